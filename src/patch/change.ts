@@ -1,0 +1,27 @@
+export type FileMode = "file" | "executable" | "symlink";
+
+/** One file's bytes. A symlink's content is its target. */
+export interface FileState {
+  readonly content: Buffer;
+  readonly mode: FileMode;
+}
+
+/** One path before and after. A rename is a deletion and an addition. */
+export interface FileChange {
+  /** Relative to the project, with `/` between the parts. */
+  readonly path: string;
+  readonly before: FileState | undefined;
+  readonly after: FileState | undefined;
+}
+
+/** A project's files at one moment. */
+export interface Files {
+  /** Every file and symlink that belongs to the project; ignored files are left out. */
+  readonly paths: ReadonlySet<string>;
+  /** Also reads ignored files. Never follows a final symlink; a folder or a missing path gives `undefined`. */
+  read(path: string): FileState | undefined;
+}
+
+export function sameState(a: FileState | undefined, b: FileState | undefined): boolean {
+  return a && b ? a.mode === b.mode && a.content.equals(b.content) : a === b;
+}
