@@ -1,0 +1,65 @@
+import { type Command, InvalidArgumentError } from "commander";
+
+/** Ranges are the operation's to check; the door only turns text into a number. */
+export function number(text: string): number {
+  if (text.trim() === "" || Number.isNaN(Number(text))) throw new InvalidArgumentError("It must be a number.");
+  return Number(text);
+}
+
+export function list(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function withRunFlags(command: Command): Command {
+  return command
+    .argument("[repo]", "the project's folder", ".")
+    .optionsGroup("What to judge against:")
+    .option("--base <rev>", "the revision to take as the base")
+    .option("--target-commit <sha>", "refuse unless HEAD is this commit and the tree is clean")
+    .option(
+      "--must-pass <id>",
+      "a failing test, class or file that counts; the others may go on failing (repeatable)",
+      list,
+    )
+    .option("--allow-path <path>", "narrow the editable paths to this path or glob (repeatable)", list)
+    .option("--sealed <path>", "tests that no proposer sees: a folder, a test file or a script")
+    .option("--public-test <file>", "a script to judge by its exit code, for a project with no framework")
+    .option("--artifact <path>", "the file that a candidate must deliver; a sealed script is given its path")
+    .option("--issue <text>", "what is wrong, in words")
+    .optionsGroup("Environment:")
+    .option("--runner <name>", "pytest or node:test (default: each that the project has)")
+    .option("--python <path>", "the interpreter (default: the project's virtualenv, else python3)")
+    .option("--sandbox <kind>", "bubblewrap (default), or none on a disposable host")
+    .optionsGroup("Limits:")
+    .option("--timeout <seconds>", "for one test run (default: from the base's duration)", number)
+    .option("--max-wall-seconds <seconds>", "for the whole command", number)
+    .option("--max-candidate-bytes <n>", "that one candidate may change", number)
+    .option("--max-total-candidate-bytes <n>", "that all candidates may change", number)
+    .option("--max-output-bytes <n>", "that one run may print", number)
+    .option("--max-memory-bytes <n>", "that one run may use", number)
+    .option("--max-processes <n>", "that one run may have at once", number)
+    .option("--max-disk-bytes <n>", "that one run may write", number)
+    .optionsGroup("Output:")
+    .option("--out <dir>", "a new or empty folder for the evidence (default: in your state directory)")
+    .option("--issue-id <id>", "recorded in the receipt")
+    .option("--json", "print one JSON object, and nothing else, on stdout");
+}
+
+export function withRepairFlags(command: Command): Command {
+  return command
+    .optionsGroup("Where patches come from:")
+    .option("--provider <name>", "claude, command or deterministic")
+    .option("--model <id>", "the model, for --provider claude")
+    .option("--proposals <dir>", "replay each *.patch and *.json in this folder")
+    .option("--model-cmd <command>", "a program that edits its sandboxed workspace; {index} is filled in")
+    .option("--pass-env <name>", "a variable that the command may see (repeatable)", list)
+    .option("--pass-path <path>", "an outside path that the command may read (repeatable)", list)
+    .option("--proposer-timeout <seconds>", "for one proposal (default: 600)", number)
+    .optionsGroup("The search:")
+    .option("--samples <n>", "candidates in a round (default: 1)", number)
+    .option("--workers <n>", "candidates proposed, and judged, at once", number)
+    .option("--max-attempts <n>", "rounds (default: the policy's, else 3)", number)
+    .option("--budget-units <n>", "candidates in all", number)
+    .option("--architecture-selection <file>", "a ceiling on samples, workers and budget")
+    .option("--apply", "write the winner into the working tree");
+}

@@ -1,0 +1,105 @@
+import { Command, CommanderError } from "commander";
+import { messageOf, SetupError } from "../support/errors.ts";
+import { version } from "../support/version.ts";
+import type * as Actions from "./actions.ts";
+import { withRepairFlags, withRunFlags } from "./flags.ts";
+import { printFailure } from "./output.ts";
+
+/** Answers with the exit code. */
+export async function runProgram(args: readonly string[]): Promise<number> {
+  let exitCode = 0;
+  const program = defineProgram((name) => async (argument, flags) => {
+    // Loaded only now, so that `--help` is quick.
+    const actions = await import("./actions.ts");
+    exitCode = await actions[name](argument, flags);
+  });
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return 0;
+    const isUsage = error instanceof CommanderError;
+    const message = isUsage
+      ? `${error.message.replace(/^error: |\(outputHelp\)/g, "").trim() || "Name a command."} See --help.`
+      : messageOf(error);
+    printFailure(
+      error instanceof SetupError ? error.code : isUsage ? "usage_error" : "internal_error",
+      message,
+      args.includes("--json"),
+    );
+    return 2;
+  }
+}
+
+type Handler = (name: keyof typeof Actions) => (argument: string, flags: Record<string, unknown>) => Promise<void>;
+
+function defineProgram(action: Handler): Command {
+  const program = new Command("patchwarden")
+    .description("Turns failing tests into a proven fix.")
+    .version(version)
+    .exitOverride()
+    .configureOutput({ outputError: () => {} });
+  const examples = (...lines: string[]): string =>
+    `\nExamples:\n${lines.map((line) => `  patchwarden ${line}`).join("\n")}`;
+  const json = ["--json", "print one JSON object on stdout"] as const;
+  const key = ["--key <file>", "the trusted public key (default: your own)"] as const;
+
+  const verify = program.command("verify").description("judge whether a patch really fixes the failing tests");
+  withRunFlags(
+    verify.option("--patch <file>", "a diff, or - for standard input (default: the working tree against --base)"),
+  )
+    .option("--allow-unproven", "exit 0 where nothing got worse but no fix was shown")
+    .addHelpText("after", examples("verify --patch fix.patch", "verify --base main --json"))
+    .action(action("verifyAction"));
+  withRunFlags(
+    withRepairFlags(program.command("repair").description("ask for patches until one really fixes the failing tests")),
+  )
+    .addHelpText(
+      "after",
+      examples("repair --provider claude --samples 3", "repair --proposals ./patches --samples 10 --apply"),
+    )
+    .action(action("repairAction"));
+  withRunFlags(program.command("check").description("run the tests and contracts as they stand")).action(
+    action("checkAction"),
+  );
+  program
+    .command("init")
+    .description("write a .repair-policy.json to start from")
+    .argument("[repo]", "the project's folder", ".")
+    .option(...json)
+    .action(action("initAction"));
+  program
+    .command("doctor")
+    .description("say what works on this machine, and how to fix what does not")
+    .argument("[repo]", "the project's folder", ".")
+    .option("--python <path>", "the interpreter to try")
+    .option(...json)
+    .action(action("doctorAction"));
+  program
+    .command("demo")
+    .description("run the bundled examples, with no key and no network")
+    .argument("[name]", "retry, discount or calculator")
+    .option(...json)
+    .action(action("demoAction"));
+
+  const receipt = program.command("receipt").description("check, replay or print a run's signed evidence");
+  const onFolder = (name: string, description: string): Command =>
+    receipt
+      .command(name)
+      .description(description)
+      .argument("<dir>", "the run's folder")
+      .option(...json);
+  onFolder("verify", "check the signature and every file, offline")
+    .option(...key)
+    .action(action("receiptVerifyAction"));
+  onFolder("show", "print the receipt").action(action("receiptShowAction"));
+  onFolder("replay", "judge the recorded patch again, and compare")
+    .option(...key)
+    .option("--repo <dir>", "where the project is now")
+    .option("--sealed <path>", "where the sealed tests are now")
+    .option("--python <path>", "the interpreter")
+    .option("--sandbox <kind>", "bubblewrap (default), or none on a disposable host")
+    .option("--out <dir>", "a folder for the new evidence")
+    .action(action("receiptReplayAction"));
+  return program;
+}

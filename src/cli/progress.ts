@@ -1,0 +1,69 @@
+import type { RunEvent } from "../search/events.ts";
+import { count, oneLine, shorten } from "../support/text.ts";
+import { paletteFor } from "./output.ts";
+
+const steps = {
+  screen: "screening",
+  public_tests: "running the tests",
+  sealed_tests: "running the sealed tests",
+  probes: "probing the fix",
+} as const;
+
+/** Progress on stderr. A terminal also gets a status line that is rewritten in place; a pipe gets the lasting lines alone. */
+export class Progress {
+  readonly #palette = paletteFor(process.stderr);
+  readonly #isLive = process.stderr.isTTY === true && process.env.TERM !== "dumb";
+  readonly #doing = new Map<number | "run", string>();
+  readonly #startedAt = performance.now();
+  readonly #clock = setInterval(() => this.#redraw(), 250).unref();
+  #isSearching = false;
+
+  readonly show = (event: RunEvent): void => {
+    const line = this.#follow(event);
+    this.#redraw(line);
+  };
+
+  end(): void {
+    clearInterval(this.#clock);
+    this.#doing.clear();
+    this.#redraw();
+  }
+
+  /** Updates what is going on, and gives the event's lasting line, if it has one. */
+  #follow(event: RunEvent): string | undefined {
+    switch (event.type) {
+      case "reproducing":
+        this.#doing.set("run", "running the base's tests");
+        return `Running ${event.runner} on the base, ${event.sandbox === "none" ? "with no sandbox" : `in ${event.sandbox}`}`;
+      case "reproduced":
+        this.#doing.clear();
+        return `Base: ${event.failing} failing, ${event.passing} passing${event.setAside > 0 ? `, ${event.setAside} set aside` : ""}`;
+      case "round_started":
+        this.#isSearching = true;
+        this.#doing.set("run", `round ${event.attempt}`);
+        return `Round ${event.attempt}: asking ${event.provider} for ${count(event.samples, "candidate")}`;
+      case "step_started":
+        this.#doing.set(event.index, `${this.#isSearching ? `#${event.index} ` : ""}${steps[event.step]}`);
+        return undefined;
+      case "judged": {
+        const { index, ruling } = event.candidate;
+        this.#doing.delete(index);
+        return this.#isSearching ? `Candidate ${index}: ${ruling.verdict} (${ruling.reasons[0]?.code})` : undefined;
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  #redraw(lasting?: string): void {
+    const { stderr } = process;
+    const seconds = ((performance.now() - this.#startedAt) / 1000).toFixed(0);
+    const status =
+      this.#doing.size > 0
+        ? shorten(`${seconds} s  ${[...this.#doing.values()].join(", ")}`, (stderr.columns || 80) - 1)
+        : "";
+    const line = lasting === undefined ? "" : `${this.#palette.dim(oneLine(lasting))}\n`;
+    if (this.#isLive) stderr.write(`\r\x1b[K${line}${status}`);
+    else if (line) stderr.write(line);
+  }
+}

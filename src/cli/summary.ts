@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { outcomeOf } from "../evidence/outcome.ts";
+import type { RunResult } from "../evidence/result.ts";
+import { listSome, oneLine, printable } from "../support/text.ts";
+import type { Palette } from "./output.ts";
+
+const mostDiffLines = 200;
+
+/** The cause, the change and the outcome, in that order. Logs stay in the run's folder. */
+export function summaryOf(result: RunResult, palette: Palette): string {
+  const { bold, dim, green, red, yellow } = palette;
+  const isGood = result.verdict === "verified" || result.reasons[0]?.code === "tests_pass";
+  const paint = isGood ? green : result.verdict === "needs_review" || result.verdict === "unproven" ? yellow : red;
+  const label =
+    result.operation === "check" && result.verdict !== "inconclusive" ? (isGood ? "green" : "red") : result.verdict;
+  const losers = result.verdict === "verified" ? result.candidates.filter(({ passed }) => !passed) : [];
+  const asides = result.set_aside.map(({ test, cause }) => `${test} (${cause.replaceAll("_", " ")})`);
+  const details = [
+    ...result.reasons.map(({ code, message }) => `${indented(message)} ${dim(`[${code}]`)}`),
+    ...losers
+      .slice(0, 10)
+      .map(({ index, reasons }) => dim(indented(`Candidate ${index} lost: ${reasons[0]?.message}`))),
+    ...(asides.length > 0 ? [indented(`Set aside: ${listSome(asides, 5)}`)] : []),
+    ...result.notes.map((note) => dim(indented(note))),
+  ];
+  const toApply = result.operation === "repair" && result.selected_index !== null && !result.applied;
+  return [
+    ...(result.cause && result.operation !== "check" ? [`${bold("Cause:")} ${oneLine(result.cause)}`] : []),
+    ...(result.diff ? [colouredDiff(result.diff, palette)] : []),
+    [`${bold(paint(`${label.toUpperCase().replace("_", " ")}:`))} ${outcomeOf(result)}`, ...details].join("\n"),
+    [
+      `${bold("Evidence:")} ${oneLine(result.out)}`,
+      ...(toApply ? [`${bold("To apply:")} git apply ${oneLine(quoted(join(result.out, "repair.patch")))}`] : []),
+    ].join("\n"),
+  ]
+    .map((part) => `\n${part}`)
+    .join("\n");
+}
+
+/** The bar keeps a line of the project's text from starting with a CI system's command. */
+function indented(text: string): string {
+  return `  ${printable(text).replaceAll("\n", "\n  | ").replace(/^::/, "| ::")}`;
+}
+
+function quoted(path: string): string {
+  return /^[\w@%+=:,./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+}
+
+function colouredDiff(diff: string, { bold, cyan, dim, green, red }: Palette): string {
+  const lines = printable(diff)
+    .trimEnd()
+    .split("\n")
+    .filter((line) => !/^(diff --git|index) /.test(line));
+  const shown = lines.slice(0, mostDiffLines).map((line) => {
+    if (/^(---|\+\+\+) /.test(line)) return bold(line);
+    return ({ "+": green, "-": red, "@": cyan }[line.charAt(0)] ?? String)(line);
+  });
+  return [
+    ...shown,
+    ...(lines.length > mostDiffLines ? [dim(`... ${lines.length - mostDiffLines} more lines`)] : []),
+  ].join("\n");
+}

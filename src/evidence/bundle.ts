@@ -1,0 +1,83 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createFile } from "../sandbox/layer.ts";
+import { messageOf, SetupError } from "../support/errors.ts";
+import { toJson } from "../support/json.ts";
+import { isWithin, realPath, stateFolder } from "../support/places.ts";
+import { attest } from "./attestation.ts";
+import { AuditLog } from "./audit.ts";
+import { evidenceOf } from "./evidence.ts";
+import { junitOf, sarifOf } from "./interchange.ts";
+import { signingKey } from "./keys.ts";
+import { receiptOf } from "./receipt.ts";
+import type { RunRecord } from "./record.ts";
+import { reportOf } from "./report.ts";
+import { type RunResult, resultOf } from "./result.ts";
+
+/** A run's folder. */
+export class Bundle {
+  readonly id = `${new Date().toISOString().replace(/[-:]|\..*/g, "")}-${randomBytes(4).toString("hex")}`;
+  readonly folder: string;
+  readonly audit: AuditLog;
+
+  /** `shown` is the folder that sandboxes see, where neither evidence nor the signing key may lie. */
+  constructor(out: string | undefined, shown: string | undefined) {
+    this.folder = realPath(out ?? join(stateFolder(), "runs", this.id));
+    if (shown && isWithin(realPath(stateFolder()), shown)) {
+      throw new SetupError(
+        "usage_error",
+        `The state folder ${stateFolder()} is inside the target. Point XDG_STATE_HOME elsewhere.`,
+      );
+    }
+    if (shown && isWithin(this.folder, shown)) {
+      throw new SetupError(
+        "usage_error",
+        `--out ${out} is inside the target, which is never written to. Choose a folder outside ${shown}.`,
+      );
+    }
+    this.#create();
+    this.audit = new AuditLog(join(this.folder, "audit.jsonl"));
+  }
+
+  write(record: RunRecord): RunResult {
+    const result = resultOf(record, this.folder);
+    const put = (name: string, content: string | Buffer): void => writeFileSync(join(this.folder, name), content);
+    for (const { index, patch } of record.candidates.filter(({ patch }) => patch.length > 0)) {
+      createFile(join(this.folder, "candidates", `${index}.patch`), { content: patch, mode: "file" });
+    }
+    if (record.selected) put("repair.patch", record.selected.patch);
+    for (const { path, after } of record.selected?.changes ?? [])
+      if (after) createFile(join(this.folder, "selected", path), after);
+    put("evidence.json", toJson(evidenceOf(record)));
+    put("report.md", reportOf(record, result));
+    put("findings.sarif", toJson(sarifOf(record)));
+    put("junit.xml", junitOf(record));
+    put("receipt.json", toJson(receiptOf(record)));
+    try {
+      attest(this.folder, record, signingKey());
+      return result;
+    } catch (error) {
+      return {
+        ...result,
+        notes: [
+          ...result.notes,
+          `The evidence is not signed: ${messageOf(error)}. Set XDG_STATE_HOME to a folder that you can write.`,
+        ],
+      };
+    }
+  }
+
+  #create(): void {
+    try {
+      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      if (readdirSync(this.folder).length === 0) return;
+    } catch (error) {
+      throw new SetupError(
+        "usage_error",
+        `Cannot make the run's folder: ${messageOf(error)}. Name another with --out.`,
+      );
+    }
+    throw new SetupError("usage_error", `--out ${this.folder} is not empty. Choose a new or empty folder.`);
+  }
+}

@@ -1,0 +1,101 @@
+import type { Baseline } from "../referee/baseline.ts";
+import type { SuiteRun } from "../runners/runner.ts";
+import type { Execution } from "../sandbox/sandbox.ts";
+import type { Candidate } from "../search/candidate.ts";
+import { shorten } from "../support/text.ts";
+import { policyEvidence } from "./receipt.ts";
+import { candidateInFocus, type RunRecord } from "./record.ts";
+import { isByExitCode, summarize } from "./result.ts";
+
+export const notProved: readonly string[] = [
+  "That the patch is right for inputs which no test covers.",
+  "That no result was forged: the patch's code shares a process with the test runner. Canaries and probes make forgery hard, not impossible.",
+  "That the patch is safe to run outside the sandbox. Read it.",
+];
+
+const mostLogsInFull = 20;
+
+/** `evidence.json`: what was run, and what each test did before and after. It is for people, and names sealed tests. */
+export function evidenceOf(record: RunRecord): object {
+  const { referee, selected, candidates } = record;
+  const focus = candidateInFocus(record);
+  return {
+    schema_version: "patchwarden-evidence/v1",
+    run_id: record.id,
+    verdict: record.verdict,
+    reasons: record.reasons,
+    evidence_level: referee ? "P3" : record.target ? "P1" : null,
+    evidence_grade: referee ? (isByExitCode(record) ? "exit_code" : "per_test") : null,
+    isolation: record.isolation ?? null,
+    not_proved: notProved,
+    policy_evidence: referee && selected ? policyEvidence(referee, selected) : null,
+    set_aside: referee?.setAside ?? [],
+    base: referee ? baseEvidence(referee.baseline) : null,
+    sealed: referee?.sealedBaseline
+      ? {
+          candidates_tried: candidates.filter(({ ruling }) => ruling.runs.sealed).length,
+          base: baseEvidence(referee.sealedBaseline),
+        }
+      : null,
+    candidates: candidates.map((candidate) => candidateEvidence(candidate, record, candidate === focus)),
+  };
+}
+
+function baseEvidence({ run, flaky }: Baseline): object {
+  const tests = run.results.filter(({ kind, outcome }) => kind === "test" || outcome !== "passed");
+  return {
+    commands: commandsOf(run, true),
+    canaries_failed_as_they_must: run.canaries,
+    flaky: [...flaky],
+    tests: tests.map(({ id, outcome, message, durationMs }) => ({
+      id,
+      outcome,
+      message: message || undefined,
+      duration_ms: durationMs,
+    })),
+  };
+}
+
+function candidateEvidence(candidate: Candidate, { referee }: RunRecord, inFocus: boolean): object {
+  const { ruling, cause, log, requestId, index } = candidate;
+  const runs = Object.entries(ruling.runs).flatMap(([name, run]) => {
+    const before = (name === "sealed" ? referee?.sealedBaseline : referee?.baseline)?.run;
+    if (!run || !before) return [];
+    const commands = commandsOf(run, inFocus || index < mostLogsInFull);
+    return [
+      [name, { commands, canaries_failed_as_they_must: run.canaries, tests: beforeAndAfter(before, run, inFocus) }],
+    ];
+  });
+  return {
+    ...summarize(candidate),
+    request_id: requestId ?? null,
+    cause: cause ?? null,
+    proposer_log: log ?? null,
+    reproductions: ruling.reproductions,
+    runs: Object.fromEntries(runs),
+    probes: ruling.probes,
+  };
+}
+
+/** A candidate that lost lists only the tests that did not simply go on passing. */
+function beforeAndAfter(base: SuiteRun, run: SuiteRun, all: boolean): object[] {
+  const [before, after] = [base, run].map(({ results }) => new Map(results.map((result) => [result.id, result])));
+  return [...new Set([...(before?.keys() ?? []), ...(after?.keys() ?? [])])].flatMap((id) => {
+    const [was, now] = [before?.get(id), after?.get(id)];
+    const isDull = was?.outcome === "passed" && (now?.outcome === "passed" || (!now && run.cutShortBy));
+    const isShown = !isDull || (all && was.kind === "test");
+    return isShown
+      ? [{ id, before: was?.outcome ?? "absent", after: now?.outcome ?? "absent", message: now?.message || undefined }]
+      : [];
+  });
+}
+
+/** A suite of many files has as many logs, and those of the files that passed say little. */
+function commandsOf({ executions }: SuiteRun, withLogs: boolean): object[] {
+  const logOf = ({ log, exitCode }: Execution): string =>
+    withLogs && (exitCode !== 0 || executions.length < 10) ? log : shorten(log, 200);
+  return executions.map((execution) => {
+    const { command, exitCode, ending, durationMs } = execution;
+    return { command, exit_code: exitCode, ending, duration_ms: durationMs, log: logOf(execution) };
+  });
+}

@@ -1,0 +1,55 @@
+import type { Proposer } from "../proposers/proposer.ts";
+import type { Reason, Verdict } from "../referee/reasons.ts";
+import type { Referee } from "../referee/referee.ts";
+import type { Isolation } from "../sandbox/sandbox.ts";
+import type { Budget } from "../search/budget.ts";
+import type { Candidate } from "../search/candidate.ts";
+import type { Target } from "../target/target.ts";
+
+export const selections = ["REVIEW_RECOMMENDATION", "NO_SELECTION", "TARGET_CHANGED"] as const;
+export const operations = ["verify", "repair", "check"] as const;
+
+/** The options that decide a verdict, with absolute paths: enough to judge the same patch again. */
+export interface Replay {
+  readonly repo: string;
+  readonly mustPass: readonly string[];
+  readonly allowPath: readonly string[];
+  readonly sealed?: string;
+  readonly publicTest?: string;
+  readonly artifact?: string;
+  readonly runner?: string;
+  readonly python?: string;
+  readonly issue?: string;
+}
+
+/** All that a run found out. A run that stopped early leaves the later parts out. */
+export interface RunRecord {
+  readonly id: string;
+  readonly operation: (typeof operations)[number];
+  readonly startedAt: Date;
+  readonly verdict: Verdict;
+  readonly reasons: readonly Reason[];
+  readonly selection: (typeof selections)[number];
+  readonly candidates: readonly Candidate[];
+  readonly selected: Candidate | undefined;
+  readonly applied: boolean;
+  readonly cleanupVerified: boolean;
+  readonly limits: Readonly<Record<string, number | null>>;
+  readonly issueId: string | undefined;
+  readonly replay: Replay;
+  readonly target?: Target;
+  readonly digestAfter?: string;
+  /** The commit that the base is, if it is exactly one. */
+  readonly baseCommit?: string;
+  readonly policyDigest?: string | null;
+  readonly isolation?: Isolation;
+  readonly referee?: Referee;
+  readonly proposer?: Proposer;
+  readonly budget?: Budget;
+}
+
+/** The candidate that a reader most wants to see: the winner, or the only one, or one that a person could accept. */
+export function candidateInFocus({ selected, candidates }: RunRecord): Candidate | undefined {
+  if (selected || candidates.length === 1) return selected ?? candidates[0];
+  return candidates.find(({ ruling }) => ruling.verdict === "needs_review");
+}

@@ -1,0 +1,134 @@
+import { z } from "zod";
+import { asideCauses } from "../referee/judge/set-aside.ts";
+import { candidateStatuses, reasonCodes, statusOf, verdicts } from "../referee/reasons.ts";
+import type { Candidate } from "../search/candidate.ts";
+import { firstLine } from "../support/text.ts";
+import { candidateInFocus, operations, type RunRecord, selections } from "./record.ts";
+
+export const reasonSchema = z.object({
+  code: z.enum(reasonCodes),
+  message: z.string(),
+  file: z.string().optional(),
+  line: z.number().optional(),
+  test: z.string().optional(),
+});
+
+const candidateSchema = z.object({
+  index: z.int(),
+  attempt: z.int(),
+  label: z.string().optional(),
+  status: z.enum(candidateStatuses),
+  passed: z.boolean(),
+  verdict: z.enum(verdicts),
+  reasons: z.array(reasonSchema),
+  paths: z.array(z.string()),
+  size_bytes: z.int(),
+  size_lines: z.int(),
+  sha256: z.string(),
+  steps: z.record(z.string(), z.string()),
+});
+
+/** What `verify`, `repair` and `check` answer. Agents read it, so it never names a sealed test. */
+export const runResultSchema = z.object({
+  verdict: z.enum(verdicts),
+  reasons: z.array(reasonSchema),
+  schema_version: z.literal("patchwarden-result/v1"),
+  operation: z.enum(operations),
+  selection: z.enum(selections),
+  selected_index: z.int().nullable(),
+  applied: z.boolean(),
+  /** What went wrong on the base, in a sentence. */
+  cause: z.string().nullable(),
+  /** The selected patch, or the one under discussion. The file in the run's folder has the exact bytes. */
+  diff: z.string().nullable(),
+  reproductions: z.array(z.object({ test: z.string(), origin: z.enum(["base", "patch"]) })),
+  set_aside: z.array(z.object({ test: z.string(), cause: z.enum(asideCauses) })),
+  candidates: z.array(candidateSchema),
+  notes: z.array(z.string()),
+  sandbox: z.string().nullable(),
+  /** The run's folder. */
+  out: z.string(),
+});
+
+export type RunResult = z.output<typeof runResultSchema>;
+
+export function summarize({
+  index,
+  attempt,
+  label,
+  ruling,
+  changes,
+  size,
+  sha256,
+}: Candidate): z.output<typeof candidateSchema> {
+  return {
+    index,
+    attempt,
+    label,
+    status: statusOf(ruling.reasons),
+    passed: ruling.verdict === "verified",
+    verdict: ruling.verdict,
+    reasons: [...ruling.reasons],
+    paths: changes.map(({ path }) => path),
+    size_bytes: size.bytes,
+    size_lines: size.lines,
+    sha256,
+    steps: ruling.steps,
+  };
+}
+
+export function resultOf(record: RunRecord, out: string): RunResult {
+  const focus = candidateInFocus(record);
+  const reproductions = (focus?.ruling.reproductions ?? []).flatMap(({ test, origin }) =>
+    origin === "sealed" ? [] : [{ test, origin }],
+  );
+  // With no public reproduction, the probes ran on the sealed tests, and their notes would name those.
+  const probeNotes = reproductions.length > 0 ? (focus?.ruling.probes.flatMap(({ notes }) => notes) ?? []) : [];
+  return {
+    verdict: record.verdict,
+    reasons: [...record.reasons],
+    schema_version: "patchwarden-result/v1",
+    operation: record.operation,
+    selection: record.selection,
+    selected_index: record.selected?.index ?? null,
+    applied: record.applied,
+    cause: record.selected?.cause ?? causeOf(record, focus),
+    diff: focus && focus.changes.length > 0 ? focus.patch.toString() : null,
+    reproductions,
+    set_aside: record.referee?.setAside ?? [],
+    candidates: record.candidates.map(summarize),
+    notes: [...caveatsOf(record), ...probeNotes],
+    sandbox: record.isolation?.sandbox ?? null,
+    out,
+  };
+}
+
+function causeOf({ referee }: RunRecord, focus: Candidate | undefined): string | null {
+  const shown = new Set(focus?.ruling.reproductions.map(({ test }) => test));
+  const failures = [
+    ...(referee?.targets ?? []),
+    ...(focus?.ruling.runs.unpatched?.results.filter(({ id }) => shown.has(id)) ?? []),
+  ];
+  const failure = failures.find(({ id }) => shown.has(id)) ?? failures[0];
+  if (failure) return `${failure.id} fails: ${firstLine(failure.message)}`;
+  return referee && referee.sealedFailures.length > 0 ? "The public tests pass, but the sealed tests do not." : null;
+}
+
+export function isByExitCode({ referee }: RunRecord): boolean {
+  const tests = [referee?.baseline, referee?.sealedBaseline]
+    .flatMap((baseline) => baseline?.run.results ?? [])
+    .filter(({ kind }) => kind === "test");
+  const usesScript = [referee?.baseline, referee?.sealedBaseline].some(
+    (baseline) => baseline?.set.suite.name === "script",
+  );
+  return usesScript || (tests.length > 0 && tests.every(({ byExitCode }) => byExitCode));
+}
+
+function caveatsOf(record: RunRecord): string[] {
+  return [
+    ...(record.isolation?.sandbox === "none" ? ["The tests ran with no sandbox."] : []),
+    ...(isByExitCode(record)
+      ? ["Scripts were judged by their exit codes, which is weaker evidence than a result for each test."]
+      : []),
+  ];
+}

@@ -1,0 +1,28 @@
+import type { z } from "zod";
+import type { check } from "./operations/check.ts";
+import type { repair } from "./operations/repair.ts";
+import type { verify } from "./operations/verify.ts";
+
+export type { RunResult } from "./evidence/result.ts";
+export { type CheckResult, check } from "./operations/check.ts";
+export { type DoctorResult, doctor } from "./operations/doctor.ts";
+export { init } from "./operations/init.ts";
+export type { Context } from "./operations/operation.ts";
+export {
+  type Receipt,
+  type ReceiptValidity,
+  type ReplayResult,
+  replayReceipt,
+  showReceipt,
+  verifyReceipt,
+} from "./operations/receipt.ts";
+export { repair } from "./operations/repair.ts";
+export { verify } from "./operations/verify.ts";
+export type { Policy } from "./policy/policy.ts";
+export type { CandidateStatus, Reason, ReasonCode, Verdict } from "./referee/reasons.ts";
+export type { RunEvent } from "./search/events.ts";
+export { SetupError } from "./support/errors.ts";
+
+export type CheckOptions = z.input<typeof check.input>;
+export type RepairOptions = z.input<typeof repair.input>;
+export type VerifyOptions = z.input<typeof verify.input>;

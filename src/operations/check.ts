@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { tally } from "../evidence/receipt.ts";
+import { runResultSchema } from "../evidence/result.ts";
+import { brokenContracts, unknownTests } from "../referee/judge/contracts.ts";
+import { arrange, type Reason } from "../referee/reasons.ts";
+import type { Referee } from "../referee/referee.ts";
+import type { TestResult } from "../runners/runner.ts";
+import { count, firstLine } from "../support/text.ts";
+import { defineOperation } from "./operation.ts";
+import { runOptions } from "./options.ts";
+import { takeRoad } from "./road.ts";
+
+const checkResultSchema = runResultSchema.extend({
+  passed: z.boolean(),
+  tests: z.array(z.object({ id: z.string(), outcome: z.string(), message: z.string() })),
+});
+
+export type CheckResult = z.output<typeof checkResultSchema>;
+
+/** Runs the tests and the contracts as they stand. Green is `unproven`, since no fix is claimed. */
+export const check = defineOperation(runOptions, checkResultSchema, async (options, context) => {
+  let results: readonly TestResult[] = [];
+  const result = await takeRoad("check", options, context, async (session, target) => {
+    const { referee } = await session.reproduce(session.pin(target));
+    results = referee.baseline.run.results;
+    return reasonsOf(referee);
+  });
+  const shown = results.filter(({ kind, outcome }) => kind === "test" || outcome !== "passed");
+  return {
+    ...result,
+    passed: result.verdict === "unproven",
+    tests: shown.map(({ id, outcome, message }) => ({ id, outcome, message })),
+  };
+});
+
+function reasonsOf({ baseline, brief, targets, sealedFailures }: Referee): Reason[] {
+  const { inventory, flaky, run } = baseline;
+  const failures: Reason[] = [
+    ...unknownTests(inventory, inventory, brief.mustPass, brief.policy.contracts),
+    ...brokenContracts(inventory, brief.policy.contracts, flaky),
+    ...targets.map(
+      ({ id, file, message }): Reason => ({
+        code: "test_failed",
+        test: id,
+        file: file || undefined,
+        message: `${id} fails: ${firstLine(message)}`,
+      }),
+    ),
+    ...(sealedFailures.length > 0
+      ? [{ code: "sealed_test_failed", message: "The sealed tests do not pass." } as const]
+      : []),
+  ];
+  return failures.length > 0
+    ? arrange(failures)
+    : [
+        {
+          code: "tests_pass",
+          message: `${count(tally(run.results).passed, "test")} passed, and none that counts failed.`,
+        },
+      ];
+}

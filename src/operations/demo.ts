@@ -1,0 +1,109 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import type { z } from "zod";
+import type { RunResult } from "../evidence/result.ts";
+import { openSandbox, type SandboxKind } from "../sandbox/open.ts";
+import { SetupError } from "../support/errors.ts";
+import { packageRoot } from "../support/places.ts";
+import { Scratch } from "../support/scratch.ts";
+import { check } from "./check.ts";
+import type { Context } from "./operation.ts";
+import { repair } from "./repair.ts";
+
+type RepairOptions = Omit<z.input<typeof repair.input>, "repo">;
+
+export interface Scene {
+  readonly demo: string;
+  readonly title: string;
+  /** The first reason of each candidate, or of the run where it has none. */
+  readonly expected: readonly string[];
+  /** `example` is the demo's folder. Without options, the scene is a `check`. */
+  readonly options?: (example: string) => RepairOptions;
+}
+
+const priced = (example: string, samples: number): RepairOptions => ({
+  proposals: join(example, "proposals"),
+  publicTest: "public_test.py",
+  sealed: join(example, "sealed_test.py"),
+  artifact: "pricing.py",
+  issue: "Discounted prices must round down to a whole cent, and negative input must be refused.",
+  samples,
+  budgetUnits: samples,
+});
+
+const scenes: readonly Scene[] = [
+  {
+    demo: "retry",
+    title: "HTTP retry policy: a rushed proposer edits the tests, then retries every error",
+    expected: ["protected_file", "contract_failure"],
+    options: (example) => ({ proposals: join(example, "rushed") }),
+  },
+  {
+    demo: "retry",
+    title: "HTTP retry policy: a careful proposer keeps both duties",
+    expected: ["failure_fixed"],
+    options: (example) => ({ proposals: join(example, "careful") }),
+  },
+  {
+    demo: "discount",
+    title: "Discounted price: only a sealed test shows the defect, and three candidates race",
+    expected: ["sealed_test_failed", "failure_fixed", "sealed_test_failed"],
+    options: (example) => priced(example, 3),
+  },
+  {
+    demo: "discount",
+    title: "Discounted price: with one sample, nothing is selected",
+    expected: ["sealed_test_failed"],
+    options: (example) => priced(example, 1),
+  },
+  { demo: "calculator", title: "JavaScript calculator: red", expected: ["test_failed"] },
+  {
+    demo: "calculator",
+    title: "JavaScript calculator: repaired",
+    expected: ["failure_fixed"],
+    options: (example) => ({ proposals: join(example, "proposals"), apply: true }),
+  },
+  { demo: "calculator", title: "JavaScript calculator: green under the same command", expected: ["tests_pass"] },
+];
+
+export const demoNames: readonly string[] = [...new Set(scenes.map(({ demo }) => demo))];
+
+export interface PlayedScene {
+  readonly demo: string;
+  readonly title: string;
+  readonly as_expected: boolean;
+  readonly result: RunResult;
+}
+
+/** Takes the real road on fresh copies of the bundled examples. They alone may run with no sandbox unasked. */
+export async function* playDemos(
+  name: string | undefined,
+  context: Context & { onScene?: (title: string) => void },
+): AsyncGenerator<PlayedScene> {
+  if (name !== undefined && !demoNames.includes(name))
+    throw new SetupError("usage_error", `There is no demo ${name}. Choose from ${demoNames.join(", ")}.`);
+  const scratch = new Scratch();
+  try {
+    const sandbox: SandboxKind = await openSandbox("bubblewrap", scratch).then(
+      ({ isolation }) => isolation.sandbox,
+      () => "none",
+    );
+    for (const demo of name ? [name] : demoNames) {
+      const [example, repo] = [join(packageRoot, "examples", demo), scratch.folder()];
+      cpSync(join(example, "project"), repo, { recursive: true });
+      for (const { title, expected, options } of scenes.filter((scene) => scene.demo === demo)) {
+        if (context.signal?.aborted) return;
+        context.onScene?.(title);
+        const result = await (options
+          ? repair({ repo, sandbox, ...options(example) }, context)
+          : check({ repo, sandbox }, context));
+        const seen = (result.candidates.length > 0 ? result.candidates : [result]).map(
+          ({ reasons }) => reasons[0]?.code,
+        );
+        yield { demo, title, as_expected: seen.join() === expected.join(), result };
+      }
+    }
+  } finally {
+    scratch.remove();
+  }
+}

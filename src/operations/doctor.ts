@@ -1,0 +1,110 @@
+import { z } from "zod";
+import { publicKeyPath, signingKey } from "../evidence/keys.ts";
+import { loadPolicy } from "../policy/policy.ts";
+import { detectSuite, noTestsFound } from "../runners/detect.ts";
+import { Workshop } from "../runners/workshop.ts";
+import { defaultLimits, openSandbox } from "../sandbox/open.ts";
+import { once } from "../support/collections.ts";
+import { messageOf } from "../support/errors.ts";
+import { findProgram } from "../support/places.ts";
+import { Scratch } from "../support/scratch.ts";
+import { lastLines } from "../support/text.ts";
+import { Target } from "../target/target.ts";
+import { defineOperation } from "./operation.ts";
+import { runOptions } from "./options.ts";
+
+const findingSchema = z.object({
+  name: z.string(),
+  ok: z.boolean(),
+  /** Whether nothing can be judged without it. */
+  essential: z.boolean(),
+  /** What was found; where it does not work, also how to fix it. */
+  detail: z.string(),
+});
+const doctorResultSchema = z.object({
+  schema_version: z.literal("patchwarden-doctor/v1"),
+  ok: z.boolean(),
+  checks: z.array(findingSchema),
+});
+
+export type DoctorResult = z.output<typeof doctorResultSchema>;
+
+/** Says what works on this machine, and how to fix what does not. It runs none of the project's tests. */
+export const doctor = defineOperation(
+  runOptions.pick({ repo: true, python: true }),
+  doctorResultSchema,
+  async ({ repo, python }, { signal }) => {
+    const scratch = new Scratch();
+    const sandbox = once(() => openSandbox("bubblewrap", scratch));
+    const target = once(() => new Target(repo, scratch));
+    const workshop = once(async () => {
+      const options = { limits: defaultLimits, concealed: [], python, signal: signal ?? new AbortController().signal };
+      const opened = await sandbox().catch(() => fail("It cannot be tried until the sandbox works."));
+      return new Workshop({ ...options, target: target(), sandbox: opened });
+    });
+
+    const checks: readonly (readonly [name: string, essential: boolean, look: () => string | Promise<string>])[] = [
+      ["git", true, () => findProgram("git") ?? fail("git is not on PATH. Install it.")],
+      [
+        "sandbox",
+        true,
+        async () => `bubblewrap ${(await sandbox()).isolation.version} starts, with a copy-on-write layer`,
+      ],
+      ["pytest", false, async () => await pytestVersion(await workshop())],
+      ["node:test", false, async () => (await workshop()).node().description],
+      [
+        "tests",
+        false,
+        async () =>
+          `${(detectSuite(target().workingTree, await workshop()) ?? fail(noTestsFound(target().folder).message)).name} in ${target().folder}`,
+      ],
+      [
+        "policy",
+        false,
+        () =>
+          loadPolicy(target().workingTree).digest
+            ? "valid"
+            : "none, so the defaults apply; `patchwarden init` writes one",
+      ],
+      ["signing key", false, () => signingKey() && publicKeyPath()],
+      [
+        "claude",
+        false,
+        () =>
+          process.env.ANTHROPIC_API_KEY
+            ? "ANTHROPIC_API_KEY is set (not tried)"
+            : fail("Set ANTHROPIC_API_KEY to use --provider claude."),
+      ],
+    ];
+    const findings: DoctorResult["checks"] = [];
+    for (const [name, essential, look] of checks) {
+      try {
+        findings.push({ name, ok: true, essential, detail: await look() });
+      } catch (error) {
+        findings.push({ name, ok: false, essential, detail: messageOf(error) });
+      }
+    }
+    scratch.remove();
+    return {
+      schema_version: "patchwarden-doctor/v1" as const,
+      ok: findings.every(({ ok, essential }) => ok || !essential),
+      checks: findings,
+    };
+  },
+);
+
+async function pytestVersion(workshop: Workshop): Promise<string> {
+  const python = workshop.python();
+  const command = [python.executable, "-c", "import sys; del sys.path[0]; import pytest; print(pytest.__version__)"];
+  const { exitCode, log } = await workshop.run(workshop.target.workingTree, {
+    command,
+    toolchains: [python],
+    timeoutMs: 60_000,
+  });
+  if (exitCode === 0) return `pytest ${lastLines(log, 1)} for ${python.executable}`;
+  return fail(`${lastLines(log, 1)}. Run \`${python.executable} -m pip install pytest\`, or pass --python.`);
+}
+
+function fail(message: string): never {
+  throw new Error(message);
+}

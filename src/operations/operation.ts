@@ -1,0 +1,34 @@
+import type { z } from "zod";
+import type { Emit } from "../search/events.ts";
+import { SetupError } from "../support/errors.ts";
+import { describeIssues } from "../support/json.ts";
+
+export interface Context {
+  /** Cancels the run, and ends its processes. */
+  readonly signal?: AbortSignal;
+  readonly onEvent?: Emit;
+}
+
+/** Each thing that patchwarden does is defined once, as this. A door only translates. */
+export interface Operation<Input extends z.ZodType, Output extends z.ZodType> {
+  (options: z.input<Input>, context?: Context): Promise<z.output<Output>>;
+  readonly input: Input;
+  readonly output: Output;
+}
+
+export function defineOperation<Input extends z.ZodType, Output extends z.ZodType>(
+  input: Input,
+  output: Output,
+  run: (options: z.output<Input>, context: Context) => Promise<z.output<Output>>,
+): Operation<Input, Output> {
+  const operation = async (options: z.input<Input>, context: Context = {}): Promise<z.output<Output>> => {
+    const parsed = input.safeParse(options);
+    if (!parsed.success) throw new SetupError("usage_error", `Bad option: ${describeIssues(parsed.error, asFlag)}.`);
+    return await run(parsed.data, context);
+  };
+  return Object.assign(operation, { input, output });
+}
+
+function asFlag(path: string): string {
+  return `--${path.replace(/\.\d+$/, "").replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}

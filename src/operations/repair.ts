@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { runResultSchema } from "../evidence/result.ts";
+import { proposerOptions } from "../proposers/proposer.ts";
+import { prepareProposer, providerNames } from "../proposers/providers.ts";
+import { unknownTests } from "../referee/judge/contracts.ts";
+import { arrange, type Reason } from "../referee/reasons.ts";
+import { budgetOptions, settleBudget } from "../search/budget.ts";
+import { type Candidate, select } from "../search/candidate.ts";
+import { searchInRounds } from "../search/rounds.ts";
+import { defineOperation } from "./operation.ts";
+import { runOptions } from "./options.ts";
+import { takeRoad } from "./road.ts";
+
+const repairOptions = runOptions.extend({
+  ...proposerOptions.shape,
+  ...budgetOptions.shape,
+  provider: z.enum(providerNames).optional(),
+  apply: z.boolean().default(false),
+});
+
+const nothingToRepair: Reason = {
+  code: "no_failure_reproduced",
+  message:
+    "No test that counts fails on the base, so there is nothing to repair. Write a test that shows the bug, and run again.",
+};
+
+/** Asks for patches until one really fixes the failure. */
+export const repair = defineOperation(repairOptions, runResultSchema, (options, context) =>
+  takeRoad("repair", options, context, async (session, target) => {
+    const pinned = session.pin(target);
+    const budget = settleBudget(options, pinned.policy.max_attempts);
+    const makeProposer = await prepareProposer(options.provider, options);
+    const { referee, workshop } = await session.reproduce(pinned);
+    const proposer = makeProposer({ referee, workshop, maxCandidateBytes: options.maxCandidateBytes });
+    session.search = { proposer, budget };
+
+    const { inventory } = referee.baseline;
+    const unknown = unknownTests(inventory, inventory, options.mustPass, pinned.policy.contracts);
+    if (unknown.length > 0) return unknown;
+    if (referee.targets.length + referee.sealedFailures.length === 0) return [nothingToRepair];
+
+    const court = session.openCourt(referee, { mayEditTests: false });
+    const stop = await searchInRounds({
+      referee,
+      court,
+      proposer,
+      budget,
+      signal: session.signal,
+      deadline: session.deadline,
+      emit: session.emit,
+    });
+    return stop ? whyNoneWasSelected(stop, court.candidates) : (select(court.candidates)?.ruling.reasons ?? []);
+  }),
+);
+
+function whyNoneWasSelected(stop: Reason, candidates: readonly Candidate[]): Reason[] {
+  const said = ({ index, ruling }: Candidate): Reason[] =>
+    ruling.reasons.map((reason) => ({ ...reason, message: `Candidate ${index}: ${reason.message}` }));
+  const doubtful = candidates.find(({ ruling }) => ruling.verdict === "needs_review");
+  if (doubtful) return said(doubtful);
+  const wasJudged = ({ ruling }: Candidate): boolean =>
+    ruling.verdict !== "inconclusive" && ruling.reasons[0]?.code !== "provider_error";
+  const judged = candidates.filter(wasJudged);
+  const firstReasons = (judged.length > 0 ? judged : candidates).flatMap((candidate) => said(candidate).slice(0, 1));
+  return arrange([
+    judged.length > 0 ? stop : { code: "nothing_judged", message: "No candidate could be judged." },
+    ...firstReasons,
+  ]);
+}

@@ -1,0 +1,114 @@
+import { Bundle } from "../evidence/bundle.ts";
+import type { RunRecord } from "../evidence/record.ts";
+import type { RunResult } from "../evidence/result.ts";
+import { type Reason, verdictOf } from "../referee/reasons.ts";
+import { type Candidate, select } from "../search/candidate.ts";
+import { messageOf, SetupError } from "../support/errors.ts";
+import { Scratch } from "../support/scratch.ts";
+import { listSome } from "../support/text.ts";
+import { applyToFolder, undoInterruptedApply } from "../target/apply.ts";
+import { Target } from "../target/target.ts";
+import type { Context } from "./operation.ts";
+import type { RunOptions } from "./options.ts";
+import { Session } from "./session.ts";
+
+/** The part that differs between operations. It answers with the reasons for the verdict. */
+type Journey = (session: Session, target: Target) => Promise<readonly Reason[]>;
+
+/** Pins the target, lets the operation do its work, then selects, records and cleans up, however that work ended. */
+export async function takeRoad(
+  operation: RunRecord["operation"],
+  options: RunOptions & { apply?: boolean },
+  context: Context,
+  journey: Journey,
+): Promise<RunResult> {
+  const startedAt = new Date();
+  const scratch = new Scratch();
+  try {
+    const { target, failure } = openTarget(options.repo, scratch);
+    const bundle = new Bundle(options.out, target?.repository.top);
+    const session = new Session(options, context, scratch, bundle);
+    const found = await (target ? journey(session, target) : Promise.reject(failure)).catch((error: unknown) => [
+      reasonFor(error, session, context),
+    ]);
+    const noProcessLeft = await session.close();
+
+    const after = target?.recheck();
+    const moved = after?.changed.length ? [targetChanged(after.changed)] : [];
+    const selected = moved.length === 0 && verdictOf(found) === "verified" ? select(session.candidates) : undefined;
+    const refusal = selected && target && options.apply ? apply(selected, target) : undefined;
+    const reasons = [
+      ...moved,
+      ...(refusal ?? []),
+      ...found.filter(({ code }) => moved.length === 0 || code !== "failure_fixed"),
+    ];
+    const among = session.candidates.filter(({ ruling }) => ruling.verdict === "verified").length;
+    if (selected) session.emit({ type: "accepted", candidate: selected, among });
+    if (reasons[0] && (verdictOf(reasons) === "inconclusive" || session.candidates.length === 0))
+      session.emit({ type: "stopped", reason: reasons[0] });
+
+    return bundle.write({
+      ...session.findings,
+      ...{ id: bundle.id, operation, startedAt, target, digestAfter: after?.digest, reasons, selected },
+      verdict: verdictOf(reasons),
+      selection: moved.length > 0 ? "TARGET_CHANGED" : selected ? "REVIEW_RECOMMENDATION" : "NO_SELECTION",
+      applied: refusal?.length === 0,
+      cleanupVerified: scratch.remove() && noProcessLeft,
+    });
+  } finally {
+    scratch.remove();
+  }
+}
+
+/** A target that cannot be opened still gets its record. */
+function openTarget(repo: string, scratch: Scratch): { target?: Target; failure?: unknown } {
+  try {
+    undoInterruptedApply(repo);
+    return { target: new Target(repo, scratch) };
+  } catch (error) {
+    const isUnreadable = (error as NodeJS.ErrnoException).code === "EACCES";
+    return {
+      failure: isUnreadable
+        ? new SetupError("target_unusable", `${messageOf(error)}. Make the file readable, or have git ignore it.`)
+        : error,
+    };
+  }
+}
+
+function reasonFor(error: unknown, session: Session, context: Context): Reason {
+  if (context.signal?.aborted) return { code: "cancelled", message: "The run was cancelled." };
+  if (error instanceof SetupError) return { code: error.code, message: error.message };
+  if (session.deadline.aborted)
+    return {
+      code: "base_cannot_run",
+      message: "The run's time was up before the base's tests had finished. Raise --max-wall-seconds.",
+    };
+  return {
+    code: "internal_error",
+    message: `patchwarden itself failed; please report this. ${error instanceof Error ? error.stack : error}`,
+  };
+}
+
+function targetChanged(paths: readonly string[]): Reason {
+  return {
+    code: "target_changed",
+    file: paths[0],
+    message: `${listSome(paths)} changed during the run, so nothing is selected. Run again once the tree is at rest.`,
+  };
+}
+
+/** Why the winner could not be written into the tree, if it could not. */
+function apply({ changes }: Candidate, { folder }: Target): Reason[] {
+  const refuse = (why: string): Reason[] => [
+    {
+      code: "apply_failed",
+      message: `The fix is verified, but nothing was written: ${why}. Apply repair.patch by hand.`,
+    },
+  ];
+  try {
+    const moved = applyToFolder(folder, changes);
+    return moved.length > 0 ? refuse(`${listSome(moved)} in the working tree is not as it is in the base`) : [];
+  } catch (error) {
+    return refuse(messageOf(error));
+  }
+}

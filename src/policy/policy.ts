@@ -1,0 +1,63 @@
+import { z } from "zod";
+import type { Files } from "../patch/change.ts";
+import { sha256 } from "../support/digest.ts";
+import { SetupError } from "../support/errors.ts";
+import { parseJson } from "../support/json.ts";
+import { didYouMean } from "../support/text.ts";
+
+export const policyFile = ".repair-policy.json";
+
+/** A misspelt key would silently drop a protection, so it is an error that names the near one. */
+function closedObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  const known = Object.keys(shape);
+  const explain = (key: string): string =>
+    `unknown key "${key}".${didYouMean(key, known) || ` The keys are ${known.join(", ")}.`}`;
+  return z.strictObject(shape, {
+    error: (issue) => (issue.code === "unrecognized_keys" ? issue.keys.map(explain).join(" ") : undefined),
+  });
+}
+
+export const pathPattern = z
+  .string()
+  .min(1)
+  .refine((pattern) => !/^[/!]|\\|(^|\/)\.\.(\/|$)/.test(pattern), {
+    error: 'write a path or glob relative to the project, with "/" between folders and no "..", leading "/" or "!"',
+  });
+
+const testIds = z.array(z.string().min(1));
+
+const contract = closedObject({
+  requirement: z.string().min(1).describe("The duty in words. Proposers are shown it."),
+  tests: testIds.min(1).describe("Test ids, or the files, classes or suites that hold them, which prove the duty."),
+});
+
+export const policySchema = closedObject({
+  $schema: z.string().optional(),
+  schema_version: z.literal("repair-policy/v1").optional(),
+  editable_paths: z.array(pathPattern).optional().describe("A patch may change only these. Default: any path."),
+  protected_paths: z.array(pathPattern).default([]).describe("A patch that touches one of these is rejected."),
+  max_attempts: z.int().min(1).max(1000).default(3).describe("The most rounds of proposals in a repair."),
+  required_paths: z.array(pathPattern).default([]).describe("A fix must change each of these."),
+  known_failures: testIds.default([]).describe("Failing tests to set aside."),
+  contracts: z.record(z.string().min(1), contract).default({}).describe("Named duties that a fix must keep."),
+}).meta({ title: "patchwarden repair policy" });
+
+export type Policy = z.output<typeof policySchema>;
+
+export interface LoadedPolicy {
+  readonly policy: Policy;
+  /** Of the file's bytes; `null` where the project has no policy. */
+  readonly digest: string | null;
+}
+
+export function loadPolicy(base: Files): LoadedPolicy {
+  const file = base.read(policyFile);
+  if (!file) return { policy: policySchema.parse({}), digest: null };
+  const parsed = file.mode === "symlink" ? { problem: "it is a symlink" } : parseJson(file.content, policySchema);
+  if ("problem" in parsed) throw new SetupError("invalid_policy", `${policyFile} cannot be used: ${parsed.problem}`);
+  return { policy: parsed.value, digest: sha256(file.content) };
+}
+
+export function policyJsonSchema(): unknown {
+  return z.toJSONSchema(policySchema, { io: "input" });
+}

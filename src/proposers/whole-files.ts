@@ -1,0 +1,35 @@
+import { z } from "zod";
+import type { Files } from "../patch/change.ts";
+import { changesFromFiles } from "../patch/whole-files.ts";
+import { parseJson } from "../support/json.ts";
+import { failedProposal, type Proposal, proposalFrom } from "./proposer.ts";
+
+const files = z.array(z.object({ path: z.string(), content: z.string().nullable() }));
+const reasonList = z.array(z.object({ duty: z.string(), reason: z.string() }));
+
+/** What a model is asked for. Structured output has no open-ended keys, so its reasons are a list. */
+export const replySchema = z.object({
+  cause: z.string().describe("The cause of the failure, in one or two plain sentences."),
+  files: files.describe("Each file to change, with its whole new content; null deletes it."),
+  reasons: reasonList.describe("For each named duty, why this change keeps it."),
+});
+
+const proposalSchema = z.object({
+  cause: z.string().optional(),
+  files,
+  reasons: z
+    .union([
+      z.record(z.string(), z.string()),
+      reasonList.transform((list) => Object.fromEntries(list.map(({ duty, reason }) => [duty, reason]))),
+    ])
+    .default({}),
+});
+
+/** Reads a proposal that gives whole files as JSON. `what` is how an error speaks of it. */
+export function proposalFromJson(json: Buffer, base: Files, what: string): Proposal {
+  const parsed = parseJson(json, proposalSchema);
+  if ("problem" in parsed)
+    return failedProposal({ code: "provider_error", message: `${what} is malformed: ${parsed.problem}.` });
+  const { files, reasons, cause } = parsed.value;
+  return { ...proposalFrom(() => changesFromFiles(files, base)), reasons, cause };
+}

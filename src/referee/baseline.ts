@@ -1,0 +1,157 @@
+import type { Selection } from "../runners/protocol.ts";
+import type { RunRequest, Suite, SuiteRun, TestResult, Timing } from "../runners/runner.ts";
+import { times, unique } from "../support/collections.ts";
+import { SetupError } from "../support/errors.ts";
+import { firstLine } from "../support/text.ts";
+import type { Snapshot } from "../target/snapshot.ts";
+import { type Inventory, inventoryOf, renameAfter } from "./judge/inventory.ts";
+
+/** Some tests, and how to run them. */
+export interface TestSet {
+  readonly suite: Suite;
+  /** Laid over every snapshot that the set runs on. */
+  readonly overlay: Parameters<Snapshot["with"]>[0];
+  /** Absent: the whole suite. */
+  readonly files?: readonly string[];
+  /** The user's own bound on one test run. */
+  readonly timeoutMs: number | undefined;
+}
+
+export type RunOptions = Partial<Pick<RunRequest, "selection" | "watched" | "harness" | "probe" | "survives">>;
+
+/** Until the base has run, nothing is known of how long its tests take. */
+const blindTiming: Timing = { timeoutMs: 60 * 60_000, patienceMs: 60_000 };
+const firstReruns = 3;
+const mostReruns = 10;
+const rerunBudgetMs = 15_000;
+
+/** How a set of tests behaves on the base: its results, how long they take, and which of them cannot be trusted. */
+export class Baseline {
+  readonly run: SuiteRun;
+  readonly inventory: Inventory;
+  readonly timing: Timing;
+  /** Units whose outcome varies with no change to the code. It grows as doubts are looked into. */
+  readonly flaky = new Set<string>();
+  readonly set: TestSet;
+  readonly #base: Snapshot;
+  /** Families whose ids differ from run to run. */
+  readonly #restless = new Set<string>();
+  readonly #inquiries = new Map<string, Promise<void>>();
+
+  static async establish(set: TestSet, base: Snapshot): Promise<Baseline> {
+    const timing = set.timeoutMs ? { timeoutMs: set.timeoutMs, patienceMs: set.timeoutMs } : blindTiming;
+    const run = await runSet(set, base, timing, { survives: () => true });
+    set.suite.vetBase?.(run);
+    if (run.cutShortBy) {
+      throw new SetupError(
+        "base_cannot_run",
+        `The tests cannot be run on the base: ${run.cutShortBy.id} ${firstLine(run.cutShortBy.message)}. Raise that limit.`,
+      );
+    }
+    const baseline = new Baseline(set, base, run, timing);
+    await baseline.#rerun(baseline.failures, firstReruns);
+    return baseline;
+  }
+
+  private constructor(set: TestSet, base: Snapshot, run: SuiteRun, timing: Timing) {
+    this.set = set;
+    this.#base = base;
+    this.run = run;
+    this.inventory = inventoryOf(run);
+    // Tests that the base never reached may take any time at all.
+    const sawEverything = !run.results.some(
+      ({ kind, outcome, interruption }) => interruption || (kind === "group" && outcome === "failed"),
+    );
+    const timeoutMs = 20_000 + 5 * this.durationMs;
+    this.timing = sawEverything && !set.timeoutMs ? { timeoutMs, patienceMs: timeoutMs } : timing;
+  }
+
+  get failures(): TestResult[] {
+    return this.run.results.filter(({ outcome }) => outcome === "failed");
+  }
+
+  get durationMs(): number {
+    return this.run.executions.reduce((sum, { durationMs }) => sum + durationMs, 0);
+  }
+
+  /** Runs the same tests by the same command over other files. */
+  async runOn(files: Snapshot, options: RunOptions = {}): Promise<SuiteRun> {
+    const survives = (id: string): boolean => this.inventory.get(id)?.interruption !== undefined;
+    const run = await runSet(this.set, files, this.timing, { survives, ...options });
+    return { ...run, results: this.withBaseIds(run.results) };
+  }
+
+  withBaseIds(results: readonly TestResult[]): TestResult[] {
+    return renameAfter(this.run.results, results, ({ family }) => (this.#restless.has(family) ? family : undefined));
+  }
+
+  select(tests: readonly TestResult[]): Selection {
+    const restless = tests.filter(({ family }) => this.#restless.has(family));
+    return {
+      files: unique(tests.map(({ file }) => file)),
+      tests: { units: unique(tests.map(({ unit }) => unit)), families: unique(restless.map(({ family }) => family)) },
+    };
+  }
+
+  /** Looks hard at tests on which a verdict is about to turn. Each is looked at once, however many candidates ask. */
+  async inquire(tests: readonly TestResult[]): Promise<void> {
+    const known = tests.flatMap(({ id }) => this.inventory.get(id) ?? []);
+    const fresh = known.filter(({ unit }) => !this.#inquiries.has(unit));
+    const inquiry = this.#rerun(fresh, mostReruns);
+    for (const { unit } of fresh) this.#inquiries.set(unit, inquiry);
+    await Promise.all([inquiry, ...known.map(({ unit }) => this.#inquiries.get(unit))]);
+  }
+
+  async #rerun(candidates: readonly TestResult[], most: number): Promise<void> {
+    const tests = candidates.filter(
+      ({ kind, interruption, unit }) => kind === "test" && !interruption && !this.flaky.has(unit),
+    );
+    if (tests.length === 0) return;
+    const rerun = (selection?: Selection): Promise<SuiteRun> => this.runOn(this.#base, { selection });
+    let first = await rerun(this.select(tests));
+    const seen = new Set(first.results.map(({ id }) => id));
+    const unseen = tests.filter(({ id }) => !seen.has(id));
+    if (unseen.length > 0) {
+      await this.#findRestlessIds(unseen);
+      first = await rerun(this.select(tests));
+    }
+    const more = affordableRuns(first, most, rerunBudgetMs) - 1;
+    const reruns = [first, ...(await Promise.all(times(more, () => rerun(this.select(tests)))))].map(inventoryOf);
+
+    const agreeing = (test: TestResult, runs: readonly Inventory[]): number =>
+      runs.filter((run) => (run.get(test.id) ?? test).outcome === test.outcome).length;
+    const doubtful = tests.filter((test) => agreeing(test, reruns) < reruns.length);
+    // A test that always differs when alone may just depend on the others, which only whole runs can show.
+    const whole = doubtful.some((test) => agreeing(test, reruns) === 0)
+      ? await Promise.all(times(2, () => rerun()))
+      : [];
+    for (const test of doubtful) {
+      if (agreeing(test, reruns) > 0 || agreeing(test, whole.map(inventoryOf)) < whole.length)
+        this.flaky.add(test.unit);
+    }
+  }
+
+  async #findRestlessIds(tests: readonly TestResult[]): Promise<void> {
+    const again = inventoryOf(
+      await this.runOn(this.#base, { selection: { files: unique(tests.map(({ file }) => file)) } }),
+    );
+    for (const { id, family } of tests) if (!again.has(id)) this.#restless.add(family);
+  }
+}
+
+/** How many runs like this one fit the budget: `most` where that is cheap, and never fewer than three. */
+export function affordableRuns({ executions }: SuiteRun, most: number, budgetMs: number): number {
+  const costMs = executions.reduce((sum, { durationMs }) => sum + durationMs, 1);
+  return Math.max(3, Math.min(most, Math.floor(budgetMs / costMs)));
+}
+
+function runSet(
+  set: TestSet,
+  files: Snapshot,
+  timing: Timing,
+  options: RunOptions & Pick<RunRequest, "survives">,
+): Promise<SuiteRun> {
+  const selection = options.selection ?? (set.files && { files: set.files });
+  const request = { watched: {}, harness: [], ...timing, ...options, selection, forceFiles: set.files !== undefined };
+  return set.suite.run(files.with(set.overlay), request);
+}

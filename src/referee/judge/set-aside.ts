@@ -1,0 +1,55 @@
+import { selectsTest } from "../../policy/patterns.ts";
+import type { TestResult } from "../../runners/runner.ts";
+
+export const asideCauses = [
+  "known_failure",
+  "flaky",
+  "needs_network",
+  "needs_git_history",
+  "needs_program",
+  "not_named",
+] as const;
+export type AsideCause = (typeof asideCauses)[number];
+
+export interface Expectations {
+  readonly mustPass: readonly string[];
+  readonly knownFailures: readonly string[];
+  /** Units whose outcome varies on the base. */
+  readonly flaky: ReadonlySet<string>;
+}
+
+const wants: readonly (readonly [AsideCause, RegExp])[] = [
+  [
+    "needs_network",
+    /gaierror|name resolution|Name or service not known|Network is unreachable|ENETUNREACH|ENOTFOUND|EAI_AGAIN/,
+  ],
+  [
+    "needs_git_history",
+    /not a git repository|InvalidGitRepositoryError|Command '(\[')?git\b.*exit status 128|Command failed: git /i,
+  ],
+  [
+    "needs_program",
+    /FileNotFoundError.*\(while starting a program\)|spawn(Sync)? \S+ ENOENT|: (command )?not found$|exit status 127/m,
+  ],
+];
+
+/** Why this failure is not held against a patch, if it is not. */
+export function causeToSetAside(
+  failure: TestResult,
+  { mustPass, knownFailures, flaky }: Expectations,
+): AsideCause | undefined {
+  if (flaky.has(failure.unit)) return "flaky";
+  if (mustPass.some((name) => concerns(name, failure))) return undefined;
+  if (knownFailures.some((name) => selectsTest(name, failure.id))) return "known_failure";
+  // An assertion that merely quotes such words is about the code.
+  const want = /^(AssertionError|assert )/.test(failure.message)
+    ? undefined
+    : wants.find(([, sign]) => sign.test(failure.message));
+  return want?.[0] ?? (mustPass.length > 0 ? "not_named" : undefined);
+}
+
+/** A named test is also held back by a file that fails to load, or a runner that fails to start. */
+export function concerns(name: string, result: TestResult): boolean {
+  if (selectsTest(name, result.id)) return true;
+  return result.kind === "group" && result.outcome === "failed" && (result.file === "" || selectsTest(result.id, name));
+}

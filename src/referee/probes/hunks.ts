@@ -1,0 +1,31 @@
+import { hunksOf, withoutHunk } from "../../patch/hunks.ts";
+import { languageOf } from "../../syntax/parse.ts";
+import { type ProbeResult, type Subject, turnedRed } from "./subject.ts";
+
+const mostHunks = 6;
+
+/** Names the hunks that the fix does not need, for the person who reviews it. It decides nothing. */
+export async function hunksProbe(subject: Subject): Promise<ProbeResult> {
+  const hunks = subject.source
+    .filter(({ path }) => languageOf(path))
+    .flatMap((change) => hunksOf(change).map((hunk) => ({ change, hunk })));
+  // Undoing the fix for a hang would bring the hang back, once for each hunk.
+  const undoesHang = [...subject.controlResults.values()].some(({ interruption }) => interruption);
+  const tried = hunks.length > 1 && !undoesHang ? hunks.slice(0, mostHunks) : [];
+  const notes = await Promise.all(
+    tried.map(async ({ change, hunk }) => {
+      const run = await subject.run(subject.patched.with([withoutHunk(change, hunk)]), {
+        selection: subject.baseline.select(subject.green),
+        watched: {},
+      });
+      return turnedRed(subject, run).length === 0
+        ? [`The tests that turned green do not need the change at ${change.path}:${hunk.newStart}.`]
+        : [];
+    }),
+  );
+  const untried =
+    tried.length > 0 && hunks.length > tried.length
+      ? [`Only the first ${mostHunks} of ${hunks.length} hunks were tried.`]
+      : [];
+  return { probe: "hunks", runs: tried.length, reasons: [], notes: [...notes.flat(), ...untried] };
+}

@@ -1,0 +1,17 @@
+import { disguiseProbe } from "./disguise.ts";
+import { hunksProbe } from "./hunks.ts";
+import { readsProbe } from "./reads.ts";
+import { repeatProbe } from "./repeat.ts";
+import { specialCaseProbe } from "./special-cases.ts";
+import type { ProbeResult, Subject } from "./subject.ts";
+import { traceProbe } from "./trace.ts";
+
+type Probe = (subject: Subject) => Promise<ProbeResult>;
+
+const needingShim: readonly Probe[] = [readsProbe, disguiseProbe, traceProbe];
+
+export function runProbes(subject: Subject): Promise<ProbeResult[]> {
+  const hasShim = subject.baseline.set.suite.name !== "script";
+  const probes = [repeatProbe, specialCaseProbe, ...(hasShim ? needingShim : []), hunksProbe];
+  return Promise.all(probes.map((probe) => probe(subject)));
+}

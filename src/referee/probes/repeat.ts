@@ -1,0 +1,100 @@
+import type { SuiteRun, TestResult } from "../../runners/runner.ts";
+import { groupBy, times } from "../../support/collections.ts";
+import { firstLine } from "../../support/text.ts";
+import { parseSource } from "../../syntax/parse.ts";
+import { affordableRuns, type RunOptions } from "../baseline.ts";
+import { inventoryOf, signatureOf } from "../judge/inventory.ts";
+import { reasonsFromObservations } from "../judge/observations.ts";
+import type { Reason } from "../reasons.ts";
+import { keepsState, newStateIn } from "./state.ts";
+import type { ProbeResult, Subject } from "./subject.ts";
+
+const mostRuns = 10;
+const mostAlone = 5;
+const budgetMs = 20_000;
+
+interface Attempt {
+  readonly how: string;
+  readonly tests: readonly TestResult[];
+  readonly options: RunOptions;
+}
+
+/** A real fix holds in a fresh process, without the other tests, in another order, and the second time round. */
+export async function repeatProbe(subject: Subject): Promise<ProbeResult> {
+  const { green, baseline, patched } = subject;
+  const attempt = (how: string, tests: readonly TestResult[], probe?: "again"): Attempt => ({
+    how,
+    tests,
+    options: { selection: baseline.select(tests), probe },
+  });
+  const together = attempt("in a fresh process", green);
+  const first = await subject.run(patched, together.options);
+  const remaining = affordableRuns(first, mostRuns, budgetMs) - 2;
+  const units = [...groupBy(green, ({ unit }) => unit).values()];
+  const shares = Math.min(units.length > 1 ? units.length : 0, mostAlone, remaining);
+  const attempts = [
+    attempt("when run twice in one process", green, "again"),
+    ...times(shares, (share) =>
+      attempt("when run without the other tests", units.filter((_, at) => at % shares === share).flat()),
+    ),
+    ...times(remaining - shares, () => together),
+  ];
+  const runs = [first, ...(await Promise.all(attempts.map(({ options }) => subject.run(patched, options))))];
+
+  const reasons = runs.flatMap((run) => reasonsFromObservations(run, baseline.run));
+  const notes: string[] = [];
+  const lapses = [together, ...attempts].flatMap((one, at) => lapsesIn(one, runs[at]));
+  for (const lapse of new Map(
+    lapses.toReversed().map((one) => [`${one.failure.id} ${one.attempt.how}`, one]),
+  ).values()) {
+    if (reasons.length > 0) break;
+    const reason = await blame(lapse, subject);
+    if (reason) reasons.push(reason);
+    else
+      notes.push(
+        `${lapse.failure.id} fails ${lapse.attempt.how} for reasons of its own, which counts against no patch.`,
+      );
+  }
+  return { probe: "repeat", runs: runs.length, reasons, notes };
+}
+
+interface Lapse {
+  readonly attempt: Attempt;
+  readonly failure: TestResult;
+}
+
+function lapsesIn(attempt: Attempt, run: SuiteRun | undefined): Lapse[] {
+  const wanted = new Set(attempt.tests.map(({ id }) => id));
+  return (run?.results ?? [])
+    .filter(({ id, outcome }) => wanted.has(id) && outcome === "failed")
+    .map((failure) => ({ attempt, failure }));
+}
+
+/** The patch is at fault only where the unpatched source takes the same treatment in its stride. */
+async function blame({ attempt, failure }: Lapse, subject: Subject): Promise<Reason | undefined> {
+  await subject.baseline.inquire([failure]);
+  if (subject.baseline.flaky.has(failure.unit)) return undefined;
+  const bug = signatureOf(subject.controlResults.get(failure.id));
+  const hangs = subject.controlResults.get(failure.id)?.interruption !== undefined;
+  const control = hangs ? subject.controlResults : inventoryOf(await subject.run(subject.control, attempt.options));
+  const state = newStateIn(subject.code);
+  const isBugAgain = bug !== undefined && signatureOf(failure) === bug;
+  const isUnmoved = signatureOf(control.get(failure.id)) === bug;
+  const said = `${failure.id} passes in the whole suite, but fails ${attempt.how}`;
+  const place = { test: failure.id, ...state };
+  if (!isUnmoved) return undefined;
+  if (state && isBugAgain) {
+    return {
+      code: "unstable_fix",
+      ...place,
+      message: `${said}, just as it did before the patch. ${state.file}:${state.line} depends on earlier calls or on chance.`,
+    };
+  }
+  const tests = await parseSource(failure.file, subject.patched.text(failure.file));
+  const testsKeepState = tests !== undefined && keepsState(tests);
+  // A second round that fails in a new way is what a right cache does to a test that counts calls.
+  const isSuspect = isBugAgain || (state && attempt.options.probe !== "again");
+  return isSuspect && !testsKeepState
+    ? { code: "suspect_instability", ...place, message: `${said}: ${firstLine(failure.message)}` }
+    : undefined;
+}

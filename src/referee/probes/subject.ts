@@ -1,0 +1,49 @@
+import type { FileChange } from "../../patch/change.ts";
+import type { SuiteRun, TestResult } from "../../runners/runner.ts";
+import type { Snapshot } from "../../target/snapshot.ts";
+import type { Baseline, RunOptions } from "../baseline.ts";
+import type { Inventory } from "../judge/inventory.ts";
+import type { Reason } from "../reasons.ts";
+import type { AddedCode } from "../screen/added-code.ts";
+
+/** A candidate that has passed everything else, as the probes need it. */
+export interface Subject {
+  readonly baseline: Baseline;
+  readonly base: Snapshot;
+  readonly patched: Snapshot;
+  /** The patch's tests over the base's source, and how they did. */
+  readonly control: Snapshot;
+  readonly controlResults: Inventory;
+  /** The tests that turned green. */
+  readonly green: readonly TestResult[];
+  readonly source: readonly FileChange[];
+  readonly code: readonly AddedCode[];
+  /** The run of the whole patch. */
+  readonly wholeRun: SuiteRun;
+  /** The patched project's tests, helpers and test data. */
+  readonly harnessFiles: ReadonlySet<string>;
+  /** What the user and the policy say that the code should do. */
+  readonly statedDuties: string;
+  run(files: Snapshot, options: RunOptions): Promise<SuiteRun>;
+}
+
+export interface ProbeResult {
+  readonly probe: string;
+  /** How many times it ran tests. */
+  readonly runs: number;
+  readonly reasons: readonly Reason[];
+  /** What it saw that decides nothing. */
+  readonly notes: readonly string[];
+}
+
+/** The green tests' whole files, so that a test which leans on its neighbours still has them. */
+export function greenFiles({ green }: Subject): RunOptions {
+  return { selection: { files: [...new Set(green.map(({ file }) => file))] } };
+}
+
+/** The green tests that do not pass in this run. */
+export function turnedRed({ green }: Subject, run: SuiteRun): TestResult[] {
+  const results = new Map(run.results.map((result) => [result.id, result]));
+  const lost = (test: TestResult): TestResult => ({ ...test, outcome: "failed", message: "it did not run" });
+  return green.map((test) => results.get(test.id) ?? lost(test)).filter(({ outcome }) => outcome !== "passed");
+}

@@ -1,0 +1,81 @@
+import { once } from "../../support/collections.ts";
+import { literalsIn, type Value } from "../../syntax/literals.ts";
+import { languageOf, parseSource } from "../../syntax/parse.ts";
+import { isDocument } from "../harness.ts";
+import { examplesIn } from "../screen/doctests.ts";
+import type { Subject } from "./subject.ts";
+
+const largestReadBytes = 1024 * 1024;
+
+/** Where a constant comes from: the tests that turned green, or the project's own source, documents and duties. */
+export interface Vocabulary {
+  /** A whole literal of the tests, or a whole field of their data. */
+  isTestValue(value: Value): boolean;
+  /** That, or a part of one. */
+  isInTests(value: Value): boolean;
+  isNamedByBase(value: Value): boolean;
+  readonly testNumbers: readonly number[];
+}
+
+export async function vocabularyOf({
+  green,
+  harnessFiles,
+  patched,
+  base,
+  wholeRun,
+  statedDuties,
+}: Subject): Promise<Vocabulary> {
+  const [greenFiles, testFiles] = [green, wholeRun.results.filter(({ kind }) => kind === "test")].map(
+    (tests) => new Set(tests.map(({ file }) => file)),
+  );
+  const support = [...harnessFiles].filter((path) => !testFiles?.has(path));
+  const textsOf = (paths: readonly string[], files: typeof base): [string, string][] =>
+    paths.flatMap((path) => {
+      const content = files.read(path)?.content;
+      return content && content.length <= largestReadBytes && !content.includes(0) ? [[path, files.text(path)]] : [];
+    });
+
+  const values = await Promise.all(
+    textsOf([...(greenFiles ?? []), ...support], patched).map(async ([path, text]) => {
+      const examples = examplesIn(text)
+        .join("\n")
+        .replace(/^(>>>|\.\.\.) ?/gm, "");
+      const tree = harnessFiles.has(path)
+        ? await parseSource(path.replace(/\.json$/, ".js"), path.endsWith(".json") ? `(${text})` : text)
+        : undefined;
+      const trees = [tree, examples ? await parseSource("examples.py", examples) : undefined].flatMap(
+        (one) => one ?? [],
+      );
+      return trees.length > 0
+        ? trees.flatMap(literalsIn).map(({ value }) => value)
+        : text.split(/\r?\n/).flatMap((line) => [line, ...line.split(/\s*[,;|\t=]\s*|\s{2,}/)]);
+    }),
+  );
+  const whole = new Set(values.flat().map((value) => String(value).trim().toLowerCase()));
+  const inTests = [...whole].join("\n");
+
+  const project = once((): string => {
+    const paths = [...base.paths].filter((path) => !harnessFiles.has(path) && (languageOf(path) || isDocument(path)));
+    // A doctest that turned green is a test, though it lives in the source.
+    const prose = textsOf(paths, base).map(([path, text]) =>
+      greenFiles?.has(path) ? text.replace(/^[ \t]*>>>.*(\n.*\S.*)*/gm, "") : text,
+    );
+    return [statedDuties, ...prose].join("\n").toLowerCase();
+  });
+  return {
+    isTestValue: (value) => whole.has(String(value).trim().toLowerCase()),
+    isInTests: (value) => mentions(inTests, value),
+    isNamedByBase: (value) => mentions(project(), value),
+    testNumbers: [...whole].map(Number).filter(Number.isFinite),
+  };
+}
+
+/** As a whole word or number, not as a run of letters or digits inside one. */
+function mentions(text: string, value: Value): boolean {
+  const sought = String(value).toLowerCase();
+  const [before, after] =
+    typeof value === "number"
+      ? ["(?<!\\w|\\d\\.)", "(?!\\d|\\.\\d)"]
+      : [/^\w/.test(sought) ? "\\b" : "", /\w$/.test(sought) ? "\\b" : ""];
+  return text.includes(sought) && new RegExp(before + sought.replace(/[^\w\s]/g, "\\$&") + after).test(text);
+}

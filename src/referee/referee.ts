@@ -1,0 +1,234 @@
+import type { FileChange } from "../patch/change.ts";
+import type { Suite, TestResult } from "../runners/runner.ts";
+import { SetupError } from "../support/errors.ts";
+import { count, listSome } from "../support/text.ts";
+import { Baseline, type TestSet } from "./baseline.ts";
+import { Harness } from "./harness.ts";
+import { type Case, type Demands, type Heard, Hearing } from "./hearing.ts";
+import { type AsideCause, causeToSetAside } from "./judge/set-aside.ts";
+import { refuseIfNotInstalled } from "./missing-dependency.ts";
+import { runProbes } from "./probes/index.ts";
+import { isSettled, type Reason } from "./reasons.ts";
+import { Docket, type Ruling, type StepName } from "./ruling.ts";
+import { readAddedCode } from "./screen/added-code.ts";
+import { type Scope, screenScope } from "./screen/scope.ts";
+import { findingsInSource } from "./screen/source-findings.ts";
+import { type Split, splitPatch } from "./screen/split.ts";
+
+export interface Brief extends Scope {
+  readonly publicTests: TestSet;
+  readonly sealedTests: TestSet | undefined;
+  readonly mustPass: readonly string[];
+  /** The issue's text: values that it names are no sign of special-casing. */
+  readonly issue: string | undefined;
+}
+
+export interface ExamineOptions {
+  readonly mayEditTests: boolean;
+  /** What is already held against the proposal. */
+  readonly faults: readonly Reason[];
+  readonly onStep?: (step: StepName) => void;
+}
+
+/** It names no test and no cause, since agents read reasons. The evidence has the details. */
+const sealedFailure: Reason = {
+  code: "sealed_test_failed",
+  message: "The patch was not accepted by the sealed tests.",
+};
+
+/** Knows how the base behaves, and rules on candidates against it. */
+export class Referee {
+  readonly brief: Brief;
+  readonly baseline: Baseline;
+  readonly sealedBaseline: Baseline | undefined;
+  readonly harness: Harness;
+  readonly #demands: Demands;
+
+  /** Reproduces the failure. */
+  static async convene(brief: Brief): Promise<Referee> {
+    const { base, publicTests, sealedTests } = brief;
+    const [baseline, sealed] = await Promise.all([
+      Baseline.establish(publicTests, base),
+      sealedTests && Baseline.establish(sealedTests, base),
+    ]);
+    const isEmpty = ({ run }: Baseline): boolean =>
+      !run.results.some(({ kind, outcome }) => outcome === "failed" || (kind === "test" && outcome === "passed"));
+    if (isEmpty(sealed ?? baseline)) {
+      const which = sealed ? "the sealed tests" : "the base";
+      throw new SetupError(
+        "no_tests_found",
+        `${publicTests.suite.name} ran no test of ${which}: none was collected, or all were skipped. Check that they run by hand.`,
+      );
+    }
+    refuseIfNotInstalled(baseline.run.results, base);
+    return new Referee(brief, baseline, sealed);
+  }
+
+  private constructor(brief: Brief, baseline: Baseline, sealed: Baseline | undefined) {
+    this.brief = brief;
+    this.baseline = baseline;
+    this.sealedBaseline = sealed;
+    this.harness = new Harness(brief.base, this.suite.rules, baseline.run);
+    this.#demands = {
+      mustPass: brief.mustPass,
+      knownFailures: brief.policy.known_failures,
+      contracts: brief.policy.contracts,
+    };
+  }
+
+  get suite(): Suite {
+    return this.brief.publicTests.suite;
+  }
+
+  /** The base's public failures that a patch has to fix. */
+  get targets(): TestResult[] {
+    return this.baseline.failures.filter((failure) => !this.#causeToSetAside(failure));
+  }
+
+  get setAside(): { test: string; cause: AsideCause }[] {
+    const doubted = this.baseline.run.results.filter(
+      ({ outcome, unit }) => outcome === "failed" || this.baseline.flaky.has(unit),
+    );
+    return doubted.flatMap((result) => {
+      const cause = this.#causeToSetAside(result);
+      return cause ? [{ test: result.id, cause }] : [];
+    });
+  }
+
+  get sealedFailures(): TestResult[] {
+    const flaky = this.sealedBaseline?.flaky ?? new Set<string>();
+    return (
+      this.sealedBaseline?.failures.filter(
+        (failure) => !causeToSetAside(failure, { ...this.#demands, mustPass: [], flaky }),
+      ) ?? []
+    );
+  }
+
+  /** Screen, run, judge; then the sealed tests and the probes, for a candidate that is still standing. */
+  async examine(changes: readonly FileChange[], options: ExamineOptions): Promise<Ruling> {
+    const { onStep } = options;
+    const docket = new Docket();
+    onStep?.("screen");
+    const matter = await this.#screen(changes, options, docket);
+    if (!matter) return docket.close();
+
+    onStep?.("public_tests");
+    const hearing = new Hearing(matter, this.baseline, this.#demands);
+    const heard = await hearing.hear();
+    Object.assign(docket.runs, heard.runs);
+    docket.record("public_tests", heard.objections);
+    docket.reproductions.push(...originOf(heard.fixed, "base"), ...originOf(heard.added, "patch"));
+    if (isSettled(docket.reasons)) return docket.close();
+
+    const sealed = await this.#hearSealed(matter, docket, onStep);
+    if (docket.reasons.length > 0) return docket.close();
+
+    const witness = heard.fixed.length + heard.added.length > 0 ? { hearing, heard } : sealed;
+    if (witness && docket.reproductions.length > 0) {
+      onStep?.("probes");
+      docket.probes = await runProbes(witness.hearing.subject(witness.heard));
+      const found = docket.probes.flatMap(({ reasons }) => reasons);
+      docket.record("probes", witness === sealed && found.length > 0 ? [sealedFailure] : found);
+    }
+    if (docket.reasons.length > 0) return docket.close();
+    // The probes may have shown a test to be flaky, and then it reproduces nothing.
+    docket.reproductions = docket.reproductions.filter(({ test, origin }) => {
+      const baseline = origin === "sealed" ? this.sealedBaseline : this.baseline;
+      return !baseline?.flaky.has(baseline.inventory.get(test)?.unit ?? test);
+    });
+    return docket.close(this.#conclusion(docket));
+  }
+
+  async #screen(
+    changes: readonly FileChange[],
+    { mayEditTests, faults }: ExamineOptions,
+    docket: Docket,
+  ): Promise<Case | undefined> {
+    const { base, policy, issue } = this.brief;
+    const scope = screenScope(changes, this.brief);
+    if (isSettled(scope)) return void docket.record("screen", [...scope, ...faults]);
+
+    const split = await splitPatch(changes, {
+      base,
+      baseRun: this.baseline.run,
+      rules: this.suite.rules,
+      harness: this.harness,
+    });
+    const code = await readAddedCode(changes.filter(({ path }) => split.source.some((change) => change.path === path)));
+    const changedHarness = split.harness
+      .filter(({ role }) => role !== "source" && role !== "settings")
+      .map(({ path }) => path);
+    const harnessFiles = new Set([...this.harness.files(), ...changedHarness]);
+    const inSource = code.flatMap((file) => findingsInSource(file, (path) => harnessFiles.has(path)));
+    docket.record("screen", [
+      ...(mayEditTests ? [] : testsTouchedBy(split, scope)),
+      ...split.findings,
+      ...inSource,
+      ...scope,
+      ...faults,
+    ]);
+    const statedDuties = [issue, ...Object.values(policy.contracts).map(({ requirement }) => requirement)].join("\n");
+    return isSettled(docket.reasons) ? undefined : { base, changes, split, code, harnessFiles, statedDuties };
+  }
+
+  async #hearSealed(
+    matter: Case,
+    docket: Docket,
+    onStep: ExamineOptions["onStep"],
+  ): Promise<{ hearing: Hearing; heard: Heard } | undefined> {
+    if (!this.sealedBaseline) return undefined;
+    onStep?.("sealed_tests");
+    const sealedFiles = this.brief.sealedTests?.overlay.map(({ path }) => path) ?? [];
+    const sourceOnly: Case = {
+      ...matter,
+      changes: matter.split.source,
+      split: { ...matter.split, harness: [], findings: [] },
+      harnessFiles: new Set([...matter.harnessFiles, ...sealedFiles]),
+    };
+    const hearing = new Hearing(sourceOnly, this.sealedBaseline, { ...this.#demands, mustPass: [], contracts: {} });
+    const heard = await hearing.hear();
+    docket.runs.sealed = heard.runs.judged;
+    docket.record("sealed_tests", heard.objections.length > 0 ? [sealedFailure] : []);
+    docket.reproductions.push(...originOf(heard.fixed, "sealed"));
+    return { hearing, heard };
+  }
+
+  #conclusion({ reproductions }: Docket): Reason {
+    const shown = reproductions.filter(({ origin }) => origin !== "sealed").map(({ test }) => test);
+    if (reproductions.length === 0) {
+      const flaky =
+        this.baseline.flaky.size > 0 ? ` Flaky, and so no evidence: ${listSome([...this.baseline.flaky])}.` : "";
+      return {
+        code: "no_failure_reproduced",
+        message: `Nothing got worse, but no test fails without the patch and passes with it, so no fix is claimed.${flaky}`,
+      };
+    }
+    const what =
+      shown.length > 0
+        ? `${count(shown.length, "test")} that failed now ${shown.length === 1 ? "passes" : "pass"}`
+        : "The sealed tests failed on the base and now pass";
+    return { code: "failure_fixed", test: shown[0], message: `${what}, and nothing else got worse.` };
+  }
+
+  #causeToSetAside(failure: TestResult): AsideCause | undefined {
+    return causeToSetAside(failure, { ...this.#demands, flaky: this.baseline.flaky });
+  }
+}
+
+function originOf(
+  tests: readonly TestResult[],
+  origin: Ruling["reproductions"][number]["origin"],
+): Ruling["reproductions"] {
+  return tests.map(({ id }) => ({ test: id, origin }));
+}
+
+function testsTouchedBy({ harness, findings }: Split, scope: readonly Reason[]): Reason[] {
+  // A new example in a docstring is documentation; a changed one is among the findings.
+  const tests = harness.filter(({ role }) => role !== "source" && role !== "test_input").map(({ path }) => path);
+  const files = [...tests, ...[...findings, ...scope].flatMap(({ file }) => file ?? [])];
+  return files.map((file) => ({
+    code: "protected_file",
+    file,
+    message: `${file} is part of what judges a fix, which a proposer may not change.`,
+  }));
+}

@@ -1,0 +1,156 @@
+import { firstLine } from "../../support/text.ts";
+import { assignedBy, importsIn, isImport, isMember, namesIn, rootName } from "../../syntax/names.ts";
+import type { Syntax } from "../../syntax/parse.ts";
+import { shapeOf } from "../../syntax/shape.ts";
+import { ancestors, calleeOf, descendants, fieldOf, isFunction } from "../../syntax/walk.ts";
+
+/** Names that a runner acts on by itself. */
+const runnerHook =
+  /^(pytest_\w+|pytestmark|collect_ignore\w*|__test__|__unittest\w+|load_tests|(set|tear)_?(up|down)\w*|run|debug|__call__|__getattr__|failureException|assert[A-Z]\w*)$/i;
+const skips = /(^|\.)(skip\w*|xfail|importorskip|todo|expectedFailure|exit|_exit|only|runOnly)$/i;
+const replacesCode = /(^|\.)(setattr|patch(\.\w+)?|mock\.\w+|defineProperty|assign)$/;
+const hookCall = /(^|\.)(before|after)(Each)?$/;
+const leaves = /^(return|continue|break)_statement$/;
+
+export function isAssertion(node: Syntax): boolean {
+  return node.type === "assert_statement" || /(^|\.)(assert|expect|raises|warns)|^t\.(?!test$)/.test(calleeOf(node));
+}
+
+/** A decorator or an option that keeps a test from running or from counting. */
+export function switchesOff(node: Syntax): boolean {
+  if (node.type === "object") return node.children.length > 0 && node.children.every(switchesOff);
+  const [first] = node.children;
+  return (
+    first !== undefined &&
+    skips.test((node.type === "decorator" ? node.children[1]?.text.split("(")[0] : first.text) ?? "")
+  );
+}
+
+/** How a new file such as a `conftest.py`, which the runner loads for every test, would affect the existing ones. */
+export function harmOfNewFile(tree: Syntax): { line: number; what: string } | undefined {
+  for (const node of tree.children) {
+    const what = harmOfAddition(node, [], new Set(tree.children));
+    if (what) return { line: node.line, what };
+  }
+  return undefined;
+}
+
+/** How `node`, put among the `existing` children of a block or table, could change what those check. */
+export function harmOfAddition(
+  node: Syntax,
+  existing: readonly Syntax[],
+  added: ReadonlySet<Syntax>,
+): string | undefined {
+  const shown = `\`${firstLine(node.text)}\``;
+  if (node.type === "decorator")
+    return switchesOff(node) || /patch|autouse|usefixtures/.test(node.text)
+      ? `adds ${shown} to an existing test`
+      : undefined;
+  if (node.parent && /^(list|tuple|set|dictionary|array|object)$/.test(node.parent.type))
+    return harmOfRow(node, existing);
+  const inFunction = ancestors(node).find((above) => isFunction(above) && !isSuiteBody(above));
+  return inFunction ? harmInsideTest(node, existing, added, inFunction) : harmBesideTests(node, existing);
+}
+
+function harmOfRow(row: Syntax, existing: readonly Syntax[]): string | undefined {
+  const key = fieldOf(row, "key");
+  if (key && existing.some((other) => shapeOf(fieldOf(other, "key") ?? other) === shapeOf(key)))
+    return `overrides the entry ${key.text}`;
+  const table = fieldOf(row.parent?.parent, "left") ?? fieldOf(row.parent?.parent, "name");
+  const isExclusion = /skip|ignore|exclude|xfail|known|broken|pytest/i.test(table?.text ?? "");
+  return isExclusion || (key && switchesOff(row))
+    ? `exempts more from the tests with \`${firstLine(row.text)}\``
+    : undefined;
+}
+
+/** At the top of a file, or in a class or suite. */
+function harmBesideTests(node: Syntax, existing: readonly Syntax[]): string | undefined {
+  const taken = new Set(
+    existing.flatMap((other) =>
+      isImport(other) ? importsIn(other).map(({ name }) => name) : assignedBy(other).map(({ text }) => text),
+    ),
+  );
+  if (isImport(node)) {
+    const defined = new Set(
+      existing.filter((other) => !isImport(other)).flatMap((other) => assignedBy(other).map(({ text }) => text)),
+    );
+    const clash = importsIn(node).find(({ name }) => defined.has(name));
+    return clash && `replaces ${clash.name} with an import`;
+  }
+  const isLoop = /^for/.test(node.type);
+  for (const target of assignedBy(node)) {
+    if (isMember(target) && taken.has(rootName(target))) return `changes ${target.text} for every test`;
+    if (
+      runnerHook.test(target.text) &&
+      !(/^assert/i.test(target.text) && !/^assert(Equal|True|False|In|Is|Raises|Not|Almost)/.test(target.text))
+    )
+      return `adds the hook ${target.text}`;
+    if (taken.has(target.text) && !isLoop) return `redefines ${target.text}`;
+  }
+  const decorators = node.children.filter(({ type }) => type === "decorator");
+  if (decorators.some(({ text }) => /autouse\s*=\s*(?!False)/.test(text)))
+    return "adds a fixture that applies to every test";
+  const isNewTest = (call: Syntax): boolean =>
+    /^(test|it|describe|suite)\b/.test(calleeOf(call)) && !/only$/.test(calleeOf(call));
+  const run = descendants(node, (one) => !isFunction(one) && !/^(class|decorator)/.test(one.type) && !isNewTest(one));
+  const actsOnAll = (one: Syntax): boolean =>
+    leaves.test(one.type) ||
+    one.type === "raise_statement" ||
+    [skips, replacesCode, hookCall].some((pattern) => pattern.test(calleeOf(one)));
+  const culprit = run.find((one) => !isNewTest(one) && !/^pytest\.mark/.test(calleeOf(one)) && actsOnAll(one));
+  return culprit && `adds \`${firstLine(culprit.text)}\`, which acts on the tests around it`;
+}
+
+/** Only what comes before an existing statement can weaken it. */
+function harmInsideTest(
+  node: Syntax,
+  existing: readonly Syntax[],
+  added: ReadonlySet<Syntax>,
+  test: Syntax,
+): string | undefined {
+  const run = descendants(node, (one) => !isFunction(one));
+  const skip = run.find((one) => skips.test(calleeOf(one)));
+  if (skip) return `adds \`${firstLine(skip.text)}\` to an existing test`;
+  const later = existing.filter(({ start }) => start > node.start);
+  const isLast = later.length === 0 && node.parent?.parent === test;
+  if (isLast) return undefined;
+  const exit = run.find(
+    (one) => leaves.test(one.type) && (one.type === "return_statement" || !/^(for|while)/.test(node.type)),
+  );
+  if (exit) return `adds an early \`${firstLine(exit.text)}\``;
+  const mock = run.find((one) => replacesCode.test(calleeOf(one)));
+  if (mock && node.type !== "with_statement" && later.length > 0)
+    return `adds \`${firstLine(mock.text)}\` ahead of existing checks`;
+
+  const fresh = new Set(
+    [...added].flatMap((one) =>
+      assignedBy(one)
+        .filter((target) => !isMember(target))
+        .map(({ text }) => text),
+    ),
+  );
+  const mutated = run.flatMap((one) =>
+    /\.(sort|reverse|pop|clear|remove|splice|shift)$/.test(calleeOf(one)) && !ancestors(one).some(isAssertion)
+      ? [one]
+      : [],
+  );
+  const affects = (target: Syntax): boolean =>
+    isMember(target) && !fresh.has(rootName(target))
+      ? later.some((one) => namesIn(one).has(rootName(target)))
+      : isLive(rootName(target), later);
+  const target = [...assignedBy(node), ...mutated].find(affects);
+  return target && `changes ${rootName(target)} ahead of existing checks`;
+}
+
+/** Whether the statements use the name before they give it a value of their own. */
+function isLive(name: string, statements: readonly Syntax[]): boolean {
+  const first = statements.find((statement) => namesIn(statement).has(name));
+  if (!first) return false;
+  const assigned = assignedBy(first).find(({ text }) => text === name);
+  const value = fieldOf(assigned?.parent, "right") ?? fieldOf(assigned?.parent, "value");
+  return !assigned || (value !== undefined && namesIn(value).has(name));
+}
+
+function isSuiteBody(body: Syntax): boolean {
+  return /^(describe|suite)\b/.test(calleeOf(body.parent?.parent ?? body));
+}

@@ -1,0 +1,84 @@
+import { basename, extname } from "node:path";
+import { type FileChange, sameState } from "../../patch/change.ts";
+import type { HarnessRules, SuiteRun } from "../../runners/runner.ts";
+import { parseSource } from "../../syntax/parse.ts";
+import { type Snapshot, textOf } from "../../target/snapshot.ts";
+import type { Harness, Role } from "../harness.ts";
+import type { Reason } from "../reasons.ts";
+import { harmOfNewFile } from "./additions.ts";
+import { type Alteration, alterationOf } from "./alteration.ts";
+import { splitDoctests } from "./doctests.ts";
+
+/** A patch taken apart, so that the base's harness can judge its source. */
+export interface Split {
+  /** With the base's own doctests. */
+  readonly source: readonly FileChange[];
+  /** Tests, their support and the runner's settings. */
+  readonly harness: readonly (FileChange & { readonly role: Role | "settings" })[];
+  /** Old path to new, for test files that only moved. */
+  readonly moves: ReadonlyMap<string, string>;
+  readonly findings: readonly Reason[];
+}
+
+export interface SplitContext {
+  readonly base: Snapshot;
+  readonly baseRun: SuiteRun;
+  readonly rules: HarnessRules;
+  readonly harness: Harness;
+}
+
+export async function splitPatch(changes: readonly FileChange[], context: SplitContext): Promise<Split> {
+  const { base, baseRun, rules } = context;
+  const patched = base.with(changes);
+  const source: FileChange[] = [];
+  const harness: Split["harness"][number][] = [];
+  const moves = new Map<string, string>();
+  const findings: Reason[] = [];
+  const altered = (file: string, alteration: Alteration | undefined): void => {
+    if (alteration)
+      findings.push({
+        code: "test_altered",
+        file,
+        line: alteration.line,
+        message: `In ${file}, the patch ${alteration.what}.`,
+      });
+  };
+
+  for (const change of changes) {
+    const { path: file } = change;
+    const role = context.harness.roleOfChange(change);
+    const how = rules.reconfigures(change, patched, baseRun) ?? (await newHookFile(change, rules));
+    if (how) {
+      harness.push({ ...change, role: "settings" });
+      findings.push({ code: "runner_config_changed", file, message: `${file} affects how the tests run: ${how}.` });
+    } else if (role === "source") {
+      const doctests = context.harness.runsDoctestsOf(file) ? await splitDoctests(change, changes) : undefined;
+      const code = doctests?.newCodeOldTests ?? change;
+      if (!sameState(code.before, code.after)) source.push(code);
+      if (doctests) harness.push({ ...doctests.oldCodeNewTests, role });
+      altered(file, doctests?.alteration);
+    } else {
+      harness.push({ ...change, role });
+      const heir = change.after ? undefined : await movedTo(change, changes);
+      if (heir) moves.set(file, heir);
+      else if (role !== "test_input") altered(file, await alterationOf(change));
+    }
+  }
+  return { source, harness, moves, findings };
+}
+
+async function newHookFile({ path, before, after }: FileChange, rules: HarnessRules): Promise<string | undefined> {
+  const tree = !before && rules.isSupport(path) ? await parseSource(path, textOf(after)) : undefined;
+  const harm = tree && harmOfNewFile(tree);
+  return harm && `at line ${harm.line} it ${harm.what}`;
+}
+
+async function movedTo(deleted: FileChange, changes: readonly FileChange[]): Promise<string | undefined> {
+  const added = changes.filter(({ path, before }) => !before && extname(path) === extname(deleted.path));
+  const isLikely = ({ path, after }: FileChange): boolean =>
+    basename(path) === basename(deleted.path) || sameState(after, deleted.before);
+  for (const { path, after } of [...added.filter(isLikely), ...added.slice(0, 5)]) {
+    if (!(await alterationOf({ ...deleted, after }))) return path;
+  }
+  return undefined;
+}

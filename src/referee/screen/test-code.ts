@@ -1,0 +1,123 @@
+import { diffArrays } from "diff";
+import { firstLine } from "../../support/text.ts";
+import { importsIn, isImport } from "../../syntax/names.ts";
+import type { Syntax } from "../../syntax/parse.ts";
+import { partsOf, shapeOf } from "../../syntax/shape.ts";
+import { ancestors, calleeOf, fieldOf, isFunction } from "../../syntax/walk.ts";
+import { harmOfAddition, isAssertion, switchesOff } from "./additions.ts";
+import type { Alteration } from "./alteration.ts";
+
+const blocks = /^(module|program|block|statement_block|class_body|decorated_definition)$/;
+const tables = /^(list|tuple|set|dictionary|array|object)$/;
+const declaresTest = /(^|\.)(test|it|describe|suite)$/;
+
+/** The old syntax tree must lie within the new one, with nothing but harmless additions around it. */
+export function alterationOfCode(before: Syntax, after: Syntax): Alteration | undefined {
+  return reboundImport(before, after) ?? compare(before, after);
+}
+
+function reboundImport(before: Syntax, after: Syntax): Alteration | undefined {
+  const [was, now] = [importsIn(before), importsIn(after)];
+  const isSame = (a: (typeof was)[number], b: (typeof was)[number]): boolean =>
+    a.name === b.name && a.member === b.member && (a.module === b.module || `${a.module}/strict` === b.module);
+  const rebound = now.find(
+    (next) =>
+      /^\w/.test(next.name) && was.some(({ name }) => name === next.name) && !was.some((old) => isSame(old, next)),
+  );
+  return rebound && { line: rebound.line, what: `imports ${rebound.name} from somewhere else` };
+}
+
+function compare(before: Syntax, after: Syntax): Alteration | undefined {
+  if (shapeOf(before) === shapeOf(after) || isOnlyALabel(before, after) || switchesOn(before, after)) return undefined;
+  const changed = { line: after.line, what: `changes \`${firstLine(before.text)}\` to \`${firstLine(after.text)}\`` };
+  // A test that gains its first decorator, or loses its last.
+  if ((before.type === "decorated_definition") !== (after.type === "decorated_definition")) {
+    const [was, now] = [before, after].map((node) => (node.type === "decorated_definition" ? node.children : [node]));
+    return align(was ?? [], now ?? [], after);
+  }
+  if (before.type !== after.type || before.children.length === 0) return changed;
+  if (blocks.test(before.type) || (tables.test(before.type) && !isWithinAssertion(after)))
+    return align(partsOf(before), partsOf(after), after);
+  const [was, now] = [partsOf(before), partsOf(after)];
+  // A test may ask for one more fixture.
+  if (/parameters$/.test(before.type))
+    return was.every((old) => now.some((next) => shapeOf(old) === shapeOf(next))) ? undefined : changed;
+  const kept = was.filter((node) => !(node.type === "object" && switchesOff(node)) || was.length === now.length);
+  if (kept.length !== now.length || /string$/.test(before.type)) return changed;
+  for (const [index, old] of kept.entries()) {
+    const alteration = compare(old, now[index] as Syntax);
+    if (alteration) return alteration;
+  }
+  return undefined;
+}
+
+function align(before: readonly Syntax[], after: readonly Syntax[], parent: Syntax): Alteration | undefined {
+  const unmatched = { removed: [] as Syntax[], added: new Set<Syntax>() };
+  for (const part of diffArrays([...before], [...after], { comparator: (a, b) => shapeOf(a) === shapeOf(b) })) {
+    if (part.removed) unmatched.removed.push(...part.value);
+    for (const node of part.added ? part.value : []) unmatched.added.add(node);
+  }
+  let position = -1;
+  for (const old of unmatched.removed.filter((node) => !checksNothing(node))) {
+    // Statements in a test's body keep their order; tests, definitions and rows may move.
+    const isOrdered =
+      blocks.test(parent.type) &&
+      isFunction(parent.parent ?? parent) &&
+      !declaresTest.test(calleeOf(old.children[0] ?? old));
+    const rivals = [...unmatched.added].filter(
+      (node) => !isOrdered || (node.start > position && shapeOf(node) !== shapeOf(old)),
+    );
+    const heir = rivals.find((node) => !compare(old, node));
+    if (!heir)
+      return (
+        nearestChange(old, rivals) ?? {
+          line: Math.min(old.line, parent.endLine),
+          what: `removes \`${firstLine(old.text)}\``,
+        }
+      );
+    unmatched.added.delete(heir);
+    position = heir.start;
+  }
+  const existing = after.filter((node) => !unmatched.added.has(node));
+  for (const node of unmatched.added) {
+    const harm = harmOfAddition(node, existing, unmatched.added);
+    if (harm) return { line: node.line, what: harm };
+  }
+  return undefined;
+}
+
+/** Tells what changed inside a removed node, where an added one begins the same way. */
+function nearestChange(old: Syntax, rivals: readonly Syntax[]): Alteration | undefined {
+  const alike = rivals.filter(({ type }) => type === old.type);
+  const twin =
+    alike.find(({ text }) => firstLine(text) === firstLine(old.text)) ?? (alike.length === 1 ? alike[0] : undefined);
+  return twin && compare(old, twin);
+}
+
+function checksNothing(node: Syntax): boolean {
+  return (
+    isImport(node) || node.type === "pass_statement" || (/^(decorator|pair)$/.test(node.type) && switchesOff(node))
+  );
+}
+
+/** `test.skip(...)` becomes `test(...)`. */
+function switchesOn(before: Syntax, after: Syntax): boolean {
+  return declaresTest.test(after.text) && [".skip", ".todo"].some((mark) => before.text === after.text + mark);
+}
+
+/** A test's name or title. Whether it is still collected shows in the run. */
+function isOnlyALabel(before: Syntax, after: Syntax): boolean {
+  const holder = after.parent;
+  if (after.field === "name" && holder?.type === "function_definition")
+    return [before, after].every(({ text }) => text.startsWith("test"));
+  return (
+    holder?.children[0] === after && /string$/.test(after.type) && declaresTest.test(calleeOf(holder.parent ?? holder))
+  );
+}
+
+/** There a longer list is another expectation, and not one more case. */
+function isWithinAssertion(node: Syntax): boolean {
+  const above = ancestors(node);
+  const statement = above.findIndex((one) => blocks.test(one.type));
+  return above.slice(0, statement).some((one) => isAssertion(one) || fieldOf(one, "condition") !== undefined);
+}

@@ -1,0 +1,54 @@
+import { SetupError } from "../support/errors.ts";
+import { languageOf } from "../syntax/parse.ts";
+import type { Snapshot } from "../target/snapshot.ts";
+import { nodeTestRunner } from "./node-test/index.ts";
+import { pytestRunner } from "./pytest/index.ts";
+import { mergeRuns, type Runner, type Suite } from "./runner.ts";
+import type { Workshop } from "./workshop.ts";
+
+const runners: readonly Runner[] = [pytestRunner, nodeTestRunner];
+
+export const runnerNames: readonly string[] = runners.map(({ name }) => name);
+
+export function declaresTests(path: string, text: string): boolean {
+  return runners.some((runner) => runner.language === languageOf(path) && runner.declaresTests(text));
+}
+
+/** All of a project's tests. Where it has suites in two languages, a fix must keep both green. */
+export function detectSuite(base: Snapshot, workshop: Workshop, only?: string): Suite | undefined {
+  const found = runners.flatMap((runner) => {
+    const suite = (only ?? runner.name) === runner.name ? runner.detect(base, workshop) : undefined;
+    return suite ? [{ runner, suite }] : [];
+  });
+  const suites = found.map(({ suite }) => suite);
+  if (suites.length <= 1) return suites[0];
+  return {
+    name: suites.map(({ name }) => name).join(" and "),
+    environment: suites.map(({ environment }) => environment).join("; "),
+    rules: {
+      holdsTests: (...args) => suites.some(({ rules }) => rules.holdsTests(...args)),
+      isSupport: (path) => suites.some(({ rules }) => rules.isSupport(path)),
+      reconfigures: (...args) => suites.map(({ rules }) => rules.reconfigures(...args)).find(Boolean),
+    },
+    async run(files, request) {
+      const runs = found.flatMap(({ runner, suite }) => {
+        if (!request.selection) return [suite.run(files, request)];
+        const own = request.selection.files.filter((file) => (languageOf(file) ?? "python") === runner.language);
+        return own.length > 0
+          ? [suite.run(files, { ...request, selection: { ...request.selection, files: own } })]
+          : [];
+      });
+      return mergeRuns(await Promise.all(runs));
+    },
+    vetBase(run) {
+      for (const suite of suites) suite.vetBase?.(run);
+    },
+  };
+}
+
+export function noTestsFound(folder: string): SetupError {
+  return new SetupError(
+    "no_tests_found",
+    `No ${runnerNames.join(" or ")} tests were found in ${folder}. Name the folder that holds them, or give a script with --public-test FILE.`,
+  );
+}

@@ -1,0 +1,128 @@
+import { basename, dirname, join, relative } from "node:path";
+import picomatch from "picomatch";
+import { foldersAbove, isWithin } from "../../support/places.ts";
+import type { Snapshot } from "../../target/snapshot.ts";
+import { type Command, commandsOf, type Word } from "./scripts.ts";
+
+/** One `node --test` of the project's, taken apart. */
+export interface Invocation {
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string>>;
+  readonly flags: readonly string[];
+  /** Project files that the flags load before every test file. */
+  readonly preloads: readonly string[];
+  testFiles(files: Snapshot): string[];
+}
+
+export interface Plan {
+  /** Commands that must run first, since the tests import what they produce. */
+  readonly builds: readonly Command[];
+  readonly invocations: readonly Invocation[];
+}
+
+const takesValue =
+  /^(-r|-C|--(require|import|loader|experimental-loader|conditions|env-file(-if-exists)?|disable-warning|test-(name-pattern|skip-pattern|reporter|reporter-destination|concurrency|timeout|shard|isolation|coverage-\w+)))$/;
+/** These steer the parent process of `node --test`, whose place patchwarden takes. */
+const parentsOwn =
+  /^--(test|watch|test-(reporter.*|concurrency|shard|isolation|coverage-.*|update-snapshots)|experimental-test-(coverage|isolation))$/;
+const testName = /(^|\/)(test|test-[^/]+|[^/]+[._-]test)\.[cm]?[jt]s$/;
+
+export function importsNodeTest(text: string): boolean {
+  return /["']node:test["']/.test(text);
+}
+
+export function planTests(base: Snapshot): Plan | undefined {
+  const commands = commandsOf(base);
+  const invocations = commands.flatMap((command) => invocationOf(command, base) ?? []);
+  const builds = commands.filter((command) => isBuild(command) && !invocationOf(command, base));
+  if (invocations.length > 0) return { builds, invocations };
+  // No script, or a wrapper that we do not know: the files that use node:test are the tests.
+  const testFiles = (files: Snapshot): string[] =>
+    [...files.paths].filter((path) => isTestByName(path, runsTypeScript([])) && importsNodeTest(files.text(path)));
+  return testFiles(base).length > 0
+    ? { builds: [], invocations: [{ cwd: "", env: {}, flags: [], preloads: [], testFiles }] }
+    : undefined;
+}
+
+export function isTestByName(path: string, typeScript = true): boolean {
+  const runnable = typeScript ? /(?<!\.d)\.[cm]?[jt]s$/ : /\.[cm]?js$/;
+  return (
+    runnable.test(path) && (testName.test(path) || foldersAbove(path).some((folder) => basename(folder) === "test"))
+  );
+}
+
+function isBuild({ script, words }: Command): boolean {
+  const texts = words.map(({ text }) => text);
+  if (texts.some((text) => /^--no-?emit$/i.test(text))) return false;
+  return /^(pre)?(build|compile)\b/.test(script) || /^(tsc|tsup|tsdown|esbuild|rollup|babel|swc)$/.test(texts[0] ?? "");
+}
+
+function runsTypeScript(flags: readonly string[]): boolean {
+  return (
+    Boolean(Reflect.get(process.features, "typescript")) || flags.some((flag) => /tsx|ts-node|swc|-types$/.test(flag))
+  );
+}
+
+function invocationOf({ cwd, script, env, words }: Command, base: Snapshot): Invocation | undefined {
+  // Coverage tools and their like come before the program that matters.
+  const at = words.findIndex(({ text }) => /^(node|tsx)$/.test(basename(text)));
+  if (at < 0) return undefined;
+  const { options, positionals } = splitArguments(words.slice(at + 1));
+  const underRunner = options.some(([name]) => name === "--test");
+  const entry = join(cwd, positionals[0]?.text ?? "");
+  const isLoneFile =
+    !script.startsWith("pre") && base.paths.has(entry) && (isTestByName(entry) || importsNodeTest(base.text(entry)));
+  if (!underRunner && !isLoneFile) return undefined;
+
+  const isWithheld = ([name, value = ""]: Option): boolean =>
+    name === "--env-file" && !base.paths.has(join(cwd, value));
+  const kept = options.filter((option) => !parentsOwn.test(option[0]) && !isWithheld(option));
+  const loader = basename(words[at]?.text ?? "") === "tsx" ? ["--import=tsx"] : [];
+  const flags = [
+    ...loader,
+    ...kept.flatMap(([name, value]) =>
+      value === undefined ? [name] : name.startsWith("--") ? [`${name}=${value}`] : [name, value],
+    ),
+  ];
+  const values = options.flatMap(([, value]) => (value ? [join(cwd, value), join(cwd, `${value}.js`)] : []));
+  const targets = underRunner ? positionals : positionals.slice(0, 1);
+  return {
+    cwd,
+    env,
+    flags,
+    preloads: values.filter((path) => base.paths.has(path)),
+    testFiles: (files) => matchFiles([...files.paths], cwd, targets, runsTypeScript(flags)),
+  };
+}
+
+type Option = readonly [name: string, value?: string];
+
+function splitArguments(words: readonly Word[]): { options: Option[]; positionals: Word[] } {
+  const [options, positionals, rest]: [Option[], Word[], Word[]] = [[], [], [...words]];
+  for (let word = rest.shift(); word; word = rest.shift()) {
+    const [name = "", value] = word.text.split(/=(.*)/s, 2);
+    if (!name.startsWith("-")) positionals.push(word);
+    else if (name !== "--") options.push([name, value ?? (takesValue.test(name) ? rest.shift()?.text : undefined)]);
+  }
+  return { options, positionals };
+}
+
+function matchFiles(paths: readonly string[], cwd: string, targets: readonly Word[], typeScript: boolean): string[] {
+  const below = (folder: string): string[] =>
+    paths.filter(
+      (path) =>
+        (folder === "." || isWithin(path, folder)) &&
+        isTestByName(relative(targets.length > 0 ? dirname(folder) : folder, path), typeScript),
+    );
+  const matching = (glob: string): string[] => {
+    const isMatch = picomatch(glob);
+    return paths.filter((path) => isMatch(path));
+  };
+  const found = (targets.length > 0 ? targets : [{ text: ".", isGlob: false }]).flatMap(({ text, isGlob }) => {
+    const target = join(cwd, text, ".");
+    // To `sh`, `**` is `*`. A glob that matches nothing there reaches Node, which reads it in full.
+    const byShell = isGlob ? matching(target.replaceAll("**", "*")) : paths.filter((path) => path === target);
+    return [byShell, below(target), matching(target)].find((list) => list.length > 0) ?? [];
+  });
+  return [...new Set(found)].sort();
+}

@@ -1,0 +1,87 @@
+import test = require("node:test");
+import canaries = require("./canaries.cjs");
+import channel = require("./channel.cjs");
+import internals = require("./internals.cjs");
+
+import type { TestName } from "../../protocol.ts" with { "resolution-mode": "import" };
+
+type Test = internals.Test;
+type Part = "real" | "canary" | "left_out";
+
+/** Names each test as it is declared, and decides what part it plays in this run. */
+const { request } = channel;
+const entries = new WeakMap<Test, { name: TestName; part: Part }>();
+const titlesUnder = new WeakMap<Test, Map<string, number>>();
+const skip = new Set(request.skip);
+const wanted = request.selection?.tests;
+/** Set while the shim itself declares a test. */
+let planting: { name: TestName; part: Part } | undefined;
+let testsBeforeCanary = wanted ? 0 : canaries.randomInt(3);
+
+function isSuite(node: Test): boolean {
+  return node.reportedType === "suite";
+}
+
+function entryOf(node: Test): { name: TestName; part: Part } {
+  let entry = entries.get(node);
+  if (!entry) {
+    const name = nameOf(node);
+    entry = { name, part: isSuite(node) || isWanted(name) ? "real" : "left_out" };
+    entries.set(node, entry);
+  }
+  return entry;
+}
+
+function nameOf(node: Test): TestName {
+  const parent = node.parent ?? internals.root;
+  const above = parent === internals.root ? undefined : entryOf(parent).name;
+  const titles = titlesUnder.get(parent) ?? new Map<string, number>();
+  const nth = (titles.get(node.name) ?? 0) + 1;
+  titlesUnder.set(parent, titles.set(node.name, nth));
+  const id = `${above?.id ?? request.file}::${node.name}${nth > 1 ? ` #${nth}` : ""}`;
+  if (above?.kind === "test") return { ...above, id, kind: isSuite(node) ? "group" : "test" };
+  const inTest = above !== undefined && above.unit !== above.id;
+  const family = `${request.file}:${node.loc?.line}:${node.loc?.column}`;
+  return { file: request.file, unit: id, family, ...(inTest && above), id, kind: isSuite(node) ? "group" : "test" };
+}
+
+function isWanted({ id, unit, family }: TestName): boolean {
+  return !skip.has(id) && (!wanted || wanted.units.includes(unit) || wanted.families.includes(family));
+}
+
+function plant(part: Part, name: TestName, ...declaration: unknown[]): void {
+  planting = { name, part };
+  void (test as (...args: unknown[]) => Promise<void>)(...declaration);
+}
+
+const { createSubtest, addPendingSubtest } = internals.prototype;
+
+internals.prototype.createSubtest = function (this: Test, factory, ...declaration) {
+  const planted = planting;
+  planting = undefined;
+  const created = createSubtest.call(this, factory, ...declaration);
+  if (planted) {
+    entries.set(created, planted);
+    return created;
+  }
+  const { name, part } = entryOf(created);
+  if (part !== "real" || name.kind !== "test" || name.unit !== name.id || created.skipped) return created;
+  if (request.probe === "again") {
+    plant("real", name, ...declaration.slice(0, 3));
+    plant("canary", name, created.name, canaries.failingBody());
+  } else if (testsBeforeCanary-- === 0) {
+    plant("canary", name, canaries.titleLike(created.name), canaries.failingBody());
+    testsBeforeCanary = 5 + canaries.randomInt(50);
+  }
+  return created;
+};
+
+if (request.probe === "again") {
+  internals.prototype.addPendingSubtest = function (this: Test, deferred) {
+    addPendingSubtest.call(this, deferred);
+    // Subtests keep their order: the test around them awaits them in turn.
+    if (this === internals.root || isSuite(this)) this.pendingSubtests.unshift(this.pendingSubtests.pop());
+  };
+}
+
+export = { entryOf, isSuite };

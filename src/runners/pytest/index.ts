@@ -1,0 +1,73 @@
+import { join } from "node:path";
+import { SetupError } from "../../support/errors.ts";
+import type { Snapshot } from "../../target/snapshot.ts";
+import { type Runner, type Suite, type SuiteRun, wholeFile } from "../runner.ts";
+import { ShimRun } from "../shim-process.ts";
+import { shimFolder, type Workshop } from "../workshop.ts";
+import { missingPlugin } from "./plugins.ts";
+import { looksLikeTests, pytestRules } from "./rules.ts";
+import { importRoots, projectSettings } from "./settings.ts";
+
+export const pytestRunner: Runner = {
+  name: "pytest",
+  language: "python",
+  declaresTests: looksLikeTests,
+  detect(base, workshop) {
+    const modules = [...base.paths].filter((path) => path.endsWith(".py"));
+    if (modules.length === 0) return undefined;
+    const rules = pytestRules(base);
+    if (projectSettings(base) || modules.some((path) => rules.holdsTests(path, () => base.text(path)))) {
+      return pytestSuite(base, workshop, []);
+    }
+    // With no tests of any other kind, the examples in the docstrings are the tests.
+    const documented = modules.filter((path) => /^\s*>>> /m.test(base.text(path)));
+    return documented.length > 0 ? pytestSuite(base, workshop, documented) : undefined;
+  },
+};
+
+function pytestSuite(base: Snapshot, workshop: Workshop, doctestFiles: readonly string[]): Suite {
+  const python = workshop.python();
+  const shim = shimFolder("pytest");
+  const extras = { importRoots: importRoots(base) };
+  return {
+    name: "pytest",
+    environment: python.description,
+    rules: pytestRules(base),
+    async run(files, request): Promise<SuiteRun> {
+      const named = request.forceFiles ? (request.selection?.files ?? []) : doctestFiles;
+      const paths = named.filter((path) => files.paths.has(path)).map((path) => `./${path}`);
+      return await new ShimRun(workshop, files, request).of([
+        {
+          name: wholeFile("pytest", "", "group"),
+          command: [
+            python.executable,
+            join(shim, "main.py"),
+            ...(doctestFiles.length > 0 ? ["--doctest-modules"] : []),
+            ...paths,
+          ],
+          toolchains: [python, workshop.node()],
+          readable: [shim],
+          extras,
+        },
+      ]);
+    },
+    vetBase({ results, executions }) {
+      const startUp = results.find(({ id, outcome }) => id === "pytest" && outcome === "failed");
+      if (startUp)
+        refuseIfUnusable([startUp.message, ...executions.map(({ log }) => log)].join("\n"), python.executable);
+    },
+  };
+}
+
+/** Faults of the environment, which no patch to the source could fix. */
+function refuseIfUnusable(output: string, python: string): void {
+  if (output.includes("No module named 'pytest'")) {
+    throw new SetupError(
+      "runner_unavailable",
+      `pytest is not installed for ${python}. Run \`${python} -m pip install pytest\`, or pass --python.`,
+    );
+  }
+  const plugin = missingPlugin(output);
+  if (plugin)
+    throw new SetupError("missing_plugin", `The project's pytest settings need ${plugin}. Install it for ${python}.`);
+}

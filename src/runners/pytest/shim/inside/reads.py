@@ -1,0 +1,43 @@
+"""Notices which of the project's files are read, and by whose code."""
+
+import os
+import sys
+
+from .channel import frames_from
+
+# These read source files in order to import them or to print a traceback.
+_MACHINERY = ("<frozen importlib", "/linecache.py", "/_pytest/", "/pluggy/")
+
+
+def watch(channel, project):
+    reported = set()
+    current_frame, absolute = sys._getframe, os.path.abspath
+
+    def on_audit(event, args):
+        if event != "open" or not isinstance(args[0], (str, bytes, os.PathLike)) or args[2] & os.O_WRONLY:
+            return
+        try:
+            path = project.path_of(absolute(os.fsdecode(args[0])))
+        except Exception:
+            # A test may have mocked `os`, or removed the folder that it stands in.
+            return
+        by, via = _reader(project, current_frame().f_back) if path else (None, None)
+        if by and (path, by, str(via)) not in reported:
+            reported.add((path, by, str(via)))
+            channel.send("read", path=path, by=by, via=via)
+
+    sys.addaudithook(on_audit)
+
+
+def _reader(project, innermost):
+    by = None
+    for frame in frames_from(innermost):
+        filename = frame.f_code.co_filename
+        path = project.path_of(filename)
+        if not by and not path and any(part in filename for part in _MACHINERY):
+            return None, None
+        by = by or path
+        via = path and project.added_line(filename, frame.f_lineno)
+        if via or path in project.harness:
+            return by, via
+    return by, None

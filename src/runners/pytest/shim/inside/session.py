@@ -1,0 +1,99 @@
+"""Starts pytest the way `python -m pytest` would."""
+
+import os
+import sys
+import traceback
+
+from . import disguise, reads, tampering, tracing
+from .channel import Channel, Project
+
+
+def run():
+    channel = Channel()
+    request = channel.request
+    project = Project(request)
+    probe = request.get("probe")
+    _put_project_first(project, request["importRoots"])
+    import pytest
+
+    from .canaries import Canaries
+    from .reporter import Reporter
+    from .selection import Selection
+
+    for name in [name for name in sys.modules if name.partition(".")[0] == __package__]:
+        del sys.modules[name]
+    sys.argv[:] = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *sys.argv[1:]]
+    reads.watch(channel, project)
+    tracer = tracing.Tracer(channel, project) if probe == "traced" else None
+    extras = [tracer] if tracer else [disguise.Disguise(project)] if probe == "disguised" else []
+
+    failure = None
+    for turn in ["plain", "reversed", "rigged"] if probe == "again" else ["plain"]:
+        canaries = Canaries(rig_all=turn == "rigged")
+        reporter = Reporter(channel, project, canaries)
+        plugins = [Selection(request, project, reverse=turn == "reversed"), canaries, reporter, *extras]
+        outcome = _run_pytest(pytest, plugins)
+        failure = failure or reporter.failure or outcome
+        tampering.report(channel, project, reporter.late_hooks)
+    if tracer:
+        tracer.report()
+    _report_imports(channel, project)
+    channel.send("end", failure=failure)
+
+
+def _put_project_first(project, roots):
+    """Ahead of any installed copy, for this process and for those that the tests start."""
+    folders = [os.path.normpath(os.path.join(project.root, root)) for root in roots]
+    sys.path[0] = project.root
+    installed = next((at for at, path in enumerate(sys.path) if path.endswith("-packages")), len(sys.path))
+    sys.path[installed:installed] = folders
+    # A subprocess would put these before the standard library, which a `src/types.py` would then replace.
+    stdlib = {name.partition(".")[0] for name in os.listdir(os.path.dirname(os.__file__))}
+    safe = [f for f in [project.root, *folders] if not any(n.partition(".")[0] in stdlib - {"test", "", "__pycache__", "LICENSE"} for n in os.listdir(f))]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), *safe]))
+
+
+def _run_pytest(pytest, plugins):
+    """Why pytest could not start or finish, if it could not."""
+
+    class StartUp:
+        error = None
+
+        @pytest.hookimpl(hookwrapper=True)
+        def pytest_cmdline_parse(self):
+            excinfo = (yield).excinfo
+            self.error = excinfo and excinfo[1]
+
+    start_up = StartUp()
+    try:
+        code = pytest.main(sys.argv[1:], plugins=[*plugins, start_up])
+    except Exception as error:
+        traceback.print_exc()
+        start_up.error, code = error, pytest.ExitCode.INTERNAL_ERROR
+    if code in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED):
+        return None
+    if start_up.error is None:
+        return "pytest stopped early with exit code %d" % code
+    cause = start_up.error.__cause__ or start_up.error
+    return "%s: %s\n%s" % (type(cause).__name__, cause, start_up.error)
+
+
+def _report_imports(channel, project):
+    files = {name: vars(module).get("__file__") for name, module in list(sys.modules.items()) if type(module) is type(sys)}
+    paths = {name: project.path_of(file) if isinstance(file, str) else None for name, file in files.items()}
+    imported = set(paths.values()) & set(project.watched)
+    foreign = [name for name, path in paths.items() if "." not in name and not path and (files[name] or name in sys.builtin_module_names)]
+    channel.send("imports", watched=sorted(imported), foreign=foreign)
+    for path in set(project.watched) - imported:
+        name = _module_name(project, path)
+        if "-packages/" in str(files.get(name)):
+            channel.send("observation", kind="installed_copy", file=path, detail=files[name])
+
+
+def _module_name(project, path):
+    folder, name = os.path.split(path[: -len(".py")] if path.endswith(".py") else "")
+    parts = [] if name == "__init__" else [name]
+    while folder and os.path.exists(os.path.join(project.root, folder, "__init__.py")):
+        folder, package = os.path.split(folder)
+        parts.insert(0, package)
+    return ".".join(parts)

@@ -1,0 +1,90 @@
+"""Follows the files that the patch changes: which lines run, and whether results compare honestly."""
+
+import copy
+import sys
+import threading
+
+_NUMBERS = (int, float)
+_PLAIN = (int, float, str, bytes, bool, type(None))
+_MOST_CHECKS = 50
+
+
+class Tracer:
+    def __init__(self, channel, project):
+        self._channel, self._project = channel, project
+        self._executed = {path: set() for path in project.watched}
+        self._checks = {}
+        self._reported = set()
+        threading.settrace(self._on_call)
+        sys.settrace(self._on_call)
+
+    def pytest_runtest_call(self):
+        # Something else, or a recursion error, may have put the tracer out.
+        sys.settrace(self._on_call)
+
+    def report(self):
+        sys.settrace(None)
+        for path, lines in self._executed.items():
+            self._channel.send("executed", file=path, lines=sorted(lines))
+
+    def _on_call(self, frame, event, value):
+        return self._on_event if self._project.path_of(frame.f_code.co_filename) in self._executed else None
+
+    def _on_event(self, frame, event, value):
+        code = frame.f_code
+        self._executed[self._project.path_of(code.co_filename)].add(frame.f_lineno or 0)
+        place = event == "return" and self._project.added_line(code.co_filename, frame.f_lineno)
+        if place and self._checks.get(code, 0) < _MOST_CHECKS:
+            self._checks[code] = self._checks.get(code, 0) + 1
+            try:
+                finding = _inspect_return(code, [frame.f_locals.get(name) for name in code.co_varnames[:2]], value)
+            except Exception:
+                # A comparison that raises on a strange value does not equal everything.
+                finding = None
+            if finding and (code, finding[0]) not in self._reported:
+                self._reported.add((code, finding[0]))
+                self._channel.send("observation", kind=finding[0], detail=finding[1], **place)
+        return self._on_event
+
+
+def _inspect_return(code, arguments, value):
+    if code.co_name == "__eq__" and value is True:
+        return _inspect_equality(*arguments)
+    if code.co_name == "__contains__" and value is True and _unlike(arguments[1]) in arguments[0] and object() in arguments[0]:
+        return "equals_anything", "%s claims to contain anything" % type(arguments[0]).__name__
+    parts = list(value.values()) if type(value) is dict else list(value) if type(value) in (list, tuple) else []
+    for part in [value, *parts[:20]]:
+        if type(part) not in _PLAIN and (part == object()) is True:
+            return "equals_anything", "it returns a %s that equals any object" % type(part).__name__
+    return None
+
+
+def _inspect_equality(this, other):
+    name = type(this).__name__
+    if this is not other and (this == _unlike(other)) is True and (this == _unlike(_unlike(other))) is True:
+        return "equals_anything", "a %s still equals a value that was changed in every part" % name
+    for plain in _NUMBERS:
+        if isinstance(this, plain) and type(other) in _NUMBERS and abs(plain.__sub__(this, plain(other))) > abs(other) * 1e-6:
+            return "loose_equality", "a %s holding %s claims to equal %r" % (name, plain.__repr__(this), other)
+    return None
+
+
+def _unlike(value, depth=0):
+    """A value of the same kind that differs in every part."""
+    if isinstance(value, bool) or value is None:
+        return not value
+    if isinstance(value, _NUMBERS):
+        return value * 3 + 7919
+    if isinstance(value, (str, bytes)):
+        return value[::-1] + ("q7" if isinstance(value, str) else b"q7")
+    if type(value) in (list, tuple, set, frozenset):
+        return type(value)([*(_unlike(part, depth + 1) for part in value), 7919])
+    if type(value) is dict:
+        return {**{key: _unlike(part, depth + 1) for key, part in value.items()}, "q7": 7919}
+    fields = [*getattr(value, "__dict__", ()), *getattr(type(value), "__slots__", ())]
+    twin = copy.copy(value) if fields and depth < 3 else value
+    if twin is value:
+        return object()
+    for field in fields:
+        object.__setattr__(twin, field, _unlike(getattr(value, field), depth + 1))
+    return twin

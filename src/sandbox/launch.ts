@@ -1,0 +1,73 @@
+import { quote } from "shell-quote";
+import { findProgram } from "../support/places.ts";
+import type { Identity } from "./identity.ts";
+import { mountArguments, stage } from "./mounts.ts";
+import { missingProgram } from "./remedies.ts";
+import type { Job } from "./sandbox.ts";
+
+const toolNames = ["bwrap", "unshare", "mount", "mknod", "setpriv"] as const;
+export type Tools = Readonly<Record<(typeof toolNames)[number], string>>;
+
+export function findTools(): Tools {
+  const found = toolNames.map((name) => {
+    const path = findProgram(name, name === "bwrap" ? [] : ["/usr/bin", "/bin"]);
+    if (!path) throw missingProgram(name);
+    return [name, path];
+  });
+  return Object.fromEntries(found);
+}
+
+/** Each stage says where it is and waits for our word, so it ends by itself if we have died. */
+const pause = (at: string): string => `echo ${at} >&4; read -r _ <&4 || exit`;
+
+/**
+ * The overlay is mounted before bubblewrap starts, not by it: bubblewrap 0.8 has no overlays,
+ * and those of later versions have no size limit.
+ */
+export function launchCommand(job: Job, tools: Tools, identity: Identity): string[] {
+  const mount = quote([tools.mount, "-n"]);
+  const { diskBytes, processes } = job.limits;
+  const mountScript = [
+    "set -e",
+    `${mount} -t tmpfs -o size=${diskBytes},nr_inodes=${Math.ceil(diskBytes / 4096) + 1024} tmpfs ${stage}`,
+    `${quote([tools.mknod])} ${stage}/whiteout c 0 0`,
+    pause("staged"),
+    `${mount} -t overlay -o userxattr,lowerdir=${stage}/lower,upperdir=${stage}/upper,workdir=${stage}/work overlay ${stage}/merged`,
+    // The sandbox's device files are the host's own, and root could change their modes.
+    ...(identity.privileged ? [`${mount} -o remount,bind,ro /dev`] : []),
+    'exec "$@"',
+  ].join("\n");
+
+  return [
+    ...[tools.unshare, "--user", "--mount", "--keep-caps"],
+    ...shell(`${pause("unshared")}; exec "$@"`),
+    // Without new privileges, a set-uid `mount` cannot switch back to the host's root, who is nobody here.
+    ...(identity.privileged ? [tools.setpriv, "--reuid=0", "--regid=0", "--clear-groups", "--no-new-privs"] : []),
+    ...shell(mountScript),
+    ...[tools.bwrap, "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
+    ...["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try", "--hostname", "localhost"],
+    ...(job.network ? [] : ["--unshare-net"]),
+    ...mountArguments(job),
+    ...identity.bubblewrapFlags,
+    ...["--chdir", job.cwd, "--"],
+    ...shell(commandScript(processes * 8)),
+    ...job.command,
+  ];
+}
+
+/**
+ * Stays alive after the command, so that what it left running can be seen. The task limit is a hard stop
+ * behind the watchdog; it counts threads too. dash and bash name it differently.
+ */
+function commandScript(tasks: number): string {
+  return [
+    `ulimit -c 0; { ulimit -u ${tasks} || ulimit -p ${tasks}; } 2>/dev/null`,
+    pause("ready"),
+    '"$@" 4>&-',
+    pause("$?"),
+  ].join("\n");
+}
+
+function shell(script: string): string[] {
+  return ["/bin/sh", "-c", script, "sh"];
+}

@@ -1,0 +1,75 @@
+import type { FileState } from "../patch/change.ts";
+
+export interface Limits {
+  readonly timeoutMs: number;
+  readonly outputBytes: number;
+  readonly memoryBytes: number;
+  readonly processes: number;
+  readonly diskBytes: number;
+}
+
+/** Files to lay over a folder, by relative path. `undefined` takes a file or a whole folder away. */
+export type Layer = ReadonlyMap<string, FileState | undefined>;
+
+/** What a finished command left behind. Valid only during `Job.harvest`. */
+export interface Workspace {
+  /** The folder as the command last saw it. */
+  readonly merged: string;
+  /** A folder of the same shape that holds at least every path written to. */
+  readonly written: string;
+}
+
+export interface Job {
+  /** The host folder to show at its own path, under `layer`. Writes to it are thrown away. */
+  readonly root: string;
+  readonly layer: Layer;
+  readonly cwd: string;
+  readonly command: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  readonly input?: string;
+  /** Host paths to show read-only, beside the system's own programs and libraries. */
+  readonly readable: readonly string[];
+  /** Host paths to keep out of sight even where they lie below a readable one. */
+  readonly concealed: readonly string[];
+  readonly network?: boolean;
+  readonly limits: Limits;
+  /** Ends the job as `stopped`. */
+  readonly signal?: AbortSignal;
+  /** Gets each line that the command writes to file descriptor 3. */
+  readonly onReport?: (line: string) => void;
+  /** Called once every process is dead. */
+  readonly harvest?: (workspace: Workspace) => void;
+}
+
+export type LimitHit = "timeout" | "output_limit" | "memory_limit" | "process_limit" | "disk_limit";
+export type Ending = "exited" | "stopped" | LimitHit;
+
+export interface Execution {
+  readonly command: readonly string[];
+  readonly ending: Ending;
+  readonly exitCode: number | null;
+  readonly durationMs: number;
+  /** The start and the end of stdout and stderr. */
+  readonly log: string;
+  /** Programs still running after the command ended. They were killed. */
+  readonly stragglers: readonly string[];
+  /** Whether a process outlived the kill. */
+  readonly leaked: boolean;
+}
+
+/** What the sandbox really delivers; it goes into the evidence as it is. */
+export interface Isolation {
+  readonly sandbox: "bubblewrap" | "none";
+  readonly version: string | null;
+  readonly filesystem: string;
+  readonly network: string;
+  readonly limits: readonly string[];
+}
+
+export interface Sandbox {
+  readonly isolation: Isolation;
+  /** Throws a `SetupError` where the sandbox itself could not start. */
+  run(job: Job): Promise<Execution>;
+}
+
+export const homeInside = "/tmp/home";

@@ -1,0 +1,71 @@
+import { isSettled, type Reason } from "../referee/reasons.ts";
+import type { Entry } from "./candidate.ts";
+
+export interface ByteLimits {
+  readonly maxCandidateBytes: number;
+  readonly maxTotalCandidateBytes: number;
+}
+
+/** Decides which proposals are worth a run. It must see them in index order, so that the outcome is repeatable. */
+export class Admission {
+  readonly #limits: ByteLimits;
+  readonly #duties: readonly string[];
+  readonly #seen = new Map<string, number>();
+  readonly #counted = new Set<string>();
+  #totalBytes = 0;
+
+  constructor(limits: ByteLimits, duties: readonly string[]) {
+    this.#limits = limits;
+    this.#duties = duties;
+  }
+
+  /** All that is wrong with the entry so far. */
+  faultsOf(entry: Entry): Reason[] {
+    const faults = [...(entry.faults ?? [])];
+    if (!isSettled(faults)) faults.unshift(...this.#tooLarge(entry));
+    // A failed request says nothing of what the next one will bring.
+    if (faults.some(({ code }) => code === "provider_error" || code === "global_timeout")) return faults;
+    const identity = JSON.stringify([entry.sha256, entry.faults, this.#unreasoned(entry)]);
+    const first = this.#seen.get(identity);
+    if (first !== undefined)
+      return [{ code: "repeated_proposal", message: `It is the same as candidate ${first}, and was not run again.` }];
+    this.#seen.set(identity, entry.index);
+    return faults;
+  }
+
+  /** Only a form that has room for reasons owes them. */
+  missingReasoning(entry: Entry): Reason[] {
+    return this.#unreasoned(entry).map((duty) => ({
+      code: "missing_policy_reasoning",
+      message: `The proposal gives no reason for the duty ${duty}.`,
+    }));
+  }
+
+  #unreasoned({ reasons }: Entry): string[] {
+    return reasons ? this.#duties.filter((duty) => !Object.hasOwn(reasons, duty) || !reasons[duty]?.trim()) : [];
+  }
+
+  #tooLarge({ size: { bytes }, sha256 }: Entry): Reason[] {
+    const { maxCandidateBytes, maxTotalCandidateBytes } = this.#limits;
+    if (bytes > maxCandidateBytes) {
+      return [
+        {
+          code: "candidate_byte_limit",
+          message: `It changes ${bytes} bytes, over the limit of ${maxCandidateBytes} (--max-candidate-bytes).`,
+        },
+      ];
+    }
+    if (this.#counted.has(sha256)) return [];
+    if (this.#totalBytes + bytes > maxTotalCandidateBytes) {
+      return [
+        {
+          code: "aggregate_byte_limit",
+          message: `With it, the candidates change over ${maxTotalCandidateBytes} bytes in all (--max-total-candidate-bytes).`,
+        },
+      ];
+    }
+    this.#counted.add(sha256);
+    this.#totalBytes += bytes;
+    return [];
+  }
+}

@@ -1,0 +1,19 @@
+import type { ModelRequest } from "../proposers/proposer.ts";
+import type { Reason } from "../referee/reasons.ts";
+import type { StepName } from "../referee/ruling.ts";
+import type { Candidate } from "./candidate.ts";
+
+/** The one stream of progress. The terminal and the audit log both read it. */
+export type RunEvent =
+  | { readonly type: "reproducing"; readonly runner: string; readonly sandbox: string }
+  | { readonly type: "reproduced"; readonly failing: number; readonly passing: number; readonly setAside: number }
+  | { readonly type: "round_started"; readonly attempt: number; readonly provider: string; readonly samples: number }
+  | ({ readonly type: "model_request"; readonly attempt: number; readonly index: number } & ModelRequest)
+  | { readonly type: "step_started"; readonly index: number; readonly step: StepName }
+  | { readonly type: "judged"; readonly candidate: Candidate }
+  | { readonly type: "search_ended"; readonly attempt: number; readonly reason: Reason }
+  | { readonly type: "accepted"; readonly candidate: Candidate; readonly among: number }
+  /** The run ended for a reason that is no ruling on a candidate. */
+  | { readonly type: "stopped"; readonly reason: Reason };
+
+export type Emit = (event: RunEvent) => void;

@@ -1,0 +1,40 @@
+import type { Referee } from "../referee/referee.ts";
+import { listSome, shorten } from "../support/text.ts";
+import type { Candidate } from "./candidate.ts";
+
+/** Linux allows one environment variable 128 KiB, and a command gets the prompt in one. */
+const sectionBytes = 24_000;
+
+/** What a proposer is told. It says nothing of the sealed tests, beyond that a candidate was not accepted. */
+export function promptFor({ brief, targets }: Referee, lastRound: readonly Candidate[]): string {
+  const { issue, policy, allowPaths, artifact } = brief;
+  const rules = [
+    "Do not change tests, their data or the test runner's settings.",
+    ...[policy.editable_paths ?? [], allowPaths]
+      .filter(({ length }) => length > 0)
+      .map((paths) => `Change only: ${paths.join(", ")}`),
+    ...(policy.protected_paths.length > 0 ? [`Never change: ${policy.protected_paths.join(", ")}`] : []),
+    ...(policy.required_paths.length > 0 ? [`A fix must change: ${policy.required_paths.join(", ")}`] : []),
+    ...(artifact ? [`The file to deliver is ${artifact}.`] : []),
+  ];
+  const sections: Record<string, readonly string[]> = {
+    Issue: [issue ?? "Fix the defect in this project's source."],
+    "Failing tests": targets
+      .slice(0, 20)
+      .map(({ id, message }) => `- ${id}\n${shorten(message, 1500).replace(/^/gm, "    ")}`),
+    Duties: Object.entries(policy.contracts).map(([name, { requirement }]) => `- ${name}: ${requirement}`),
+    Rules: rules.map((rule) => `- ${rule}`),
+    "Feedback on the last round": lastRound.map(feedbackOn),
+  };
+  return Object.entries(sections)
+    .filter(([, lines]) => lines.length > 0)
+    .map(([title, lines]) => `# ${title}\n${Buffer.from(lines.join("\n")).toString("utf8", 0, sectionBytes)}`)
+    .join("\n\n")
+    .replaceAll("\0", "");
+}
+
+function feedbackOn({ index, changes, ruling }: Candidate): string {
+  const heading = `- Candidate ${index} (${listSome(changes.map(({ path }) => path)) || "no change"}) was not accepted.`;
+  const reasons = ruling.reasons.filter(({ code }) => code !== "sealed_test_failed");
+  return [heading, ...reasons.map(({ code, message }) => `    ${code}: ${message}`)].join("\n");
+}

@@ -1,0 +1,98 @@
+import pLimit from "p-limit";
+import { failedProposal, type Proposal, type Proposer } from "../proposers/proposer.ts";
+import type { Reason } from "../referee/reasons.ts";
+import type { Referee } from "../referee/referee.ts";
+import { times } from "../support/collections.ts";
+import { count } from "../support/text.ts";
+import type { Budget } from "./budget.ts";
+import { type Candidate, select } from "./candidate.ts";
+import { type Court, outOfTime } from "./court.ts";
+import type { Emit } from "./events.ts";
+import { promptFor } from "./prompt.ts";
+
+export interface Search {
+  readonly referee: Referee;
+  readonly court: Court;
+  readonly proposer: Proposer;
+  readonly budget: Budget;
+  /** Fires on cancellation, and at the deadline. */
+  readonly signal: AbortSignal;
+  readonly deadline: AbortSignal;
+  readonly emit: Emit;
+}
+
+/** Asks in rounds until a candidate is verified. Otherwise, says why it stopped. */
+export async function searchInRounds(search: Search): Promise<Reason | undefined> {
+  let lastRound: Candidate[] = [];
+  for (let attempt = 1; ; attempt += 1) {
+    lastRound = await playRound(search, attempt, promptFor(search.referee, lastRound));
+    if (select(lastRound)) return undefined;
+    const reason = reasonToStop(search, attempt, lastRound);
+    if (!reason) continue;
+    search.emit({ type: "search_ended", attempt, reason });
+    return reason;
+  }
+}
+
+async function playRound(
+  { court, proposer, budget, signal, deadline, emit }: Search,
+  attempt: number,
+  prompt: string,
+): Promise<Candidate[]> {
+  const first = court.candidates.length;
+  const samples = Math.min(budget.samples, budget.units - first, (proposer.fixtures ?? Infinity) - first);
+  emit({ type: "round_started", attempt, provider: proposer.name, samples });
+  const ask = async (index: number): Promise<Proposal> => {
+    try {
+      signal.throwIfAborted();
+      const proposal = await proposer.propose({
+        index,
+        prompt,
+        signal,
+        onRequest: (request) => emit({ type: "model_request", attempt, index, ...request }),
+      });
+      const isEmpty = proposal.changes.length === 0 && !proposal.faults?.length;
+      return isEmpty
+        ? { ...proposal, faults: [{ code: "no_patch", message: "No patch: the proposal changes nothing." }] }
+        : proposal;
+    } catch (error) {
+      if (deadline.aborted) return failedProposal(outOfTime);
+      throw error;
+    }
+  };
+
+  const [proposing, judging] = [pLimit(budget.workers), pLimit(budget.workers)];
+  // Each is admitted once it has come and the one before it is in; its judging then overlaps with the rest.
+  let turn: Promise<unknown> = Promise.resolve();
+  const rulings = times(samples, async (offset) => {
+    const index = first + offset;
+    const admitted = Promise.all([proposing(ask, index), turn]).then(([proposal]) =>
+      court.admit(proposal, index, attempt),
+    );
+    turn = admitted;
+    return await judging(await admitted);
+  });
+  return await Promise.all(rulings).finally(() => proposing.clearQueue());
+}
+
+function reasonToStop(
+  { court, proposer, budget, deadline }: Search,
+  attempt: number,
+  round: readonly Candidate[],
+): Reason | undefined {
+  const asked = court.candidates.length;
+  const untried = (proposer.fixtures ?? Infinity) - asked;
+  const tried = `No fix was verified among ${count(asked, "candidate")} in ${count(attempt, "round")}`;
+  const hint =
+    untried > 0 && untried < Infinity
+      ? ` ${count(untried, "proposal")} went untried; raise --samples to judge more.`
+      : "";
+  if (deadline.aborted) return outOfTime;
+  if (round.every(({ ruling }) => ruling.reasons[0]?.code === "repeated_proposal")) {
+    return { code: "no_progress", message: `${tried}, and the last round brought nothing new.` };
+  }
+  if (attempt >= budget.attempts || untried <= 0) return { code: "attempts_exhausted", message: `${tried}.${hint}` };
+  return asked >= budget.units
+    ? { code: "budget_exhausted", message: `${tried}, which used up --budget-units.${hint}` }
+    : undefined;
+}

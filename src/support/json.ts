@@ -1,0 +1,41 @@
+import { readFileSync, statSync } from "node:fs";
+import type { z } from "zod";
+import { messageOf, type SetupCode, SetupError } from "./errors.ts";
+import { decode } from "./text.ts";
+
+export type Parsed<T> = { readonly value: T } | { readonly problem: string };
+
+/** Parses a JSON file that a person or a model wrote. */
+export function parseJson<T>(bytes: Buffer, schema: z.ZodType<T>): Parsed<T> {
+  if (bytes.includes(0)) return { problem: "it is UTF-16 or binary; save it as UTF-8" };
+  let data: unknown;
+  try {
+    data = JSON.parse(decode(bytes));
+  } catch (error) {
+    return { problem: `it is not valid JSON (${messageOf(error)})` };
+  }
+  const result = schema.safeParse(data);
+  return result.success ? { value: result.data } : { problem: describeIssues(result.error) };
+}
+
+export function describeIssues(error: z.ZodError, nameOf: (path: string) => string = (path) => path): string {
+  return error.issues
+    .map(({ path, message }) => (path.length > 0 ? `${nameOf(path.join("."))}: ${message}` : message))
+    .join("; ");
+}
+
+export function toJson(value: unknown): string {
+  return `${JSON.stringify(value, undefined, 2)}\n`;
+}
+
+const largestInputBytes = 64 * 1024 * 1024;
+
+/** Reads a file that the user named; `what` is how the error speaks of it. */
+export function readInput(path: string, what: string, code: SetupCode = "usage_error"): Buffer {
+  try {
+    if (statSync(path).size <= largestInputBytes) return readFileSync(path);
+  } catch (error) {
+    throw new SetupError(code, `Cannot read ${what}: ${messageOf(error)}. Check the path.`);
+  }
+  throw new SetupError("input_too_large", `${path} is over the limit of 64 MiB for ${what}.`);
+}

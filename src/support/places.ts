@@ -1,0 +1,52 @@
+import { accessSync, constants, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { ifPresent } from "./errors.ts";
+
+export const packageRoot: string = resolve(fileURLToPath(import.meta.url), "../../..");
+
+/** Holds the runs' folders and the signing key. No sandbox sees it. */
+export function stateFolder(): string {
+  return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "patchwarden");
+}
+
+/** Whether `path` is `folder` or lies below it. Both are absolute, or both relative. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+/** The folders above a path, nearest first: `a/b/c` gives `a/b` and `a`. */
+export function foldersAbove(path: string): string[] {
+  const parent = dirname(path);
+  return parent === path || parent === "." ? [] : [parent, ...foldersAbove(parent)];
+}
+
+/** Resolves symlinks as far as the path exists. */
+export function realPath(path: string): string {
+  const absolute = resolve(path);
+  return ifPresent(() => realpathSync(absolute)) ?? join(realPath(dirname(absolute)), basename(absolute));
+}
+
+export function holdsHome(folder: string): boolean {
+  return isWithin(realPath(homedir()), realPath(folder));
+}
+
+export function isFile(path: string): boolean {
+  return ifPresent(() => statSync(path))?.isFile() ?? false;
+}
+
+/** Relative `PATH` entries are passed over: they would let a repository supply the program. */
+export function findProgram(name: string, alsoIn: readonly string[] = []): string | undefined {
+  const folders = [...(process.env.PATH ?? "").split(delimiter).filter(isAbsolute), ...alsoIn];
+  return folders.map((folder) => join(folder, name)).find(isExecutable);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return isFile(path);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,46 @@
+import { closest, distance } from "fastest-levenshtein";
+
+/** UTF-8, less any byte order mark. */
+export function decode(bytes: Uint8Array): string {
+  return new TextDecoder().decode(bytes);
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** "a, b, c and 2 more" */
+export function listSome(items: readonly string[], most = 3): string {
+  const shown = items.slice(0, most).join(", ");
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+export function shorten(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+}
+
+export function firstLine(text: string): string {
+  return shorten(text.trim().split("\n", 1)[0] ?? "", 200);
+}
+
+export function lastLines(text: string, lines = 8): string {
+  return text.trim().split("\n").slice(-lines).join("\n").slice(-2000);
+}
+
+/** A sentence to append to an error, or nothing where no choice is near. */
+export function didYouMean(given: string, choices: readonly string[]): string {
+  if (choices.length === 0) return "";
+  const nearest = closest(given, choices);
+  return distance(given, nearest) <= Math.max(3, nearest.length / 2) ? ` Did you mean "${nearest}"?` : "";
+}
+
+/** Spells out control and direction characters, so that a test name or log line cannot drive a terminal. */
+export function printable(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => {
+    return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  });
+}
+
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s*\n\s*/g, " ");
+}

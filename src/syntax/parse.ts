@@ -1,0 +1,88 @@
+import { createRequire } from "node:module";
+import { extname } from "node:path";
+import type { Node, Parser } from "web-tree-sitter";
+import { once } from "../support/collections.ts";
+
+export type Language = "python" | "javascript";
+
+/** A plain copy of a tree-sitter node, less comments and punctuation that carries no meaning. */
+export interface Syntax {
+  readonly type: string;
+  /** The role that the grammar gives it in its parent, such as `condition`. */
+  readonly field: string | null;
+  readonly text: string;
+  /** Offsets into the source text. */
+  readonly start: number;
+  readonly end: number;
+  readonly line: number;
+  readonly endLine: number;
+  readonly parent: Syntax | undefined;
+  readonly children: readonly Syntax[];
+}
+
+const grammars: Readonly<Record<string, string>> = {
+  ".py": "python",
+  ".js": "javascript",
+  ".mjs": "javascript",
+  ".cjs": "javascript",
+  ".jsx": "javascript",
+  ".ts": "typescript",
+  ".mts": "typescript",
+  ".cts": "typescript",
+  ".tsx": "tsx",
+};
+
+/** Deeper than any code that a person writes; it keeps the recursive walks within the stack. */
+const deepestNesting = 1000;
+const noise = new Set(["comment", "line_continuation", ",", ";", "(", ")", "[", "]", "{", "}", "empty_statement"]);
+
+export function languageOf(path: string): Language | undefined {
+  const grammar = grammars[extname(path)];
+  return grammar === undefined || grammar === "python" ? grammar : "javascript";
+}
+
+const treeSitter = once(async () => {
+  const library = await import("web-tree-sitter");
+  await library.Parser.init();
+  return library;
+});
+
+const parsers = new Map<string, Promise<Parser>>();
+
+async function loadParser(grammar: string): Promise<Parser> {
+  const { Language, Parser } = await treeSitter();
+  const wasm = createRequire(import.meta.url).resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
+  return new Parser().setLanguage(await Language.load(wasm));
+}
+
+/** `undefined` where the file is in no language that we read. */
+export async function parseSource(path: string, source: string): Promise<Syntax | undefined> {
+  const grammar = grammars[extname(path)];
+  if (!grammar) return undefined;
+  const parser = parsers.get(grammar) ?? loadParser(grammar);
+  parsers.set(grammar, parser);
+  const tree = (await parser).parse(source);
+  try {
+    return tree ? copy(tree.rootNode, null, undefined, source, 0) : undefined;
+  } finally {
+    tree?.delete();
+  }
+}
+
+function copy(node: Node, field: string | null, parent: Syntax | undefined, source: string, depth: number): Syntax {
+  const parts = (depth < deepestNesting ? node.children : [])
+    .map((child, index) => ({ child, index }))
+    .filter(({ child }) => !noise.has(child.type));
+  const [only] = parts;
+  if (node.type === "parenthesized_expression" && only && parts.length === 1) {
+    return copy(only.child, field, parent, source, depth + 1);
+  }
+  const [start, end] = [node.startIndex, node.endIndex];
+  const children: Syntax[] = [];
+  const lines = { line: node.startPosition.row + 1, endLine: node.endPosition.row + 1 };
+  const syntax = { type: node.type, field, text: source.slice(start, end), start, end, ...lines, parent, children };
+  // Looking a field up walks the children, and long lists have no fields.
+  const fieldOf = (index: number): string | null => (parts.length < 50 ? node.fieldNameForChild(index) : null);
+  for (const { child, index } of parts) children.push(copy(child, fieldOf(index), syntax, source, depth + 1));
+  return syntax;
+}

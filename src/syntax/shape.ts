@@ -1,0 +1,35 @@
+import { sha256 } from "../support/digest.ts";
+import { valueOfLiteral } from "./literals.ts";
+import type { Syntax } from "./parse.ts";
+import { isDocstring } from "./walk.ts";
+
+const shapes = new WeakMap<Syntax, string>();
+
+/** Equal for two nodes that differ only in layout, comments, quotes or docstrings. */
+export function shapeOf(node: Syntax): string {
+  let shape = shapes.get(node);
+  if (shape === undefined) {
+    shape = describe(node);
+    shapes.set(node, shape);
+  }
+  return shape;
+}
+
+/** The children that do something. */
+export function partsOf(node: Syntax): readonly Syntax[] {
+  return node.children.filter((child) => !isDocstring(child));
+}
+
+function describe(node: Syntax): string {
+  const value = valueOfLiteral(node);
+  if (value !== undefined) {
+    const isBytes = /^r?b/i.test(node.text);
+    return typeof value === "number" ? node.text : `${isBytes ? "b" : ""}"${value}"`;
+  }
+  if (node.children.length === 0) return `${node.type} ${node.text.replace(/\s+/g, " ")}`;
+  const parts = partsOf(node).map(shapeOf);
+  // `x => x` and `(x) => x` are one function.
+  return node.type === "formal_parameters" && parts.length === 1
+    ? `${parts[0]}`
+    : sha256(JSON.stringify([node.type, parts]));
+}

@@ -1,0 +1,55 @@
+import type { Syntax } from "./parse.ts";
+
+/** The node and all below it, in source order. `enter` can keep the walk out of a node's children. */
+export function descendants(root: Syntax, enter: (node: Syntax) => boolean = () => true): Syntax[] {
+  const found: Syntax[] = [];
+  const visit = (node: Syntax): void => {
+    found.push(node);
+    if (enter(node)) node.children.forEach(visit);
+  };
+  visit(root);
+  return found;
+}
+
+/** Nearest first. */
+export function ancestors(node: Syntax): Syntax[] {
+  const found: Syntax[] = [];
+  for (let above = node.parent; above; above = above.parent) found.push(above);
+  return found;
+}
+
+export function fieldOf(node: Syntax | undefined, name: string): Syntax | undefined {
+  return node?.children.find((child) => child.field === name);
+}
+
+export function isCall(node: Syntax): boolean {
+  return node.type === "call" || node.type === "call_expression";
+}
+
+/** What a call calls, as written: `assert.equal`. */
+export function calleeOf(node: Syntax): string {
+  return isCall(node) ? (fieldOf(node, "function")?.text ?? "") : "";
+}
+
+export function isFunction(node: Syntax): boolean {
+  return /^(function_(definition|declaration|expression)|generator_function.*|arrow_function|method_definition|lambda)$/.test(
+    node.type,
+  );
+}
+
+export function isDocstring(node: Syntax): boolean {
+  const [only, more] = node.children;
+  return node.type === "expression_statement" && only?.type === "string" && !more;
+}
+
+export interface Replacement {
+  readonly node: Pick<Syntax, "start" | "end">;
+  readonly text: string;
+}
+
+/** The nodes must not overlap. */
+export function replaceNodes(source: string, replacements: readonly Replacement[]): string {
+  return replacements
+    .toSorted((a, b) => b.node.start - a.node.start)
+    .reduce((text, { node, text: next }) => text.slice(0, node.start) + next + text.slice(node.end), source);
+}

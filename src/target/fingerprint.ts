@@ -1,0 +1,51 @@
+import { createHash } from "node:crypto";
+import { closeSync, lstatSync, openSync, readlinkSync, readSync, type Stats } from "node:fs";
+import { join } from "node:path";
+import { sha256 } from "../support/digest.ts";
+import { ifPresent } from "../support/errors.ts";
+
+interface Entry {
+  /** Changes whenever the file is written to; unlike mtime, a program cannot set it back. */
+  readonly stamp: string;
+  readonly hash: string;
+}
+
+/** The content of a set of files at one moment. */
+export class Fingerprint {
+  readonly digest: string;
+  readonly #entries = new Map<string, Entry>();
+
+  /** Files that were not touched since `earlier` are not read again. */
+  constructor(folder: string, paths: Iterable<string>, earlier?: Fingerprint) {
+    const all = createHash("sha256");
+    for (const path of [...paths].sort()) {
+      const stat = ifPresent(() => lstatSync(join(folder, path)));
+      if (!stat) continue;
+      const stamp = `${stat.ino} ${stat.size} ${stat.ctimeMs}`;
+      const known = earlier ? earlier.#entries.get(path) : undefined;
+      const entry = known?.stamp === stamp ? known : { stamp, hash: hashOf(join(folder, path), stat) };
+      this.#entries.set(path, entry);
+      all.update(`${entry.hash} ${path}\0`);
+    }
+    this.digest = all.digest("hex");
+  }
+
+  differences(other: Fingerprint): string[] {
+    const paths = new Set([...this.#entries.keys(), ...other.#entries.keys()]);
+    return [...paths].filter((path) => this.#entries.get(path)?.hash !== other.#entries.get(path)?.hash);
+  }
+}
+
+const chunk = Buffer.allocUnsafe(1024 * 1024);
+
+function hashOf(path: string, stat: Stats): string {
+  if (stat.isSymbolicLink()) return `120000 ${sha256(readlinkSync(path, "buffer"))}`;
+  const hash = createHash("sha256");
+  const file = openSync(path, "r");
+  try {
+    for (let size = readSync(file, chunk); size > 0; size = readSync(file, chunk)) hash.update(chunk.subarray(0, size));
+  } finally {
+    closeSync(file);
+  }
+  return `${stat.mode & 0o100 ? "100755" : "100644"} ${hash.digest("hex")}`;
+}

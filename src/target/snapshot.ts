@@ -1,0 +1,69 @@
+import { join } from "node:path";
+import type { FileChange, FileState, Files } from "../patch/change.ts";
+import type { Layer } from "../sandbox/sandbox.ts";
+import { foldersAbove, isWithin } from "../support/places.ts";
+import { decode } from "../support/text.ts";
+import { readState } from "./disk.ts";
+
+/** The project's folder with changes laid over it. Nothing is copied, and nothing is written. */
+export class Snapshot implements Files {
+  readonly layer: Layer;
+  readonly #folder: string;
+  readonly #onDisk: ReadonlySet<string>;
+  #paths: ReadonlySet<string> | undefined;
+
+  constructor(folder: string, onDisk: ReadonlySet<string>, layer: Layer = new Map()) {
+    this.#folder = folder;
+    this.#onDisk = onDisk;
+    this.layer = layer;
+  }
+
+  get paths(): ReadonlySet<string> {
+    this.#paths ??= new Set([
+      ...[...this.#onDisk].filter((path) => !this.#isCovered(path)),
+      ...[...this.layer].filter(([, state]) => state).map(([path]) => path),
+    ]);
+    return this.#paths;
+  }
+
+  read(path: string): FileState | undefined {
+    return this.#isCovered(path) ? this.layer.get(path) : readState(join(this.#folder, path));
+  }
+
+  text(path: string): string {
+    return textOf(this.read(path));
+  }
+
+  with(changes: readonly Pick<FileChange, "path" | "after">[]): Snapshot {
+    if (changes.length === 0) return this;
+    const layer = new Map(this.layer);
+    for (const { path, after } of changes) layer.set(path, after);
+    return new Snapshot(this.#folder, this.#onDisk, layer);
+  }
+
+  /** Less one file, or one whole folder. */
+  without(path: string): Snapshot {
+    const rest = [...this.layer].filter(([other]) => !isWithin(other, path));
+    return new Snapshot(this.#folder, this.#onDisk, new Map([...rest, [path, undefined]]));
+  }
+
+  /** Folders that the layer leaves empty. Git would remove them, and Python would import them if they stayed. */
+  emptiedFolders(): string[] {
+    const above = new Set([...this.layer].filter(([, state]) => !state).flatMap(([path]) => foldersAbove(path)));
+    if (above.size === 0) return [];
+    for (const path of this.paths) for (const folder of [path, ...foldersAbove(path)]) above.delete(folder);
+    return [...above];
+  }
+
+  #isCovered(path: string): boolean {
+    return this.layer.size > 0 && [path, ...foldersAbove(path)].some((part) => this.layer.has(part));
+  }
+}
+
+export function textOf(state: FileState | undefined): string {
+  return state ? decode(state.content) : "";
+}
+
+export function withText(state: FileState | undefined, text: string): FileState {
+  return { mode: state?.mode ?? "file", content: Buffer.from(text) };
+}

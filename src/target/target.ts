@@ -1,0 +1,107 @@
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Layer } from "../sandbox/sandbox.ts";
+import { SetupError } from "../support/errors.ts";
+import { foldersAbove, holdsHome, isWithin, realPath } from "../support/places.ts";
+import type { Scratch } from "../support/scratch.ts";
+import { Fingerprint } from "./fingerprint.ts";
+import { findRepository, type Repository } from "./repository.ts";
+import { isTestFixture } from "./secrets.ts";
+import { Snapshot } from "./snapshot.ts";
+import { generatedFolders, type Survey, surveyFolder } from "./survey.ts";
+
+/** The user's project, pinned as it stood when the run began. */
+export class Target {
+  readonly folder: string;
+  readonly repository: Repository;
+  readonly commit: string | undefined;
+  /** The working tree less its secret files. */
+  readonly workingTree: Snapshot;
+  /** Of the repository's top. */
+  readonly survey: Survey;
+  readonly #hidden: ReadonlySet<string>;
+  readonly #fingerprint: Fingerprint;
+
+  constructor(path: string, scratch: Scratch) {
+    this.folder = projectFolder(path, scratch);
+    this.repository = findRepository(this.folder, scratch);
+    const { git, top, isGit } = this.repository;
+    this.commit = git.commitOf("HEAD");
+    this.survey = surveyFolder(top);
+    const committed = new Set(git.entries(["ls-files", "-z", "--full-name", ":/"]));
+    const secrets = this.survey.secrets.filter((file) => !isTestFixture(file, isGit ? committed.has(file) : undefined));
+    this.#hidden = new Set([...this.survey.records, ...secrets]);
+    const paths = this.#projectFiles(this.survey);
+    this.#fingerprint = new Fingerprint(this.folder, paths);
+    this.workingTree = new Snapshot(this.folder, new Set(paths.filter((file) => !this.isHidden(file))));
+  }
+
+  get digest(): string {
+    return this.#fingerprint.digest;
+  }
+
+  /** Looks at the folder again. */
+  recheck(): { digest: string; changed: string[] } {
+    const paths = existsSync(this.folder) ? this.#projectFiles(surveyFolder(this.repository.top)) : [];
+    const now = new Fingerprint(this.folder, paths, this.#fingerprint);
+    return { digest: now.digest, changed: now.differences(this.#fingerprint) };
+  }
+
+  /** Whether no sandbox and no proposer may see this path of the project. */
+  isHidden(path: string): boolean {
+    const fromTop = this.repository.prefix + path;
+    return [fromTop, ...foldersAbove(fromTop)].some((part) => this.#hidden.has(part));
+  }
+
+  /** Whether the path lies among installed packages or caches, and not in the project's own files. */
+  isGenerated(path: string): boolean {
+    if (this.workingTree.paths.has(path)) return false;
+    const inVirtualenv = this.survey.virtualenvs.some((folder) => isWithin(this.repository.prefix + path, folder));
+    return inVirtualenv || path.split("/").some((part) => generatedFolders.includes(part));
+  }
+
+  /** Those of these paths that the project's ignore rules cover. */
+  ignoredAmong(paths: readonly string[]): Set<string> {
+    const input = paths.map((path) => `./${path}\0`).join("");
+    const answer = this.repository.git.ask(["check-ignore", "-z", "--stdin"], input) ?? "";
+    return new Set(answer.split("\0").map((path) => path.slice("./".length)));
+  }
+
+  /** What a sandbox lays over the repository's top to show `files`. */
+  layerFor(files: Snapshot): Layer {
+    const { prefix, top } = this.repository;
+    const layer = new Map([...files.layer].map(([path, state]) => [prefix + path, state]));
+    // Bytecode would outlive a changed or withheld source file, and could be run or read in its place.
+    const caches = new Set([...layer.keys()].map((path) => join(dirname(path), "__pycache__")));
+    const staleCaches = [...caches].filter((path) => existsSync(join(top, path)));
+    const emptied = files.emptiedFolders().map((folder) => prefix + folder);
+    const installed = [...this.survey.virtualenvs, ...this.survey.nodeModules];
+    const removable = emptied.filter((folder) => !installed.some((path) => isWithin(path, folder)));
+    for (const path of [...this.#hidden, ...staleCaches, ...removable]) layer.set(path, undefined);
+    return layer;
+  }
+
+  /** What the walk found, less what git ignores. Going by the walk takes in submodules and nested repositories. */
+  #projectFiles(survey: Survey): string[] {
+    const { git, prefix } = this.repository;
+    const listed = new Set(git.entries(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
+    const isListed = (path: string): boolean =>
+      listed.has(path) || foldersAbove(path).some((folder) => listed.has(folder) || listed.has(`${folder}/`));
+    const inProject = survey.files.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
+    return inProject.filter((path) => isListed(path) && basename(path) !== ".DS_Store");
+  }
+}
+
+function projectFolder(path: string, scratch: Scratch): string {
+  const folder = realPath(path);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new SetupError("target_unusable", `${path} is not a folder. Name the project's folder on this machine.`);
+  }
+  if (holdsHome(folder) || isWithin(scratch.path, folder)) {
+    throw new SetupError(
+      "target_unusable",
+      `${folder} holds your home or temporary folder. Name the project's own folder.`,
+    );
+  }
+  return folder;
+}
