@@ -1,0 +1,77 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
+import { createInterface } from "node:readline/promises";
+import { findProgram } from "../src/support/places.ts";
+
+/** Tools that the tests and demos need and that no `npm ci` brings. Git ignores it. */
+export const cache: string = resolve(".cache");
+
+export function succeeds(
+  command: string,
+  args: readonly string[],
+  options: { cwd?: string; loud?: boolean } = {},
+): boolean {
+  return (
+    spawnSync(command, args, { cwd: options.cwd, stdio: options.loud ? ["inherit", 2, 2] : "ignore" }).status === 0
+  );
+}
+
+const installers: readonly (readonly string[])[] = [
+  ["apt-get", "install", "-y"],
+  ["dnf", "install", "-y"],
+  ["pacman", "-S", "--noconfirm"],
+  ["zypper", "install", "-y"],
+  ["apk", "add"],
+];
+
+/** As anyone but root, it asks first; with no terminal to ask on, it only says what to run. */
+export async function installSystemPackage(name: string): Promise<boolean> {
+  const install = installers.find(([program = ""]) => findProgram(program));
+  if (!install) return false;
+  const steps = [...(install[0] === "apt-get" ? [["apt-get", "update", "-qq"]] : []), [...install, name]];
+  const isRoot = process.getuid?.() === 0;
+  const shown = `sudo ${[...install, name].join(" ")}`;
+  if (!isRoot && !(await agrees(`${name} is missing. Run \`${shown}\`? [y/N] `))) {
+    console.error(`Not installed. To install it yourself: ${shown}`);
+    return false;
+  }
+  const outcomes = steps.map((step) => succeeds(isRoot ? "env" : "sudo", step, { loud: true }));
+  return outcomes.at(-1) === true;
+}
+
+async function agrees(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  try {
+    return /^y/i.test(await terminal.question(question));
+  } finally {
+    terminal.close();
+  }
+}
+
+export async function ensureProgram(program: string, systemPackage: string): Promise<boolean> {
+  return findProgram(program) !== undefined || (await installSystemPackage(systemPackage));
+}
+
+/** Makes a virtualenv under the cache, unless it is there, and answers with its Python. */
+export async function ensureVirtualenv(name: string, packages: readonly string[]): Promise<string | undefined> {
+  const python = join(cache, name, "bin", "python");
+  const create = (): boolean => succeeds("python3", ["-m", "venv", "--clear", join(cache, name)]);
+  const exists = existsSync(python) && succeeds(python, ["-m", "pip", "--version"]);
+  const made =
+    exists ||
+    ((await ensureProgram("python3", "python3")) &&
+      (create() || ((await installSystemPackage("python3-venv")) && create())));
+  return made && succeeds(python, ["-m", "pip", "install", "--quiet", ...packages], { loud: true })
+    ? python
+    : undefined;
+}
+
+/** Leaves `python3` on PATH with a pytest that reports subtests. The machine's own Python is never changed. */
+export async function ensurePytest(): Promise<boolean> {
+  if (succeeds("python3", ["-c", "import pytest; assert pytest.version_tuple[0] >= 9"])) return true;
+  const python = await ensureVirtualenv("pytest", ["pytest"]);
+  if (python) process.env.PATH = `${resolve(python, "..")}${delimiter}${process.env.PATH}`;
+  return python !== undefined;
+}

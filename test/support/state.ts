@@ -1,0 +1,12 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll } from "vitest";
+
+// Runs before each test file, so that no test touches the user's own runs, key or settings.
+const state = mkdtempSync(join(tmpdir(), "pw-state-"));
+process.env.XDG_STATE_HOME = state;
+for (const name of ["VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "FORCE_COLOR", "NO_COLOR"]) delete process.env[name];
+for (const name of Object.keys(process.env)) if (name.startsWith("ANTHROPIC_")) delete process.env[name];
+
+afterAll(() => rmSync(state, { recursive: true, force: true }));
