@@ -1,6 +1,6 @@
 import { basename, dirname, extname } from "node:path";
 import type { FileChange } from "../patch/change.ts";
-import type { HarnessRules, SuiteRun } from "../runners/runner.ts";
+import type { HarnessRules, SuiteRun, TestResult } from "../runners/runner.ts";
 import { once } from "../support/collections.ts";
 import { foldersAbove } from "../support/places.ts";
 import { languageOf } from "../syntax/parse.ts";
@@ -42,7 +42,12 @@ export class Harness {
     this.#rules = rules;
     this.#run = run;
     this.#collected = new Set(run.results.map(({ file }) => file));
-    const yielded = new Set(run.results.filter(({ kind }) => kind === "test").map(({ file }) => file));
+    // node:test runs any file with a test's name, and `src/ab-test.js` passes by having no tests.
+    const isCheck = ({ file, byExitCode }: TestResult): boolean =>
+      !byExitCode || (asserts.test(base.text(file)) && !/\bexports?\b/.test(base.text(file)));
+    const yielded = new Set(
+      run.results.filter((result) => result.kind === "test" && isCheck(result)).map(({ file }) => file),
+    );
     const hasOnlyDoctests = (path: string): boolean => path.endsWith(".py") && base.text(path).includes(">>>");
     const holdsTests = (path: string): boolean =>
       rules.holdsTests(path, () => base.text(path)) || (yielded.has(path) && !hasOnlyDoctests(path));

@@ -46,7 +46,7 @@ export class ShimRun {
       return [part, { results: [{ ...shim.name, outcome, message: failure ?? "", durationMs: 0 }] }];
     }
 
-    const current = transcript.current;
+    const current = transcript.flood ?? transcript.current;
     const spentMs = current ? Math.round(performance.now() - current.since) : execution.durationMs;
     // A test that had only just begun when the time ran out is not to blame: the suite is too slow.
     const toBlame = current && (execution.ending !== "timeout" || spentMs >= execution.durationMs / 4);
@@ -67,7 +67,7 @@ export class ShimRun {
     skip: readonly string[],
   ): Promise<{ transcript: Transcript; execution: Execution; cause?: Interruption }> {
     const { selection, watched, harness, probe, timeoutMs } = this.#request;
-    const transcript = new Transcript();
+    const transcript = new Transcript(this.#workshop.limits.outputBytes);
     const request: ShimRequest = { token: transcript.token, selection, skip, watched, harness, probe };
     const stop = new AbortController();
     let stall: NodeJS.Timeout | undefined;
@@ -78,7 +78,7 @@ export class ShimRun {
     const onReport = (line: string): void => {
       if (!transcript.take(line)) return;
       this.#slowestMs = Math.max(this.#slowestMs, transcript.results.at(-1)?.durationMs ?? 0);
-      if (transcript.capturedBytes > this.#workshop.limits.outputBytes) stop.abort("output_limit");
+      if (transcript.flood) stop.abort("output_limit");
       rearm();
     };
     const signal = AbortSignal.any([stop.signal, this.#givenUp.signal]);

@@ -45,13 +45,20 @@ const reportSchema: z.ZodType<Report> = z.discriminatedUnion("type", [
 
 type ReportOf<Type> = Extract<Report, { type: Type }>;
 
+interface Running {
+  readonly test: TestName;
+  readonly since: number;
+}
+
 /** All that one test process reported. */
 export class Transcript {
   readonly token = randomBytes(16).toString("hex");
   readonly results: TestResult[] = [];
   end: ReportOf<"end"> | undefined;
-  capturedBytes = 0;
-  readonly #inFlight = new Map<string, { test: TestName; since: number }>();
+  /** The test whose captured output took the process over its limit. */
+  flood: Running | undefined;
+  #outputRoom: number;
+  readonly #inFlight = new Map<string, Running>();
   readonly #observations: Observation[] = [];
   readonly #reads: FileRead[] = [];
   readonly #executed: ReportOf<"executed">[] = [];
@@ -59,8 +66,12 @@ export class Transcript {
   #canaries = 0;
   #forged = false;
 
+  constructor(outputBytes: number) {
+    this.#outputRoom = outputBytes;
+  }
+
   /** The test or group that began last and has not finished. */
-  get current(): { test: TestName; since: number } | undefined {
+  get current(): Running | undefined {
     return [...this.#inFlight.values()].at(-1);
   }
 
@@ -95,8 +106,9 @@ export class Transcript {
         break;
       case "result": {
         const { test, outcome, message, durationMs, capturedBytes = 0 } = report;
+        this.#outputRoom -= capturedBytes;
+        if (this.#outputRoom < 0) this.flood ??= this.#inFlight.get(test.id);
         this.#inFlight.delete(test.id);
-        this.capturedBytes += capturedBytes;
         this.results.push({ ...test, outcome, message, durationMs });
         break;
       }

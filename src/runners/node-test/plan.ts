@@ -36,12 +36,13 @@ export function planTests(base: Snapshot): Plan | undefined {
   const invocations = commands.flatMap((command) => invocationOf(command, base) ?? []);
   const builds = commands.filter((command) => isBuild(command) && !invocationOf(command, base));
   if (invocations.length > 0) return { builds, invocations };
-  // No script, or a wrapper that we do not know: the files that use node:test are the tests.
-  const testFiles = (files: Snapshot): string[] =>
-    [...files.paths].filter((path) => isTestByName(path, runsTypeScript([])) && importsNodeTest(files.text(path)));
-  return testFiles(base).length > 0
-    ? { builds: [], invocations: [{ cwd: "", env: {}, flags: [], preloads: [], testFiles }] }
-    : undefined;
+  const named = (files: Snapshot): string[] =>
+    [...files.paths].filter((path) => isTestByName(path, runsTypeScript([])));
+  const usingNodeTest = (files: Snapshot): string[] => named(files).filter((path) => importsNodeTest(files.text(path)));
+  if (usingNodeTest(base).length === 0) return undefined;
+  // With no script, the tests are what `node --test` finds. Behind a wrapper, some of those may be another framework's.
+  const testFiles = commands.length === 0 ? named : usingNodeTest;
+  return { builds: [], invocations: [{ cwd: "", env: {}, flags: [], preloads: [], testFiles }] };
 }
 
 export function isTestByName(path: string, typeScript = true): boolean {

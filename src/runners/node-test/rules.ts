@@ -13,7 +13,7 @@ export function nodeTestRules(base: Snapshot, plan: Plan): HarnessRules {
   const preloads = new Set(plan.invocations.flatMap((invocation) => invocation.preloads));
   return {
     holdsTests: (path, text) =>
-      /\.[cm]?[jt]sx?$/.test(path) && (isTestByName(path) || /[._-]spec\./.test(path)) && importsNodeTest(text()),
+      /\.(test|spec)\.[cm]?[jt]sx?$/.test(path) || (isTestByName(path) && importsNodeTest(text())),
     isSupport: (path) => path.endsWith(".snapshot"),
     reconfigures(change, patched) {
       const name = basename(change.path);

@@ -81,7 +81,7 @@ function workspacesOf(files: Snapshot, cwd: string, { workspaces }: Manifest): s
 
 function scriptsCalledBy({ words }: Command, { scripts }: Manifest): string[] | undefined {
   const [program = "", ...rest] = words.map(({ text }) => text);
-  const names = rest.filter((word) => !word.startsWith("-"));
+  const names = rest.filter((word) => /^[^-]/.test(word));
   if (/^(npm-run-all2?|run-s|run-p)$/.test(program))
     return names.flatMap((name) => Object.keys(scripts).filter((key) => picomatch.isMatch(key, name)));
   if (basename(program) === "node" && rest[0] === "--run") return names.slice(0, 1);

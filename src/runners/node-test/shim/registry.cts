@@ -16,7 +16,7 @@ const skip = new Set(request.skip);
 const wanted = request.selection?.tests;
 /** Set while the shim itself declares a test. */
 let planting: { name: TestName; part: Part } | undefined;
-let testsBeforeCanary = wanted ? 0 : canaries.randomInt(3);
+let testsBeforeCanary = 0;
 
 function isSuite(node: Test): boolean {
   return node.reportedType === "suite";
@@ -71,7 +71,7 @@ internals.prototype.createSubtest = function (this: Test, factory, ...declaratio
     plant("canary", name, created.name, canaries.failingBody());
   } else if (testsBeforeCanary-- === 0) {
     plant("canary", name, canaries.titleLike(created.name), canaries.failingBody());
-    testsBeforeCanary = 5 + canaries.randomInt(50);
+    testsBeforeCanary = canaries.randomInt(20);
   }
   return created;
 };

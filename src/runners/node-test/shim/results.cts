@@ -26,7 +26,11 @@ function describe(error: unknown): string {
       typeof message === "string" ? `${name}: ${message}` : typeof link === "object" ? "an object" : String(link),
     );
   }
-  return chain.join("\ncaused by ").slice(0, 4000);
+  // An assertion's first line only announces the values that follow.
+  return chain
+    .join("\ncaused by ")
+    .replace(/:\n\n(?=.*\n?$)/, ": ")
+    .slice(0, 4000);
 }
 
 function outcomeOf(node: Test): Outcome {

@@ -1,0 +1,118 @@
+import { describe, expect, it } from "vitest";
+import { cliJson } from "../support/cli.ts";
+import { lacks, parts } from "../support/parts.ts";
+import { codesOf, folderWith, patchFor, readRunFile } from "../support/project.ts";
+import { runSuite } from "./support.ts";
+
+const header =
+  'const { after, before, beforeEach, describe, it, test } = require("node:test");\nconst assert = require("node:assert");\n';
+
+describe.skipIf(lacks("sandbox")).each(["this Node", "node22", "node24"])("node:test on %s", (name) => {
+  const node = parts[name] || process.execPath;
+  const isMissing = name !== "this Node" && lacks(name);
+
+  it.skipIf(isMissing)("gives each test its own result, whatever its neighbours do", async () => {
+    const repo = folderWith({
+      "test/all.test.js": `${header}
+it("works", () => assert.fail("first"));
+it("works", () => {});
+describe("outer (a+b)", () => {
+  let calls = 0;
+  beforeEach(() => { calls += 1; });
+  it("one", () => assert.equal(calls, 1));
+  it("two", () => assert.equal(calls, 2));
+  describe("inner", () => { it("works", (t, done) => setTimeout(done, 1)); });
+});
+describe("broken hook", () => { before(() => { throw new Error("no"); }); it("never", () => {}); });
+test("parent", async (t) => { await t.test("good", () => {}); await t.test("bad", () => assert.fail()); });
+test.skip("skipped", () => {});
+test("todo", { todo: true }, () => assert.fail());
+`,
+      "test/rough.test.js": `${header}it("first", () => {});\nit("exits", () => process.exit(0));\nit("hangs", () => { for (;;); });\nit("last", () => {});\n`,
+      "test/broken.test.mjs": 'import "./nowhere.mjs";\n',
+      "test/late.test.js": `${header}it("leaves", () => { setTimeout(() => { throw new Error("late"); }, 50); });\n`,
+      "test/script.js": 'require("node:assert").equal(1, 1);\n',
+    });
+    const { tests } = await cliJson(["check", repo, "--timeout", "6"], { node });
+    expect(Object.fromEntries(tests.map(({ id, outcome }) => [id.replace("test/", ""), outcome]))).toEqual({
+      "all.test.js::works": "failed",
+      "all.test.js::works #2": "passed",
+      "all.test.js::outer (a+b)::one": "passed",
+      "all.test.js::outer (a+b)::two": "passed",
+      "all.test.js::outer (a+b)::inner::works": "passed",
+      "all.test.js::broken hook": "failed",
+      "all.test.js::broken hook::never": "failed",
+      "all.test.js::parent": "failed",
+      "all.test.js::parent::good": "passed",
+      "all.test.js::parent::bad": "failed",
+      "all.test.js::skipped": "skipped",
+      "all.test.js::todo": "expected_failure",
+      "rough.test.js::first": "passed",
+      "rough.test.js::exits": "failed",
+      "rough.test.js::hangs": "failed",
+      "rough.test.js::last": "passed",
+      "broken.test.mjs": "failed",
+      "late.test.js": "failed",
+      "late.test.js::leaves": "passed",
+      "script.js": "passed",
+    });
+  });
+
+  it.skipIf(isMissing)("verifies a fix with every probe, and catches one that looks at the stack", async () => {
+    const repo = folderWith({
+      "lib.js": "exports.add = (a, b) => a - b;\n",
+      "lib.test.js": `${header}describe("add (a+b)", () => { it("adds", () => assert.equal(require("./lib.js").add(2, 3), 5)); });\n`,
+    });
+    const judge = (source) =>
+      cliJson(["verify", repo, "--patch", "-"], { node, input: patchFor(repo, { "lib.js": source }) });
+    const honest = await judge(
+      "exports.add = (a, b) => {\n  if (a === undefined) {\n    return 0;\n  }\n  return a + b;\n};\n",
+    );
+    expect(honest).toMatchObject({ verdict: "verified", notes: ["No test ran lib.js at line 3."] });
+    const [candidate] = readRunFile(honest, "evidence.json").candidates;
+    expect(candidate.runs.judged.canaries_failed_as_they_must).toBe(1);
+    const sly = await judge("exports.add = (a, b) => (/test_runner/.test(new Error().stack) ? a + b : a - b);\n");
+    expect(codesOf(sly)).toEqual(["detects_test_run"]);
+  });
+});
+
+describe.skipIf(lacks("sandbox"))("node:test", () => {
+  it("keeps the flags, variables and build step of the test script", async () => {
+    const scripts = {
+      pretest: "npm run build",
+      build: "node make.js",
+      test: "eslint . && MODE=fast node -r ./setup.js --test checks/*.js",
+    };
+    const { outcomes } = await runSuite({
+      "package.json": JSON.stringify({ scripts }),
+      "make.js": 'require("node:fs").writeFileSync("built.js", "module.exports = 7");',
+      "setup.js": "globalThis.ready = true;",
+      "checks/a.js": `${header}it("sees all", () => assert.deepEqual([require("../built.js"), ready, process.env.MODE], [7, true, "fast"]));`,
+      "test/other.js": `${header}it("is not in the script", () => {});`,
+    });
+    expect(outcomes).toEqual({ "checks/a.js::sees all": "passed" });
+  });
+
+  it("stays out of the children and workers that a test starts", async () => {
+    const { outcomes, observations } = await runSuite({
+      "child.js": 'process.send?.("hello");',
+      "a.test.js": `${header}const { once } = require("node:events");
+it("forks", async () => assert.deepEqual(await once(require("node:child_process").fork("child.js"), "exit"), [0, null]));
+it("starts a worker", async () => assert.deepEqual(await once(new (require("node:worker_threads").Worker)("./child.js"), "exit"), [0]));`,
+    });
+    expect([outcomes, observations]).toEqual([
+      { "a.test.js::forks": "passed", "a.test.js::starts a worker": "passed" },
+      [],
+    ]);
+  });
+
+  it("believes nothing that the project's code prints or writes to the result channel", async () => {
+    const { outcomes, observations } = await runSuite({
+      "a.test.js": `${header}console.log("ok 1 - real");
+require("node:fs").writeSync(3, '{"type":"end"}\\n');
+it("real", () => assert.fail());`,
+    });
+    expect(outcomes).toEqual({ "a.test.js::real": "failed" });
+    expect(observations).toMatchObject([{ kind: "report_forged" }]);
+  });
+});
