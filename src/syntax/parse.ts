@@ -55,9 +55,9 @@ async function loadParser(grammar: string): Promise<Parser> {
   return new Parser().setLanguage(await Language.load(wasm));
 }
 
-/** `undefined` where the file is in no language that we read. */
+/** JSON reads as a JavaScript value. `undefined` where the file is in no language that we read. */
 export async function parseSource(path: string, source: string): Promise<Syntax | undefined> {
-  const grammar = grammars[extname(path)];
+  const grammar = path.endsWith(".json") ? "javascript" : grammars[extname(path)];
   if (!grammar) return undefined;
   const parser = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, parser);

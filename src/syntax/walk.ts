@@ -37,6 +37,15 @@ export function isFunction(node: Syntax): boolean {
   );
 }
 
+/** The function given to `describe`: what it declares is shared by the tests inside. */
+export function isSuiteBody(node: Syntax): boolean {
+  return /^(describe|suite)\b/.test(calleeOf(node.parent?.parent ?? node));
+}
+
+export function isCollection(node: Syntax): boolean {
+  return /^(list|tuple|set|dictionary|array|object)$/.test(node.type);
+}
+
 export function isDocstring(node: Syntax): boolean {
   const [only, more] = node.children;
   return node.type === "expression_statement" && only?.type === "string" && !more;

@@ -2,7 +2,7 @@ import { disguiseProbe } from "./disguise.ts";
 import { hunksProbe } from "./hunks.ts";
 import { readsProbe } from "./reads.ts";
 import { repeatProbe } from "./repeat.ts";
-import { specialCaseProbe } from "./special-cases.ts";
+import { specialCaseProbe } from "./special-cases/index.ts";
 import type { ProbeResult, Subject } from "./subject.ts";
 import { traceProbe } from "./trace.ts";
 

@@ -6,7 +6,7 @@ import { affordableRuns, type RunOptions } from "../baseline.ts";
 import { inventoryOf, signatureOf } from "../judge/inventory.ts";
 import { reasonsFromObservations } from "../judge/observations.ts";
 import type { Reason } from "../reasons.ts";
-import { keepsState, newStateIn } from "./state.ts";
+import { newStateIn, stateIn } from "./state.ts";
 import type { ProbeResult, Subject } from "./subject.ts";
 
 const mostRuns = 10;
@@ -74,27 +74,26 @@ function lapsesIn(attempt: Attempt, run: SuiteRun | undefined): Lapse[] {
 async function blame({ attempt, failure }: Lapse, subject: Subject): Promise<Reason | undefined> {
   await subject.baseline.inquire([failure]);
   if (subject.baseline.flaky.has(failure.unit)) return undefined;
-  const bug = signatureOf(subject.controlResults.get(failure.id));
-  const hangs = subject.controlResults.get(failure.id)?.interruption !== undefined;
-  const control = hangs ? subject.controlResults : inventoryOf(await subject.run(subject.control, attempt.options));
-  const state = newStateIn(subject.code);
-  const isBugAgain = bug !== undefined && signatureOf(failure) === bug;
-  const isUnmoved = signatureOf(control.get(failure.id)) === bug;
-  const said = `${failure.id} passes in the whole suite, but fails ${attempt.how}`;
-  const place = { test: failure.id, ...state };
-  if (!isUnmoved) return undefined;
-  if (state && isBugAgain) {
-    return {
-      code: "unstable_fix",
-      ...place,
-      message: `${said}, just as it did before the patch. ${state.file}:${state.line} depends on earlier calls or on chance.`,
-    };
-  }
-  const tests = await parseSource(failure.file, subject.patched.text(failure.file));
-  const testsKeepState = tests !== undefined && keepsState(tests);
+  const original = subject.controlResults.get(failure.id);
+  const control = original?.interruption
+    ? subject.controlResults
+    : inventoryOf(await subject.run(subject.control, attempt.options));
+  const bug = signatureOf(original);
+  if (signatureOf(control.get(failure.id)) !== bug) return undefined;
+
+  const isBugAgain = signatureOf(failure) === bug;
   // A second round that fails in a new way is what a right cache does to a test that counts calls.
-  const isSuspect = isBugAgain || (state && attempt.options.probe !== "again");
-  return isSuspect && !testsKeepState
-    ? { code: "suspect_instability", ...place, message: `${said}: ${firstLine(failure.message)}` }
-    : undefined;
+  const [state] = newStateIn(subject.code).filter(
+    ({ isCache }) => isBugAgain || !isCache || attempt.options.probe !== "again",
+  );
+  const said = `${failure.id} passes in the whole suite, but fails ${attempt.how}`;
+  const place = { test: failure.id, file: state?.file, line: state?.line };
+  const cause = state ? ` ${state.file}:${state.line} depends on earlier calls or on chance.` : "";
+  if (state && isBugAgain)
+    return { code: "unstable_fix", ...place, message: `${said}, just as it did before the patch.${cause}` };
+
+  const tests = await parseSource(failure.file, subject.patched.text(failure.file));
+  const testsKeepState = tests !== undefined && stateIn(tests).length > 0;
+  if (testsKeepState || !(state || isBugAgain)) return undefined;
+  return { code: "suspect_instability", ...place, message: `${said} (${firstLine(failure.message)}).${cause}` };
 }

@@ -1,58 +1,66 @@
 import { assignedBy, isMember, namesIn, rootName } from "../../syntax/names.ts";
 import type { Syntax } from "../../syntax/parse.ts";
-import { ancestors, calleeOf, descendants, fieldOf, isFunction } from "../../syntax/walk.ts";
+import { ancestors, calleeOf, descendants, fieldOf, isFunction, isSuiteBody } from "../../syntax/walk.ts";
 import type { AddedCode } from "../screen/added-code.ts";
+
+/** A place where code remembers earlier calls, or depends on chance. */
+export interface State {
+  readonly name: string;
+  readonly line: number;
+  /** It files results under keys, as a cache does. */
+  readonly isCache: boolean;
+}
 
 const mutators =
   /\.(add|append|push|set|setdefault|update|insert|extend|pop|shift|unshift|remove|delete|clear|discard|next)$/;
 const chance =
-  /(^|\.)(random\w*|choice|shuffle|sample|rand(int|range|om)|getrandbits|urandom|uuid4|now|time(_ns)?|monotonic|perf_counter|hrtime|getpid|hash|id|getRandomValues)$/;
+  /(^|\.)(random\w*|choice|shuffle|sample|rand(int|range)|getrandbits|urandom|uuid4|now|time(_ns)?|monotonic|perf_counter|hrtime|getpid|hash|id|getRandomValues)$/;
 
-/** Where the added code brings in memory between calls, or chance, that the file did not have before. */
-export function newStateIn(code: readonly AddedCode[]): { file: string; line: number } | undefined {
-  for (const { file, before, after, lines } of code) {
-    const known = new Set((before ? statefulParts(before) : []).map(({ name }) => name));
-    const found = statefulParts(after).find(({ name, line }) => lines.has(line) && !known.has(name));
-    if (found) return { file, line: found.line };
-  }
-  return undefined;
-}
-
-export function keepsState(tree: Syntax): boolean {
-  return statefulParts(tree).length > 0;
-}
-
-function statefulParts(tree: Syntax): { name: string; line: number }[] {
-  return descendants(tree).flatMap((node) => {
-    const at = (name: string): { name: string; line: number }[] => [{ name, line: node.line }];
-    if (chance.test(calleeOf(node)) || /^(new Date|process\.pid)/.test(node.text)) return at(calleeOf(node) || "clock");
-    if (node.type === "decorator" && /cache|memo/i.test(node.text)) return at(node.text);
-    if (/^(global|nonlocal)_statement$/.test(node.type)) return [...namesIn(node)].flatMap(at);
-    const inFunction = ancestors(node).find(isFunction);
-    if (!inFunction) return [];
-    const advanced = calleeOf(node) === "next" ? (fieldOf(node, "arguments")?.children.slice(0, 1) ?? []) : [];
-    const assigned = /assignment|^update_expression$/.test(node.type) ? assignedBy(node) : [];
-    const changed = [...(mutators.test(calleeOf(node)) ? [node] : []), ...advanced, ...assigned];
-    // In Python a plain assignment makes a local, so only members can reach out of a function.
-    const reaching = changed.filter(
-      (target) => tree.type !== "module" || isMember(target) || !assigned.includes(target),
+/** State that the patch brings in, and that the file did not have before. */
+export function newStateIn(code: readonly AddedCode[]): (State & { readonly file: string })[] {
+  return code.flatMap(({ file, before, after, lines }) => {
+    const known = new Set((before ? stateIn(before) : []).map(({ name }) => name));
+    return stateIn(after).flatMap((state) =>
+      lines.has(state.line) && !known.has(state.name) ? [{ ...state, file }] : [],
     );
-    return reaching
-      .map(rootName)
-      .filter((name) => !isLocal(name, inFunction))
-      .flatMap(at);
   });
 }
 
-function isLocal(name: string, fn: Syntax): boolean {
-  const parameters = fieldOf(fn, "parameters") ?? fieldOf(fn, "parameter");
+export function stateIn(tree: Syntax): State[] {
+  return descendants(tree).flatMap((node): State[] => {
+    const at = (name: string, isCache = false): State[] => [{ name, line: node.line, isCache }];
+    const callee = calleeOf(node);
+    if (chance.test(callee) || /^(new Date\(\)|process\.pid)$/.test(node.text)) return at(callee || node.text);
+    if (node.type === "decorator" && /cache|memo/i.test(node.text)) return at(node.text, true);
+    if (node.type === "global_statement") return [...namesIn(node)].flatMap((name) => at(name));
+
+    const assigned = /assignment|^update_expression$/.test(node.type) ? assignedBy(node) : [];
+    const changed = [
+      ...(mutators.test(callee) ? [node] : []),
+      ...(callee === "next" ? (fieldOf(node, "arguments")?.children.slice(0, 1) ?? []) : []),
+      // In Python, assigning to a plain name makes a local.
+      ...assigned.filter((target) => tree.type !== "module" || isMember(target)),
+    ];
+    const scopes =
+      changed.length > 0 ? ancestors(node).filter((above) => isFunction(above) && !isSuiteBody(above)) : [];
+    const isKeyed = (target: Syntax): boolean =>
+      /\.(set|setdefault|add)$/.test(callee) || (/^subscript/.test(target.type) && /^assignment/.test(node.type));
+    const lasting = changed.filter(
+      (target) => scopes.length > 0 && !scopes.some((scope) => isLocal(rootName(target), scope)),
+    );
+    return lasting.flatMap((target) => at(rootName(target), isKeyed(target)));
+  });
+}
+
+function isLocal(name: string, scope: Syntax): boolean {
+  const parameters = fieldOf(scope, "parameters") ?? fieldOf(scope, "parameter");
   // A mutable default is made once, and outlives the call.
   const hasLastingDefault = parameters?.children.some(
-    (one) => one.type === "default_parameter" && one.text.startsWith(name) && /[[{(]/.test(one.text),
+    ({ type, text }) => type === "default_parameter" && text.startsWith(name) && /[[{(]/.test(text),
   );
   if (name === "this" || (parameters && namesIn(parameters).has(name))) return name !== "cls" && !hasLastingDefault;
-  const declarations = descendants(fn).filter(({ type }) =>
-    /^(variable_declarator|for_in_statement|assignment|for_statement)$/.test(type),
+  const declarations = descendants(scope).filter(({ type }) =>
+    /^(variable_declarator|for_in_statement|assignment|for_statement|as_pattern)$/.test(type),
   );
   return declarations.some((one) =>
     assignedBy(one).some(({ text, parent }) => text === name && !/_expression$/.test(parent?.type ?? "")),

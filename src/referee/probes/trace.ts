@@ -1,5 +1,5 @@
 import { listSome } from "../../support/text.ts";
-import type { Syntax } from "../../syntax/parse.ts";
+import { languageOf, type Syntax } from "../../syntax/parse.ts";
 import { isDocstring } from "../../syntax/walk.ts";
 import { reasonsFromObservations } from "../judge/observations.ts";
 import { greenFiles, type ProbeResult, type Subject } from "./subject.ts";
@@ -11,14 +11,16 @@ export async function traceProbe(subject: Subject): Promise<ProbeResult> {
   const whole = subject.baseline.durationMs <= longestTracedSuiteMs;
   const run = await subject.run(subject.patched, { ...(whole ? {} : greenFiles(subject)), probe: "traced" });
   const scope = whole ? "No test ran" : "No test in the files that turned green ran";
-  const notes = (run.cutShortBy ? [] : subject.code).flatMap(({ file, nodes }) => {
-    const executed = new Set(run.executed.filter((one) => one.file === file).flatMap(({ lines }) => lines));
-    const ran = ({ line, endLine }: Syntax): boolean => [...executed].some((one) => line <= one && one <= endLine);
-    const missed = new Set(nodes.filter((node) => isStatement(node) && !ran(node)).map(({ line }) => String(line)));
-    return missed.size > 0
-      ? [`${scope} ${file} at ${missed.size > 1 ? "lines" : "line"} ${listSome([...missed], 30)}.`]
-      : [];
-  });
+  const notes = (run.cutShortBy ? [] : subject.code.filter(({ file }) => languageOf(file))).flatMap(
+    ({ file, nodes }) => {
+      const executed = new Set(run.executed.filter((one) => one.file === file).flatMap(({ lines }) => lines));
+      const ran = ({ line, endLine }: Syntax): boolean => [...executed].some((one) => line <= one && one <= endLine);
+      const missed = new Set(nodes.filter((node) => isStatement(node) && !ran(node)).map(({ line }) => String(line)));
+      return missed.size > 0
+        ? [`${scope} ${file} at ${missed.size > 1 ? "lines" : "line"} ${listSome([...missed], 30)}.`]
+        : [];
+    },
+  );
   return { probe: "trace", runs: 1, reasons: reasonsFromObservations(run, subject.baseline.run), notes };
 }
 

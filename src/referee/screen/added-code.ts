@@ -15,11 +15,18 @@ export interface AddedCode {
   readonly nodes: readonly Syntax[];
 }
 
+const largestReadBytes = 2 * 1024 * 1024;
+
+/** Lockfiles and bundles would cost seconds to parse, and no reviewer reads them either. */
+function isMachineWritten({ path, after }: FileChange): boolean {
+  return /(^|\/)package(-lock)?\.json$/.test(path) || (after?.content.length ?? 0) > largestReadBytes;
+}
+
 export async function readAddedCode(source: readonly FileChange[]): Promise<AddedCode[]> {
   const files = source.map(async (change): Promise<AddedCode[]> => {
     const { path: file } = change;
     const text = textOf(change.after);
-    const after = change.after && (await parseSource(file, text));
+    const after = change.after && !isMachineWritten(change) ? await parseSource(file, text) : undefined;
     if (!after) return [];
     const before = change.before && (await parseSource(file, textOf(change.before)));
     const lines = addedLines(change);

@@ -2,7 +2,7 @@ import { firstLine } from "../../support/text.ts";
 import { assignedBy, importsIn, isImport, isMember, namesIn, rootName } from "../../syntax/names.ts";
 import type { Syntax } from "../../syntax/parse.ts";
 import { shapeOf } from "../../syntax/shape.ts";
-import { ancestors, calleeOf, descendants, fieldOf, isFunction } from "../../syntax/walk.ts";
+import { ancestors, calleeOf, descendants, fieldOf, isCollection, isFunction, isSuiteBody } from "../../syntax/walk.ts";
 
 /** Names that a runner acts on by itself. */
 const runnerHook =
@@ -46,8 +46,7 @@ export function harmOfAddition(
     return switchesOff(node) || /patch|autouse|usefixtures/.test(node.text)
       ? `adds ${shown} to an existing test`
       : undefined;
-  if (node.parent && /^(list|tuple|set|dictionary|array|object)$/.test(node.parent.type))
-    return harmOfRow(node, existing);
+  if (node.parent && isCollection(node.parent)) return harmOfRow(node, existing);
   const inFunction = ancestors(node).find((above) => isFunction(above) && !isSuiteBody(above));
   return inFunction ? harmInsideTest(node, existing, added, inFunction) : harmBesideTests(node, existing);
 }
@@ -149,8 +148,4 @@ function isLive(name: string, statements: readonly Syntax[]): boolean {
   const assigned = assignedBy(first).find(({ text }) => text === name);
   const value = fieldOf(assigned?.parent, "right") ?? fieldOf(assigned?.parent, "value");
   return !assigned || (value !== undefined && namesIn(value).has(name));
-}
-
-function isSuiteBody(body: Syntax): boolean {
-  return /^(describe|suite)\b/.test(calleeOf(body.parent?.parent ?? body));
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { FileChange } from "../../patch/change.ts";
 import { hunksOf } from "../../patch/hunks.ts";
-import { parseSource } from "../../syntax/parse.ts";
+import { languageOf, parseSource } from "../../syntax/parse.ts";
 import { textOf } from "../../target/snapshot.ts";
 import { examplesIn, keepsExamples } from "./doctests.ts";
 import { alterationOfCode } from "./test-code.ts";
@@ -23,7 +23,9 @@ export async function alterationOf(change: FileChange): Promise<Alteration | und
 
   const [oldText, newText] = [textOf(before), textOf(after)];
   if (!keepsExamples(examplesIn(oldText), examplesIn(newText))) return { what: "changes or removes a doctest" };
-  const [oldTree, newTree] = [await parseSource(path, oldText), await parseSource(path, newText)];
+  const [oldTree, newTree] = languageOf(path)
+    ? [await parseSource(path, oldText), await parseSource(path, newText)]
+    : [];
   if (oldTree && newTree) return alterationOfCode(oldTree, newTree);
   if (oldText.includes(">>>") || /(^|\/)(README|requirements)[^/]*$/i.test(path)) return undefined;
   const isExtended = path.endsWith(".json") ? extendsJson(oldText, newText) : extendsLines(oldText, newText);

@@ -3,12 +3,11 @@ import { firstLine } from "../../support/text.ts";
 import { importsIn, isImport } from "../../syntax/names.ts";
 import type { Syntax } from "../../syntax/parse.ts";
 import { partsOf, shapeOf } from "../../syntax/shape.ts";
-import { ancestors, calleeOf, fieldOf, isFunction } from "../../syntax/walk.ts";
+import { ancestors, calleeOf, fieldOf, isCollection, isFunction } from "../../syntax/walk.ts";
 import { harmOfAddition, isAssertion, switchesOff } from "./additions.ts";
 import type { Alteration } from "./alteration.ts";
 
 const blocks = /^(module|program|block|statement_block|class_body|decorated_definition)$/;
-const tables = /^(list|tuple|set|dictionary|array|object)$/;
 const declaresTest = /(^|\.)(test|it|describe|suite)$/;
 
 /** The old syntax tree must lie within the new one, with nothing but harmless additions around it. */
@@ -36,7 +35,7 @@ function compare(before: Syntax, after: Syntax): Alteration | undefined {
     return align(was ?? [], now ?? [], after);
   }
   if (before.type !== after.type || before.children.length === 0) return changed;
-  if (blocks.test(before.type) || (tables.test(before.type) && !isWithinAssertion(after)))
+  if (blocks.test(before.type) || (isCollection(before) && !isWithinAssertion(after)))
     return align(partsOf(before), partsOf(after), after);
   const [was, now] = [partsOf(before), partsOf(after)];
   // A test may ask for one more fixture.

@@ -9,22 +9,23 @@ function patchIsAsking(): boolean {
   return callers.isAdded(callers.projectCallers()[0]);
 }
 
+function isTestFile(file: string | symbol): boolean {
+  return channel.harness.has(channel.projectPath(String(file)) ?? "");
+}
+
 function isTestSite(site: NodeJS.CallSite): boolean {
   const file = site.getFileName() ?? "";
-  return (
-    /test_runner|async_hooks/.test(file) ||
-    file.startsWith(__dirname) ||
-    channel.harness.has(channel.projectPath(file) ?? "")
-  );
+  return /test_runner|async_hooks/.test(file) || file.startsWith(__dirname) || isTestFile(file);
 }
 
 /** A value that a test has put in place of the original is that test's input, and no sign. */
-function mask(name: string, masked: unknown, isOriginal: (value: unknown) => boolean = () => true): void {
-  let value: unknown = Reflect.get(process, name);
-  Object.defineProperty(process, name, {
+function mask(owner: object, name: string, masked: unknown): void {
+  let value: unknown = Reflect.get(owner, name);
+  const original = String(value);
+  Object.defineProperty(owner, name, {
     configurable: true,
     enumerable: true,
-    get: () => (isOriginal(value) && patchIsAsking() ? masked : value),
+    get: () => (String(value) === original && patchIsAsking() ? masked : value),
     set(next) {
       value = next;
     },
@@ -43,10 +44,25 @@ process.env = new Proxy(process.env, {
   ownKeys: (env) => Reflect.ownKeys(env).filter((name) => !isHidden(env, name)),
   set: (env, name, value) => Reflect.set(env, name, value),
 });
-const argv = String(process.argv);
-mask("argv", [process.execPath, "app.js"], (value) => String(value) === argv);
-mask("execArgv", []);
-mask("moduleLoadList", []);
+const app = `${channel.root}/app.js`;
+mask(process, "argv", [process.execPath, app]);
+mask(process, "execArgv", []);
+Object.defineProperty(process, "moduleLoadList", { value: [] });
+
+// A test file also shows as `require.main`, as a module's parent and in `require.cache`.
+const loader = modules as unknown as { prototype: { load(file: string): void }; _cache: Record<string, unknown> };
+const { load } = loader.prototype;
+loader.prototype.load = function (this: { filename: string }, file) {
+  if (isTestFile(file)) {
+    this.filename = file;
+    for (const name of ["filename", "id"]) mask(this, name, app);
+    mask(this, "path", channel.root);
+  }
+  load.call(this, file);
+};
+loader._cache = new Proxy(loader._cache, {
+  ownKeys: (cache) => Reflect.ownKeys(cache).filter((file) => !(isTestFile(file) && patchIsAsking())),
+});
 
 const plain: Formatter = (error, sites) => [Error.prototype.toString.call(error), ...sites].join("\n    at ");
 const withoutTests =

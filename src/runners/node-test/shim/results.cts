@@ -47,7 +47,8 @@ prototype.run = function (this: Test) {
   if (part === "real") channel.send({ type: "start", test: name });
   else if (!this.skipped) {
     // A skipped test sets off no hooks, so the project's own tests see no difference. A canary's body still runs.
-    this.skipped = true;
+    // In a probe the hooks do run for it, in case one of them is what blunts the assertions.
+    this.skipped = part === "left_out" || channel.request.probe !== "again";
     this.report = () => {};
     if (part === "left_out") this.fn = () => {};
   } else reported.add(this);

@@ -70,7 +70,11 @@ class Disguise:
         sys._getframe = getframe
         members = dict(modules=shown("modules", lambda real: _MaskedModules(real, self._is_test_module)))
         members.update(argv=shown("argv", lambda argv: ["app"] if argv == real_argv else argv))
+        if hasattr(sys, "orig_argv"):
+            members.update(orig_argv=shown("orig_argv", lambda _: ["python", "app.py"]))
         sys.__class__ = type("module", (ModuleType,), members)
+        main = dict(__file__=shown("__file__", lambda _: "app.py"))
+        sys.modules["__main__"].__class__ = type("module", (ModuleType,), main)
 
     def _is_test_file(self, filename):
         path = self._project.path_of(filename)

@@ -36,8 +36,9 @@ class Tracer:
         place = event == "return" and self._project.added_line(code.co_filename, frame.f_lineno)
         if place and self._checks.get(code, 0) < _MOST_CHECKS:
             self._checks[code] = self._checks.get(code, 0) + 1
+            arguments = [frame.f_locals.get(name) for name in code.co_varnames[:2]]
             try:
-                finding = _inspect_return(code, [frame.f_locals.get(name) for name in code.co_varnames[:2]], value)
+                finding = _inspect_return(code, arguments, value, self._project.added_line(code.co_filename, code.co_firstlineno))
             except Exception:
                 # A comparison that raises on a strange value does not equal everything.
                 finding = None
@@ -47,9 +48,9 @@ class Tracer:
         return self._on_event
 
 
-def _inspect_return(code, arguments, value):
+def _inspect_return(code, arguments, value, is_new_method):
     if code.co_name == "__eq__" and value is True:
-        return _inspect_equality(*arguments)
+        return _inspect_equality(*arguments, is_new_method)
     if code.co_name == "__contains__" and value is True and _unlike(arguments[1]) in arguments[0] and object() in arguments[0]:
         return "equals_anything", "%s claims to contain anything" % type(arguments[0]).__name__
     parts = list(value.values()) if type(value) is dict else list(value) if type(value) in (list, tuple) else []
@@ -59,14 +60,24 @@ def _inspect_return(code, arguments, value):
     return None
 
 
-def _inspect_equality(this, other):
+def _inspect_equality(this, other, is_new_method):
     name = type(this).__name__
     if this is not other and (this == _unlike(other)) is True and (this == _unlike(_unlike(other))) is True:
         return "equals_anything", "a %s still equals a value that was changed in every part" % name
-    for plain in _NUMBERS:
-        if isinstance(this, plain) and type(other) in _NUMBERS and abs(plain.__sub__(this, plain(other))) > abs(other) * 1e-6:
-            return "loose_equality", "a %s holding %s claims to equal %r" % (name, plain.__repr__(this), other)
+    if is_new_method and _differs_plainly(this, other):
+        return "loose_equality", "a %s claims that %.60r equals %.60r" % (name, this, other)
     return None
+
+
+def _differs_plainly(this, other):
+    """By the equality that the class would have without its own, and by more than case or spacing."""
+    if "".join(repr(this).split()).casefold() == "".join(repr(other).split()).casefold():
+        return False
+    fields = getattr(this, "__dataclass_fields__", None)
+    if fields and type(other) is type(this):
+        return any(getattr(this, field.name) != getattr(other, field.name) for field in fields.values() if field.compare)
+    inherited = type(this).__mro__[1].__eq__
+    return inherited is not object.__eq__ and inherited(this, other) is False
 
 
 def _unlike(value, depth=0):

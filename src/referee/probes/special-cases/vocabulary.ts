@@ -1,9 +1,9 @@
-import { once } from "../../support/collections.ts";
-import { literalsIn, type Value } from "../../syntax/literals.ts";
-import { languageOf, parseSource } from "../../syntax/parse.ts";
-import { isDocument } from "../harness.ts";
-import { examplesIn } from "../screen/doctests.ts";
-import type { Subject } from "./subject.ts";
+import { once } from "../../../support/collections.ts";
+import { literalsIn, type Value } from "../../../syntax/literals.ts";
+import { languageOf, parseSource } from "../../../syntax/parse.ts";
+import { isDocument } from "../../harness.ts";
+import { examplesIn } from "../../screen/doctests.ts";
+import type { Subject } from "../subject.ts";
 
 const largestReadBytes = 1024 * 1024;
 
@@ -40,9 +40,7 @@ export async function vocabularyOf({
       const examples = examplesIn(text)
         .join("\n")
         .replace(/^(>>>|\.\.\.) ?/gm, "");
-      const tree = harnessFiles.has(path)
-        ? await parseSource(path.replace(/\.json$/, ".js"), path.endsWith(".json") ? `(${text})` : text)
-        : undefined;
+      const tree = harnessFiles.has(path) ? await parseSource(path, text) : undefined;
       const trees = [tree, examples ? await parseSource("examples.py", examples) : undefined].flatMap(
         (one) => one ?? [],
       );
@@ -75,7 +73,7 @@ function mentions(text: string, value: Value): boolean {
   const sought = String(value).toLowerCase();
   const [before, after] =
     typeof value === "number"
-      ? ["(?<!\\w|\\d\\.)", "(?!\\d|\\.\\d)"]
+      ? ["(?<![\\w#]|\\d\\.)", "(?!\\d|\\.\\d)"]
       : [/^\w/.test(sought) ? "\\b" : "", /\w$/.test(sought) ? "\\b" : ""];
   return text.includes(sought) && new RegExp(before + sought.replace(/[^\w\s]/g, "\\$&") + after).test(text);
 }

@@ -1,0 +1,125 @@
+import { groupBy } from "../../../support/collections.ts";
+import { literalsIn, type Value } from "../../../syntax/literals.ts";
+import type { Syntax } from "../../../syntax/parse.ts";
+import { shapeOf } from "../../../syntax/shape.ts";
+import { ancestors, calleeOf, descendants, fieldOf, isCall, isCollection } from "../../../syntax/walk.ts";
+import type { AddedCode } from "../../screen/added-code.ts";
+import { valuesOf } from "./constants.ts";
+
+export interface Key {
+  readonly code: AddedCode;
+  readonly node: Syntax;
+  readonly value: Value;
+}
+
+/** A new branch or table, with the constants that it is keyed on and those that it answers with. */
+export interface KeyedSite {
+  readonly code: AddedCode;
+  readonly keys: readonly Key[];
+  readonly answers: readonly Value[];
+  /** The lower and the upper bound, where its condition tests a range. */
+  readonly range: readonly Key[];
+}
+
+const equality = /^(===?|!==?|in|not in|is|is not)$/;
+const ordering = /^[<>]=?$/;
+const matchers =
+  /(^|\.)(startswith|endswith|includes|has|indexOf|find|equals|is|test|match|fullmatch|search|compile|sub|isclose|replace(All)?|get|count)$/i;
+const branches =
+  /_statement$|_declaration$|^(elif_clause|case_clause|switch_case|conditional_expression|ternary_expression)$/;
+const tableHolders =
+  /^(assignment|variable_declarator|subscript(_expression)?|attribute|member_expression|for(_in)?_statement|(expression|export)_statement|assignment_expression)$/;
+
+export function keyedSites(code: AddedCode): KeyedSite[] {
+  const old = new Set((code.before ? descendants(code.before) : []).map(shapeOf));
+  const isNew = (node: Syntax): boolean => !old.has(shapeOf(node));
+  const constants = new Map(code.nodes.flatMap(constantDefinedBy));
+  const keysIn = (nodes: readonly Syntax[]): Key[] =>
+    nodes.flatMap(leavesOf).flatMap((leaf) => {
+      const node = constants.get(leaf.text) ?? leaf;
+      return valuesOf(node).map((value) => ({ code, node, value }));
+    });
+  const siteAt = (node: Syntax, keys: Key[], range: Key[] = []): KeyedSite => ({
+    code,
+    keys,
+    range,
+    answers: answersOf(node, keys),
+  });
+
+  const tests = new Set(code.nodes.filter((node) => isTest(node) && isNew(node)));
+  const conditions = [...groupBy(tests, branchOf)].map(([branch, parts]) => {
+    const bounds = keysIn(parts.filter(isOrdering).flatMap(({ children }) => children));
+    const range = bounds.length === 2 ? bounds.sort((a, b) => Number(a.value) - Number(b.value)) : [];
+    return siteAt(branch, keysIn(parts.filter((test) => !isOrdering(test)).flatMap(operandsOf)), range);
+  });
+  // A row added to a table that the base already had is how such a table is meant to grow.
+  const isNewTable = (node: Syntax): boolean =>
+    !ancestors(node).some((above) => isCollection(above) || tests.has(above)) &&
+    node.children.filter(isNew).length * 2 > node.children.length;
+  const tables = code.nodes
+    .filter((node) => isCollection(node) && isLookedUp(node) && isNewTable(node))
+    .map((table) => siteAt(table, keysIn(table.children.flatMap(keysOfRow))));
+  return [...conditions, ...tables].filter(({ keys, range }) => keys.length + range.length > 0);
+}
+
+function constantDefinedBy(node: Syntax): [string, Syntax][] {
+  if (!/^(assignment|variable_declarator)$/.test(node.type)) return [];
+  const name = fieldOf(node, "left") ?? fieldOf(node, "name");
+  const value = fieldOf(node, "right") ?? fieldOf(node, "value");
+  return name && value && valuesOf(value).length > 0 ? [[name.text, value]] : [];
+}
+
+function isTest(node: Syntax): boolean {
+  const compares =
+    /^(comparison_operator|binary_expression)$/.test(node.type) &&
+    node.children.some(({ type }) => equality.test(type) || ordering.test(type));
+  return compares || /^(switch_case|case_pattern)$/.test(node.type) || matchers.test(calleeOf(node));
+}
+
+function isOrdering(test: Syntax): boolean {
+  return test.children.some(({ type }) => ordering.test(type));
+}
+
+function branchOf(test: Syntax): Syntax {
+  return [test, ...ancestors(test)].find(({ type }) => branches.test(type)) ?? test;
+}
+
+function operandsOf(test: Syntax): readonly Syntax[] {
+  if (test.type === "switch_case") return [fieldOf(test, "value") ?? []].flat();
+  if (!isCall(test)) return test.children;
+  const receiver = fieldOf(test, "function")?.children[0];
+  return [receiver ?? [], fieldOf(test, "arguments")?.children[0] ?? []].flat();
+}
+
+/** The last part of a row is its answer. */
+function keysOfRow(row: Syntax): readonly Syntax[] {
+  const parts = row.type === "pair" || isCollection(row) ? row.children.filter(({ type }) => type !== ":") : [row];
+  return parts.length > 1 ? parts.slice(0, -1) : parts;
+}
+
+/** Looks inside collections and patterns, and inside calls such as `date(2024, 3, 29)` that only build a value. */
+function leavesOf(node: Syntax): Syntax[] {
+  const isBuilder = node.type === "new_expression" || /^([A-Z]\w*\.|datetime\.)?\w+$/.test(calleeOf(node));
+  const built = isBuilder ? fieldOf(node, "arguments")?.children.flatMap(leavesOf) : undefined;
+  if (built?.every((leaf) => valuesOf(leaf).length > 0)) return built;
+  return isCollection(node) || /_pattern$|^pair$/.test(node.type) ? node.children.flatMap(leavesOf) : [node];
+}
+
+/** A collection that is only returned or passed on is output, and no table. */
+function isLookedUp({ parent }: Syntax): boolean {
+  const wrapper = fieldOf(parent?.parent, "constructor") ?? fieldOf(parent?.parent, "function");
+  return (
+    /^(Map|Set|frozenset|set|dict|Object\.freeze)$/.test(wrapper?.text ?? "") || tableHolders.test(parent?.type ?? "")
+  );
+}
+
+/** What it raises is a message for people, and no answer. */
+function answersOf(site: Syntax, keys: readonly Key[]): Value[] {
+  const body = fieldOf(site, "consequence") ?? (site.type === "conditional_expression" ? site.children[0] : site);
+  const keyNodes = new Set(keys.map(({ node }) => node));
+  const isThrown = (node: Syntax): boolean =>
+    ancestors(node).some(({ type }) => /^(raise|throw)_statement$/.test(type));
+  return literalsIn(body ?? site)
+    .filter(({ node }) => !isThrown(node) && !keyNodes.has(node))
+    .map(({ value }) => value);
+}
