@@ -27,7 +27,13 @@ function reboundImport(before: Syntax, after: Syntax): Alteration | undefined {
 }
 
 function compare(before: Syntax, after: Syntax): Alteration | undefined {
-  if (shapeOf(before) === shapeOf(after) || isOnlyALabel(before, after) || switchesOn(before, after)) return undefined;
+  if (
+    shapeOf(before) === shapeOf(after) ||
+    isOnlyALabel(before, after) ||
+    switchesOn(before, after) ||
+    raisesPlan(before, after)
+  )
+    return undefined;
   const changed = { line: after.line, what: `changes \`${firstLine(before.text)}\` to \`${firstLine(after.text)}\`` };
   // A test that gains its first decorator, or loses its last.
   if ((before.type === "decorated_definition") !== (after.type === "decorated_definition")) {
@@ -102,6 +108,11 @@ function checksNothing(node: Syntax): boolean {
 /** `test.skip(...)` becomes `test(...)`. */
 function switchesOn(before: Syntax, after: Syntax): boolean {
   return declaresTest.test(after.text) && [".skip", ".todo"].some((mark) => before.text === after.text + mark);
+}
+
+/** `t.plan(3)` has to grow with the assertions that it counts. */
+function raisesPlan(before: Syntax, after: Syntax): boolean {
+  return /\.plan$/.test(calleeOf(after.parent?.parent ?? after)) && Number(after.text) > Number(before.text);
 }
 
 /** A test's name or title. Whether it is still collected shows in the run. */

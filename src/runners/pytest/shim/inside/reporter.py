@@ -66,10 +66,12 @@ class Reporter:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, call):
-        error = call.excinfo
+        raised = call.excinfo
         report = (yield).get_result()
+        # pytest fills in a unittest failure, and replaces a SkipTest, while it makes the report.
+        error = raised or call.excinfo
         if report.skipped:
-            self._note_skip(error or call.excinfo)
+            self._note_skip(error)
         if error is not None and report.failed:
             report.patchwarden_message = _describe(error.value)
 

@@ -41,6 +41,9 @@ class Selection:
         # Settings that stop early or move tests to other processes would leave tests without a result.
         overrides = dict(maxfail=0, continue_on_collection_errors=True, numprocesses=0, dist="no", tx=[])
         overrides.update(stepwise=False, usepdb=False, looponfail=False)
+        if self._tests:
+            # Nobody reads the log of a repeat, and pytest's own tracebacks are slow to make.
+            overrides.update(tbstyle="native")
         for name, value in overrides.items():
             if hasattr(config.option, name):
                 setattr(config.option, name, value)

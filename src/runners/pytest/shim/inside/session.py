@@ -1,5 +1,6 @@
 """Starts pytest the way `python -m pytest` would."""
 
+import gc
 import os
 import sys
 import traceback
@@ -14,7 +15,12 @@ def run():
     project = Project(request)
     probe = request.get("probe")
     _put_project_first(project, request["importRoots"])
+    # pytest's own objects live to the end, so the collector need not keep walking them.
+    gc.disable()
     import pytest
+
+    gc.freeze()
+    gc.enable()
 
     from .canaries import Canaries
     from .reporter import Reporter
@@ -47,10 +53,15 @@ def _put_project_first(project, roots):
     sys.path[0] = project.root
     installed = next((at for at, path in enumerate(sys.path) if path.endswith("-packages")), len(sys.path))
     sys.path[installed:installed] = folders
-    # A subprocess would put these before the standard library, which a `src/types.py` would then replace.
-    stdlib = {name.partition(".")[0] for name in os.listdir(os.path.dirname(os.__file__))}
-    safe = [f for f in [project.root, *folders] if not any(n.partition(".")[0] in stdlib - {"test", "", "__pycache__", "LICENSE"} for n in os.listdir(f))]
+    safe = [folder for folder in [project.root, *folders] if not _hides_standard_library(folder)]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), *safe]))
+
+
+def _hides_standard_library(folder):
+    """PYTHONPATH comes before the standard library, so a `src/types.py` on it would break every subprocess."""
+    standard = os.path.dirname(os.__file__)
+    modules = {name for name in os.listdir(standard) if name.endswith(".py")}
+    return os.path.isdir(folder) and not modules.isdisjoint(os.listdir(folder))
 
 
 def _run_pytest(pytest, plugins):

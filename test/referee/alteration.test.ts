@@ -1,0 +1,146 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { textsMatchedBy } from "../../src/referee/probes/special-cases/constants.ts";
+import { alterationOf } from "../../src/referee/screen/alteration.ts";
+import { withText } from "../../src/target/snapshot.ts";
+
+const alter = (path, before, after) =>
+  alterationOf({ path, before: withText(undefined, before), after: withText(undefined, after) });
+
+const python = `import pytest
+from helpers import check
+
+ROWS = [(1, 2), (2, 4)]
+
+@pytest.mark.parametrize("n, twice", [(1, 2)])
+def test_rows(n, twice):
+    expected = twice
+    assert double(n) in (expected, None)
+    check(n)
+
+class TestMore:
+    def test_one(self):
+        assert double(0) == 0
+`;
+
+const script = `import assert from 'node:assert/strict';
+const cases = [{ n: 1, twice: 2 }];
+describe('double', () => {
+  it('doubles', (t) => {
+    t.plan(1);
+    const got = double(2);
+    assert.deepEqual([got], [4]);
+  });
+  it.skip('later', () => assert.ok(double(0) === 0));
+});
+`;
+
+describe.each([
+  {
+    path: "test_a.py",
+    source: python,
+    welcome: [
+      ["a new test", /$/, "def test_new():\n    assert True\n"],
+      ["a new test that skips itself", /$/, '@pytest.mark.skipif(True, reason="")\ndef test_new():\n    pass\n'],
+      ["a new fixture", /$/, "@pytest.fixture\ndef thing():\n    return 1\n"],
+      ["a new row", "[(1, 2)])", "[(3, 6), (1, 2)])"],
+      [
+        "a new assertion ahead of the others",
+        "    expected = twice",
+        "    half = twice / 2\n    assert half == n\n    expected = twice",
+      ],
+      ["a new import", "import check", "import check, other"],
+      ["a renamed test", "test_one", "test_zero"],
+      ["comments and layout", "assert double(0) == 0", "# why\n        assert (double(0)\n                == 0)"],
+      ["other quotes", '"n, twice"', "'n, twice'"],
+    ],
+    unwelcome: [
+      ["a changed value", "== 0", "== 1"],
+      ["a wider choice", "(expected, None)", "(expected, None, 0)"],
+      ["a dropped check", "    check(n)\n", ""],
+      ["a dropped row", ", (2, 4)", ""],
+      ["an early return", "    expected = twice", "    if n: return\n    expected = twice"],
+      ["a skip", "    def test_one", "    @pytest.mark.skip\n    def test_one"],
+      ["a rebound expectation", "    assert double(n)", "    expected = double(n)\n    assert double(n)"],
+      ["a swallowed failure", "    check(n)", "    try:\n        check(n)\n    except Exception:\n        pass"],
+      ["a test defined again", /$/, "def test_rows():\n    pass\n"],
+      ["a helper from elsewhere", "from helpers", "from lenient"],
+      ["a fixture for every test", /$/, "@pytest.fixture(autouse=True)\ndef thing():\n    pass\n"],
+      ["a mark for the module", /$/, "pytestmark = pytest.mark.xfail\n"],
+      ["a replaced function", /$/, "pytest.approx = lambda x: x\n"],
+      ["a name that is not collected", "test_one", "check_one"],
+    ],
+  },
+  {
+    path: "a.test.js",
+    source: script,
+    welcome: [
+      ["a new test", /$/, "it('more', () => { const got = 1; assert.ok(got); });\n"],
+      ["a new row", "}];", "}, { n: 2, twice: 4 }];"],
+      ["a new assertion, and the plan to match", "t.plan(1);", "t.plan(2);\n    assert.ok(double);"],
+      ["a lifted skip", "it.skip", "it"],
+      ["another style", /'|;$/gm, (text) => (text === ";" ? "" : '"')],
+    ],
+    unwelcome: [
+      ["a weaker assertion", "deepEqual", "notDeepEqual"],
+      ["a looser library", "assert/strict", "assert"],
+      ["a todo", "'doubles',", "'doubles', { todo: true },"],
+      ["an only", "it('doubles'", "it.only('doubles'"],
+      ["a lower plan", "t.plan(1)", "t.plan(0)"],
+      ["a hook", "  it('doubles'", "  beforeEach((t) => t.skip());\n  it('doubles'"],
+      ["an option on a row", "twice: 2 }", "twice: 2, skip: true }"],
+    ],
+  },
+  {
+    path: "cases.json",
+    source: '{"rows": [[1, 2]]}',
+    welcome: [["a new row", "[1, 2]", "[1, 2],\n[2, 4]"]],
+    unwelcome: [["a changed row", "2", "3"]],
+  },
+])("$path", ({ path, source, welcome, unwelcome }) => {
+  it.each(welcome)("welcomes %s", async (_, from, to) => {
+    const changed = source.replace(from, to);
+    expect(changed).not.toBe(source);
+    expect(await alter(path, source, changed)).toBeUndefined();
+  });
+
+  it.each(unwelcome)("notices %s", async (_, from, to) => {
+    expect(await alter(path, source, source.replace(from, to))).toHaveProperty("what");
+  });
+
+  it("sees no change in CRLF or a byte order mark", async () => {
+    expect(await alter(path, source, `\ufeff${source.replaceAll("\n", "\r\n")}`)).toBeUndefined();
+  });
+});
+
+describe("properties", () => {
+  const seeded = { seed: 7, numRuns: 60 };
+
+  it("inserted assertions are welcome, and a removed one never is", async () => {
+    const fileOf = (numbers) => `def test_a():\n    setup()\n${numbers.map((n) => `    assert f(${n})\n`).join("")}`;
+    const lists = fc
+      .uniqueArray(fc.nat(), { minLength: 1 })
+      .chain((all) => fc.tuple(fc.constant(all), fc.subarray(all, { maxLength: all.length - 1 })));
+    await fc.assert(
+      fc.asyncProperty(lists, async ([all, some]) => {
+        expect(await alter("test_a.py", fileOf(some), fileOf(all))).toBeUndefined();
+        expect(await alter("test_a.py", fileOf(all), fileOf(some))).toBeDefined();
+      }),
+      seeded,
+    );
+  });
+
+  it("each text spelt out from a pattern matches it", () => {
+    const group = fc
+      .array(fc.stringMatching(/^[a-z]{1,4}$/), { minLength: 1, maxLength: 3 })
+      .map((words) => `(?:${words.join("|")})`);
+    fc.assert(
+      fc.property(fc.array(group, { minLength: 1, maxLength: 3 }), (groups) => {
+        const pattern = `^${groups.join("\\.")}$`;
+        const texts = textsMatchedBy(pattern);
+        return texts.length > 0 && texts.every((text) => new RegExp(pattern).test(text));
+      }),
+      seeded,
+    );
+  });
+});
