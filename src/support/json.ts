@@ -1,18 +1,16 @@
 import { readFileSync, statSync } from "node:fs";
 import type { z } from "zod";
 import { messageOf, type SetupCode, SetupError } from "./errors.ts";
-import { decode } from "./text.ts";
 
 export type Parsed<T> = { readonly value: T } | { readonly problem: string };
 
 /** Parses a JSON file that a person or a model wrote. */
 export function parseJson<T>(bytes: Buffer, schema: z.ZodType<T>): Parsed<T> {
-  if (bytes.includes(0)) return { problem: "it is UTF-16 or binary; save it as UTF-8" };
   let data: unknown;
   try {
-    data = JSON.parse(decode(bytes));
+    data = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch (error) {
-    return { problem: `it is not valid JSON (${messageOf(error)})` };
+    return { problem: `it is not valid JSON in UTF-8 (${messageOf(error)})` };
   }
   const result = schema.safeParse(data);
   return result.success ? { value: result.data } : { problem: describeIssues(result.error) };

@@ -1,4 +1,4 @@
-import { accessSync, constants, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, lstatSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -26,6 +26,17 @@ export function foldersAbove(path: string): string[] {
 export function realPath(path: string): string {
   const absolute = resolve(path);
   return ifPresent(() => realpathSync(absolute)) ?? join(realPath(dirname(absolute)), basename(absolute));
+}
+
+/** Whether each folder above the relative `path` is a real one in `top`, so that no symlink can lead out of it. */
+export function liesInRealFolders(top: string, path: string): boolean {
+  return foldersAbove(path)
+    .reverse()
+    .every((folder) => isRealFolder(join(top, folder)));
+}
+
+export function isRealFolder(path: string): boolean {
+  return ifPresent(() => lstatSync(path))?.isDirectory() ?? false;
 }
 
 export function holdsHome(folder: string): boolean {

@@ -1,17 +1,18 @@
-import { existsSync, lstatSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isRunning, ownerName } from "./owner.ts";
 import { realPath } from "./places.ts";
 
-const scratchName = /^patchwarden-scratch-(\d+)-/;
+const scratchName = /^patchwarden-scratch-(\d+-\d+)-/;
 
-/** A private temporary folder. Its name holds our process id, so that a later run can clear up after a `kill -9`. */
+/** A private temporary folder. It is named for our process, so that a later run can clear up after a `kill -9`. */
 export class Scratch {
   readonly path: string;
 
   constructor() {
     sweepAbandoned();
-    this.path = realPath(mkdtempSync(join(tmpdir(), `patchwarden-scratch-${process.pid}-`)));
+    this.path = realPath(mkdtempSync(join(tmpdir(), `patchwarden-scratch-${ownerName()}-`)));
   }
 
   folder(): string {
@@ -20,25 +21,35 @@ export class Scratch {
 
   /** Whether it is really gone. */
   remove(): boolean {
-    rmSync(this.path, { recursive: true, force: true });
-    return !existsSync(this.path);
+    return removeFolder(this.path);
+  }
+}
+
+/** Whether the folder is gone. What cannot be removed must not cost the run its verdict, or stop every later run. */
+export function removeFolder(path: string): boolean {
+  try {
+    unlock(path);
+    rmSync(path, { recursive: true, force: true, maxRetries: 2 });
+    return true;
+  } catch {
+    return !existsSync(path);
+  }
+}
+
+/** Tests leave read-only folders behind, and only root can empty those. */
+function unlock(folder: string): void {
+  chmodSync(folder, 0o700);
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) unlock(join(folder, entry.name));
   }
 }
 
 function sweepAbandoned(): void {
   for (const name of readdirSync(tmpdir())) {
     const owner = scratchName.exec(name)?.[1];
-    if (owner === undefined || isRunning(Number(owner))) continue;
+    if (owner === undefined) continue;
     const path = join(tmpdir(), name);
-    const ours = lstatSync(path, { throwIfNoEntry: false })?.uid === process.getuid?.();
-    if (ours) rmSync(path, { recursive: true, force: true, maxRetries: 2 });
-  }
-}
-
-export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
+    const found = lstatSync(path, { throwIfNoEntry: false });
+    if (found?.isDirectory() && found.uid === process.getuid?.() && !isRunning(owner)) removeFolder(path);
   }
 }

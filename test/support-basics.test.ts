@@ -1,0 +1,50 @@
+import { chmodSync, symlinkSync, truncateSync } from "node:fs";
+import { join, relative } from "node:path";
+import fc from "fast-check";
+import { afterEach, expect, it, vi } from "vitest";
+import { readInput } from "../src/support/json.ts";
+import { findProgram, foldersAbove, isWithin, realPath } from "../src/support/places.ts";
+import { didYouMean, listSome, oneLine, printable } from "../src/support/text.ts";
+import { folderWith } from "./support/project.ts";
+
+afterEach(() => vi.unstubAllEnvs());
+
+it("tells a folder from its namesakes", () => {
+  expect(["/a", "/a/b", "/ab", "/"].filter((path) => isWithin(path, "/a"))).toEqual(["/a", "/a/b"]);
+  expect(isWithin("/a", "/")).toBe(true);
+  expect(foldersAbove("a/b/c")).toEqual(["a/b", "a"]);
+  expect(foldersAbove("/a/b")).toEqual(["/a", "/"]);
+});
+
+it("resolves symlinks as far as a path exists", () => {
+  const folder = folderWith({ "real/a": "" });
+  symlinkSync("real", join(folder, "link"));
+  expect(realPath(join(folder, "link/not/yet"))).toBe(join(folder, "real/not/yet"));
+});
+
+it("takes no program from a relative PATH entry", () => {
+  const folder = folderWith({ tool: "" });
+  chmodSync(join(folder, "tool"), 0o755);
+  vi.stubEnv("PATH", relative(process.cwd(), folder));
+  expect(findProgram("tool")).toBeUndefined();
+  expect(findProgram("tool", [folder])).toBe(join(folder, "tool"));
+});
+
+it("says which input is missing or too large", () => {
+  const folder = folderWith({ huge: "" });
+  truncateSync(join(folder, "huge"), 2 ** 30);
+  expect(() => readInput(join(folder, "missing"), "the patch")).toThrow("Cannot read the patch");
+  expect(() => readInput(join(folder, "huge"), "the patch")).toThrow("over the limit of 64 MiB");
+});
+
+it("lets no text drive a terminal", () => {
+  expect(printable("a\u001b[2J\r\n\u202eb\tc")).toBe("a\\u001b[2J\n\\u202eb\tc");
+  const property = fc.property(fc.string({ unit: "binary-ascii" }), (text) => !/(?!\t)\p{Cc}/u.test(oneLine(text)));
+  fc.assert(property, { seed: 1 });
+});
+
+it("words lists and suggestions", () => {
+  expect(listSome(["a", "b", "c", "d", "e"])).toBe("a, b, c and 2 more");
+  expect(didYouMean("verfy", ["check", "verify"])).toBe(' Did you mean "verify"?');
+  expect(didYouMean("unrelated", ["check", "verify"])).toBe("");
+});
