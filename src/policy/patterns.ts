@@ -6,12 +6,19 @@ import { foldersAbove } from "../support/places.ts";
 export function pathMatcher(patterns: readonly string[]): (path: string) => boolean {
   const tidy = patterns.map((pattern) => posix.normalize(pattern).replace(/\/$/, "").normalize("NFC"));
   if (tidy.includes(".")) return () => true;
-  const isGlobMatch = picomatch(tidy, { dot: true });
+  const isGlobMatch = picomatch(tidy.flatMap(readingsOf), { dot: true, nonegate: true, noextglob: true, flags: "s" });
   return (path) => {
     const name = path.normalize("NFC");
-    // Compared as plain text too: `app/[id].js` is a path as well as a glob.
+    // Compared as plain text too: `{{name}}/a.py` is a path as well as a glob.
     return [name, ...foldersAbove(name)].some((part) => tidy.includes(part) || isGlobMatch(part));
   };
+}
+
+/** Brackets are a class in `[Tt]ests` and a name in `app/[id]`, so both readings count. */
+function readingsOf(pattern: string): string[] {
+  // picomatch reads these as a regular expression would, so `app/(auth)/*` would protect nothing.
+  const escaped = pattern.replace(/[()|+"]/g, "\\$&");
+  return [escaped, escaped.replace(/[[\]]/g, "\\$&")];
 }
 
 /** A selector is a test's id, or the folder, file, class, suite or parametrised test that holds it. */

@@ -17,12 +17,16 @@ function closedObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Sh
   });
 }
 
+/** Each of these would match no path, or not the paths meant, and so drop a protection without a word. */
 export const pathPattern = z
   .string()
   .min(1)
-  .refine((pattern) => !/^[/!]|\\|(^|\/)\.\.(\/|$)/.test(pattern), {
+  .max(4096)
+  .regex(/^(?![/!]|\.\/!|(.*\/)?\.\.(\/|$))[^\\]*$/, {
     error: 'write a path or glob relative to the project, with "/" between folders and no "..", leading "/" or "!"',
-  });
+  })
+  .regex(/^(?!\s|.*\s$)/, { error: "remove the space at the start or end of this path" })
+  .regex(/^(?!.*[!?*+@]\(.*\|)(?!.*!\()/, { error: "extended globs are not supported; write {a,b} for a choice" });
 
 const testIds = z.array(z.string().min(1));
 

@@ -1,0 +1,87 @@
+import { readFileSync } from "node:fs";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { loadPolicy, policyJsonSchema } from "../../src/policy/policy.ts";
+import { sha256 } from "../../src/support/digest.ts";
+import { SetupError } from "../../src/support/errors.ts";
+import { fileOf } from "../sandbox/jobs.ts";
+
+const load = (content, mode) => loadPolicy({ paths: new Set(), read: () => fileOf(content, mode) });
+const read = (file) => readFileSync(new URL(`../../${file}`, import.meta.url), "utf8");
+
+describe("a policy", () => {
+  it("is optional, and then leaves every path editable", () => {
+    expect(loadPolicy({ paths: new Set(), read: () => undefined })).toEqual({
+      digest: null,
+      policy: { protected_paths: [], max_attempts: 3, required_paths: [], known_failures: [], contracts: {} },
+    });
+  });
+
+  const short = { editable_paths: ["src/é.py"], protected_paths: ["tests"], max_attempts: 2 };
+  const text = JSON.stringify(short, undefined, 2);
+
+  it.each([
+    ["plainly", text],
+    ["with a byte order mark", `\ufeff${text}`],
+    ["with CRLF", text.replaceAll("\n", "\r\n")],
+  ])("with only three keys loads when saved %s", (_, content) => {
+    expect(load(content)).toMatchObject({ policy: short, digest: sha256(content) });
+  });
+
+  it.each([
+    [{ protected_path: [] }, 'unknown key "protected_path". Did you mean "protected_paths"?'],
+    [{ maxAttempts: 1 }, 'Did you mean "max_attempts"?'],
+    [{ zzzzzzzz: 1 }, "The keys are $schema, schema_version, editable_paths"],
+    [{ contracts: { a: { requirement: "r", tests: ["t"], test: [] } } }, 'contracts.a: unknown key "test". Did you'],
+    [{ contracts: { a: { requirement: "r", tests: [] } } }, "contracts.a.tests"],
+    [{ max_attempts: 0 }, "max_attempts"],
+    [{ max_attempts: "3" }, "max_attempts"],
+    [{ protected_paths: "tests" }, "protected_paths"],
+    [{ schema_version: "repair-policy/v2" }, "schema_version"],
+    [[], "expected object"],
+  ])("%j is refused with its fault named", (policy, message) => {
+    expect(() => load(JSON.stringify(policy))).toThrow(message);
+  });
+
+  it.each(["", "/a", "../a", "a/../b", "a/..", "!a", "./!a", "a\\b", " a", "a ", "@(a|b)", "a/!(b)", "a".repeat(5000)])(
+    "refuses the pattern %#, which would not protect what it seems to",
+    (pattern) => {
+      expect(() => load(JSON.stringify({ protected_paths: [pattern] }))).toThrow("protected_paths.0");
+    },
+  );
+
+  it.each([
+    ["empty", ""],
+    ["cut short", text.slice(0, -1)],
+    ["UTF-16", Buffer.from(`\ufeff${text}`, "utf16le")],
+    ["Latin-1", Buffer.from(text, "latin1")],
+  ])("that is %s is refused", (_, content) => {
+    expect(() => load(content)).toThrow(".repair-policy.json cannot be used: it is not valid JSON in UTF-8");
+  });
+
+  it("is never read through a symlink", () => {
+    expect(() => load("elsewhere.json", "symlink")).toThrow("it is a symlink");
+  });
+
+  it("loads or is refused as invalid, whatever it holds", () => {
+    const key = fc.constantFrom(...Object.keys(policyJsonSchema().properties), "other");
+    const json = fc.dictionary(key, fc.jsonValue({ maxDepth: 3 })).map((value) => JSON.stringify(value));
+    const property = fc.property(fc.oneof(json, fc.uint8Array()), (content) => {
+      try {
+        return load(content).policy.max_attempts >= 1;
+      } catch (error) {
+        return error instanceof SetupError && error.code === "invalid_policy";
+      }
+    });
+    fc.assert(property, { seed: 1, numRuns: 300 });
+  });
+});
+
+it("the published schema is the one in use", () => {
+  expect(JSON.parse(read("schemas/policy.schema.json"))).toEqual(policyJsonSchema());
+});
+
+it("the example in the docs is valid", () => {
+  const [, example] = /```json\n(.*?)```/s.exec(read("docs/policy.md"));
+  expect(load(example).policy).toMatchObject(JSON.parse(example));
+});
