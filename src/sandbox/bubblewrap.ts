@@ -54,6 +54,7 @@ class BubblewrapRun {
       child.proceed();
       await this.#reach("staged");
       const disk = this.#hold(stage);
+      child.logFrom(join(disk, "output"));
       fillStage(disk, this.#job);
       child.proceed();
       await this.#reach("ready");
@@ -101,9 +102,10 @@ class BubblewrapRun {
 function fillStage(disk: string, job: Job): void {
   for (const name of ["upper", "work", "merged", "tmp", "var", "shm", "empty"]) mkdirSync(join(disk, name));
   for (const name of ["tmp", "var", "shm"]) chmodSync(join(disk, name), 0o1777);
+  writeFileSync(join(disk, "blank"), "");
   // By a symlink, the project's path may hold the commas and colons that mount options cannot.
   symlinkSync(job.root, join(disk, "lower"));
-  const plan = planLayer(job.layer);
+  const plan = planLayer(job);
   writeLayer(join(disk, "upper"), plan);
   for (const path of plan.removals) {
     const whiteout = join(disk, "upper", path);

@@ -1,7 +1,7 @@
-import { cpSync, mkdirSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
-import { foldersAbove } from "../support/places.ts";
-import type { Scratch } from "../support/scratch.ts";
+import { foldersAbove, isRealFolder } from "../support/places.ts";
+import { removeFolder, type Scratch } from "../support/scratch.ts";
 import { planLayer, writeLayer } from "./layer.ts";
 import { type Execution, homeInside, type Job, type Sandbox } from "./sandbox.ts";
 import { Supervised } from "./supervised.ts";
@@ -24,7 +24,7 @@ export function directSandbox(scratch: Scratch): Sandbox {
       try {
         return await runInCopy(job, folder);
       } finally {
-        rmSync(folder, { recursive: true, force: true, maxRetries: 2 });
+        removeFolder(folder);
       }
     },
   };
@@ -32,19 +32,12 @@ export function directSandbox(scratch: Scratch): Sandbox {
 
 async function runInCopy(job: Job, folder: string): Promise<Execution> {
   const [copy, home] = [join(folder, "project"), join(folder, "home")];
-  const plan = planLayer(job.layer);
-  const replaced = new Set([...plan.removals, ...plan.writes.map(([path]) => path)]);
-  const emptied = new Set(plan.writes.flatMap(([path]) => foldersAbove(path)).filter((path) => job.layer.has(path)));
-  const filter = (path: string): boolean => [replaced, emptied].every((set) => !set.has(relative(job.root, path)));
-  cpSync(job.root, copy, { recursive: true, verbatimSymlinks: true, filter });
-  writeLayer(copy, plan);
+  copyProject(job, copy);
   mkdirSync(home);
 
-  const moved = (text: string): string =>
-    text
-      .split(":")
-      .map((part) => (`${part}/`.startsWith(`${job.root}/`) ? copy + part.slice(job.root.length) : part))
-      .join(":");
+  // The root may stand alone, in a list such as PATH, or after an option's `=`.
+  const root = new RegExp(`(?<=^|[:=])${job.root.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")}(?=$|[/:])`, "g");
+  const moved = (text: string): string => text.replace(root, () => copy);
   const env = Object.entries(job.env).map(([name, value]) => [name, value === homeInside ? home : moved(value)]);
   const child = new Supervised(["/bin/sh", "-c", commandScript, "sh", ...job.command.map(moved)], job, {
     cwd: moved(job.cwd),
@@ -54,4 +47,17 @@ async function runInCopy(job: Job, folder: string): Promise<Execution> {
   const leaked = !(await child.kill(-child.pid));
   job.harvest?.({ merged: copy, written: copy });
   return await child.execution({ stragglers: [], leaked });
+}
+
+function copyProject(job: Job, copy: string): void {
+  const plan = planLayer(job);
+  const replaced = new Set([...plan.removals, ...plan.writes.map(([path]) => path)]);
+  const folders = new Set(plan.writes.flatMap(([path]) => foldersAbove(path)));
+  // A symlink that stands where the layer needs a folder would carry the layer's files out of the copy.
+  const filter = (source: string): boolean => {
+    const path = relative(job.root, source);
+    return folders.has(path) ? isRealFolder(source) : !replaced.has(path);
+  };
+  cpSync(job.root, copy, { recursive: true, verbatimSymlinks: true, filter });
+  writeLayer(copy, plan);
 }

@@ -3,8 +3,9 @@ import { findProgram } from "../support/places.ts";
 import type { Identity } from "./identity.ts";
 import { mountArguments, stage } from "./mounts.ts";
 import { missingProgram } from "./remedies.ts";
-import type { Job } from "./sandbox.ts";
+import type { Job, Layer } from "./sandbox.ts";
 
+const pageBytes = 4096;
 const toolNames = ["bwrap", "unshare", "mount", "mknod", "setpriv"] as const;
 export type Tools = Readonly<Record<(typeof toolNames)[number], string>>;
 
@@ -26,16 +27,19 @@ const pause = (at: string): string => `echo ${at} >&4; read -r _ <&4 || exit`;
  */
 export function launchCommand(job: Job, tools: Tools, identity: Identity): string[] {
   const mount = quote([tools.mount, "-n"]);
-  const { diskBytes, processes } = job.limits;
+  const diskBytes = job.limits.diskBytes + roomFor(job.layer);
   const mountScript = [
     "set -e",
-    `${mount} -t tmpfs -o size=${diskBytes},nr_inodes=${Math.ceil(diskBytes / 4096) + 1024} tmpfs ${stage}`,
+    `${mount} -t tmpfs -o size=${diskBytes},nr_inodes=${Math.ceil(diskBytes / pageBytes) + 1024} tmpfs ${stage}`,
     `${quote([tools.mknod])} ${stage}/whiteout c 0 0`,
+    // Node gives a child sockets, which `> /dev/stderr` cannot open, so the output goes through a real pipe.
+    `${quote([tools.mknod])} ${stage}/output p`,
+    `exec 5<>${stage}/output`,
     pause("staged"),
     `${mount} -t overlay -o userxattr,lowerdir=${stage}/lower,upperdir=${stage}/upper,workdir=${stage}/work overlay ${stage}/merged`,
     // The sandbox's device files are the host's own, and root could change their modes.
     ...(identity.privileged ? [`${mount} -o remount,bind,ro /dev`] : []),
-    'exec "$@"',
+    `exec "$@" >${stage}/output 2>&1 5>&- ${job.input === undefined ? "</dev/null" : ""}`,
   ].join("\n");
 
   return [
@@ -50,7 +54,7 @@ export function launchCommand(job: Job, tools: Tools, identity: Identity): strin
     ...mountArguments(job),
     ...identity.bubblewrapFlags,
     ...["--chdir", job.cwd, "--"],
-    ...shell(commandScript(processes * 8)),
+    ...shell(commandScript(job.limits.processes * 8 + 256)),
     ...job.command,
   ];
 }
@@ -62,10 +66,18 @@ export function launchCommand(job: Job, tools: Tools, identity: Identity): strin
 function commandScript(tasks: number): string {
   return [
     `ulimit -c 0; { ulimit -u ${tasks} || ulimit -p ${tasks}; } 2>/dev/null`,
+    // A test may signal its whole process group. These are handled, since the command would inherit their being ignored.
+    "trap : HUP INT QUIT TERM USR1 USR2",
     pause("ready"),
     '"$@" 4>&-',
     pause("$?"),
   ].join("\n");
+}
+
+/** The layer shares the job's disk, but is not the job's writing. */
+function roomFor(layer: Layer): number {
+  const pages = [...layer.values()].map((state) => Math.ceil((state?.content.length ?? 0) / pageBytes) + 1);
+  return pages.reduce((sum, amount) => sum + amount, 0) * pageBytes;
 }
 
 function shell(script: string): string[] {

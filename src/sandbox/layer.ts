@@ -1,21 +1,36 @@
-import { mkdirSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { lstatSync, mkdirSync, readdirSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import type { FileState } from "../patch/change.ts";
-import { foldersAbove } from "../support/places.ts";
-import type { Layer } from "./sandbox.ts";
+import { foldersAbove, isRealFolder, isWithin, liesInRealFolders } from "../support/places.ts";
+import type { Job } from "./sandbox.ts";
 
 export interface LayerPlan {
+  /** Each exists in the root, and none lies below another. */
   readonly removals: readonly string[];
   readonly writes: readonly (readonly [string, FileState])[];
 }
 
 /** Settles entries that contradict each other, so that nothing is ever written through a symlink of the layer. */
-export function planLayer(layer: Layer): LayerPlan {
+export function planLayer({ root, layer, concealed }: Pick<Job, "root" | "layer" | "concealed">): LayerPlan {
   const entries = [...layer].filter(([path]) => !foldersAbove(path).some((folder) => layer.get(folder)));
   const writes = entries.filter((entry): entry is [string, FileState] => entry[1] !== undefined);
-  const needed = new Set(writes.flatMap(([path]) => [path, ...foldersAbove(path)]));
-  const gone = new Set(entries.map(([path]) => path).filter((path) => !needed.has(path)));
-  return { writes, removals: [...gone].filter((path) => !foldersAbove(path).some((folder) => gone.has(folder))) };
+  const files = new Set(writes.map(([path]) => path));
+  const folders = new Set(writes.flatMap(([path]) => foldersAbove(path)));
+
+  /** A folder that is taken away and then written to stays, but shows nothing of what it held. */
+  const takeAway = (path: string): string[] => {
+    if (files.has(path)) return [];
+    if (!folders.has(path)) return [path];
+    if (!isRealFolder(join(root, path))) return [];
+    return readdirSync(join(root, path)).flatMap((name) => takeAway(`${path}/${name}`));
+  };
+  // An overlay lists the removal of a path that was never there as a file that cannot be opened.
+  const exists = (path: string): boolean =>
+    liesInRealFolders(root, path) && lstatSync(join(root, path), { throwIfNoEntry: false }) !== undefined;
+  const secrets = concealed.filter((path) => path !== root && isWithin(path, root)).map((path) => relative(root, path));
+  const gone = new Set([...entries.map(([path]) => path), ...secrets].filter(exists).flatMap(takeAway));
+  const isCovered = (path: string): boolean => foldersAbove(path).some((above) => gone.has(above) || files.has(above));
+  return { writes, removals: [...gone].filter((path) => !isCovered(path)) };
 }
 
 /** Creates a file that does not exist yet, with the folders above it. */

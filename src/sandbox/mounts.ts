@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { once, unique } from "../support/collections.ts";
 import { ifPresent } from "../support/errors.ts";
-import { isWithin, realPath } from "../support/places.ts";
+import { isFile, isWithin, realPath } from "../support/places.ts";
 import { homeInside, type Job } from "./sandbox.ts";
 
 /**
@@ -38,14 +38,16 @@ const systemMounts = once((): string[] => {
 export function mountArguments(job: Job): string[] {
   const shownAlready = (path: string): boolean => [job.root, ...systemFolders].some((top) => isWithin(path, top));
   const readable = outermost(job.readable.filter((path) => !shownAlready(path)));
+  const shown = [...systemFolders, ...readable];
   return [
     ...systemMounts(),
     ...(job.network ? show("/etc/resolv.conf") : []),
     ...["--proc", "/proc", "--dev", "/dev"],
     ...["--bind", `${stage}/shm`, "/dev/shm", "--bind", `${stage}/tmp`, "/tmp", "--bind", `${stage}/var`, "/var/tmp"],
     ...["--dir", homeInside],
-    ...readable.flatMap(show),
-    ...conceal([...systemSecrets, ...job.concealed], [...systemFolders, ...readable], job.root),
+    ...readable.flatMap((path) => showOrLink(path, shown)),
+    // Under any other name, the root would show without its layer.
+    ...conceal([...systemSecrets, ...job.concealed, job.root], shown, job.root),
     ...["--bind", `${stage}/merged`, job.root],
     // These two are memory that the disk limit would not count.
     ...["--remount-ro", "/dev", "--remount-ro", "/"],
@@ -56,19 +58,27 @@ function show(path: string): string[] {
   return ["--ro-bind-try", path, path];
 }
 
+/** An interpreter finds its library by following the symlink that it was started through, so that stays one. */
+function showOrLink(path: string, shown: readonly string[]): string[] {
+  const real = realPath(path);
+  const leadsToShownFile = real !== path && isFile(real) && shown.some((other) => isWithin(real, other));
+  return leadsToShownFile ? ["--symlink", real, path] : show(path);
+}
+
 function outermost(paths: readonly string[]): string[] {
   return unique(paths).filter((path) => !paths.some((other) => other !== path && isWithin(path, other)));
 }
 
-/** Covers each secret wherever it would show, also through a folder that was named by a symlink. */
+/** Covers each secret wherever it would show, also by way of a symlink. The layer removes those within the root. */
 function conceal(secrets: readonly string[], shown: readonly string[], root: string): string[] {
   const places = shown.flatMap((folder) => {
     const real = realPath(folder);
     return secrets.filter((secret) => isWithin(secret, real)).map((secret) => join(folder, relative(real, secret)));
   });
   return outermost(places.filter((place) => !isWithin(place, root))).flatMap((place) => {
-    const found = ifPresent(() => statSync(place));
-    if (!found) return [];
-    return found.isDirectory() ? ["--bind", `${stage}/empty`, place] : ["--ro-bind", "/dev/null", place];
+    const found = ifPresent(() => (shown.includes(place) ? statSync(place) : lstatSync(place)));
+    // Nothing can be mounted on a symlink, and it holds only a name.
+    if (!found || found.isSymbolicLink()) return [];
+    return ["--ro-bind", `${stage}/${found.isDirectory() ? "empty" : "blank"}`, place];
   });
 }

@@ -1,8 +1,11 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { constants, openSync } from "node:fs";
+import { Socket } from "node:net";
 import { createInterface } from "node:readline";
-import type { Duplex, Readable } from "node:stream";
+import type { Duplex } from "node:stream";
 import { BoundedLog } from "./bounded-log.ts";
 import { pipesOnly } from "./descriptors.ts";
+import { onLines } from "./lines.ts";
 import type { Ending, Execution, Job } from "./sandbox.ts";
 
 const reportLimitBytes = 256 * 1024 * 1024;
@@ -14,12 +17,13 @@ const reportLimitBytes = 256 * 1024 * 1024;
 export class Supervised {
   readonly pid: number;
   readonly log = new BoundedLog();
-  readonly closed: Promise<void>;
   /** Settles with the first cause for ending the job. */
   readonly ended: Promise<Ending>;
   readonly end: (ending: Ending) => void;
   readonly #job: Job;
   readonly #child: ChildProcess;
+  readonly #closed: Promise<void>;
+  #pipe: { stream: Socket; closed: Promise<void> } | undefined;
   readonly #control: Duplex;
   readonly #lines: AsyncIterator<string>;
   readonly #startedAt = performance.now();
@@ -34,7 +38,7 @@ export class Supervised {
     this.pid = child.pid ?? Number.NaN;
     this.#control = child.stdio[4] as Duplex;
     this.#lines = createInterface({ input: this.#control }).on("error", ignoreReset)[Symbol.asyncIterator]();
-    this.closed = new Promise((resolve) => child.on("close", () => resolve()));
+    this.#closed = new Promise((resolve) => child.on("close", () => resolve()));
 
     let end: (ending: Ending) => void = () => {};
     this.ended = new Promise((resolve) => {
@@ -47,6 +51,13 @@ export class Supervised {
     child.stdin?.end(job.input);
     this.#boundStreams();
     this.#boundTime();
+  }
+
+  /** Takes output from a named pipe as well. The child must hold it open already. */
+  logFrom(path: string): void {
+    const stream = new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
+    this.#pipe = { stream, closed: new Promise((resolve) => stream.on("close", () => resolve())) };
+    stream.on("error", ignoreReset).on("data", (chunk) => this.#record(chunk));
   }
 
   /** The next line from the child's scripts, or `undefined` once they are gone. */
@@ -76,12 +87,12 @@ export class Supervised {
       // It has ended by itself.
     }
     const patience = setTimeout(() => {
-      for (const stream of this.#child.stdio) stream?.destroy();
+      for (const stream of [...this.#child.stdio, this.#pipe?.stream]) stream?.destroy();
       this.#child.kill("SIGKILL");
       drained = false;
     }, 10_000);
     let drained = true;
-    await this.closed;
+    await Promise.all([this.#closed, this.#pipe?.closed]);
     clearTimeout(patience);
     return drained;
   }
@@ -99,22 +110,20 @@ export class Supervised {
     };
   }
 
+  #record(chunk: Buffer): void {
+    this.log.add(chunk);
+    if (this.log.totalBytes > this.#job.limits.outputBytes) this.end("output_limit");
+  }
+
   #boundStreams(): void {
-    for (const stream of [this.#child.stdout, this.#child.stderr]) {
-      stream?.on("data", (chunk: Buffer) => {
-        this.log.add(chunk);
-        if (this.log.totalBytes > this.#job.limits.outputBytes) this.end("output_limit");
-      });
-    }
-    const reports = this.#child.stdio[3] as Readable;
-    let reportBytes = 0;
-    reports.on("data", (chunk: Buffer) => {
-      reportBytes += chunk.length;
-      if (reportBytes > reportLimitBytes) this.end("output_limit");
+    for (const stream of [this.#child.stdout, this.#child.stderr]) stream?.on("data", (chunk) => this.#record(chunk));
+    const reports = this.#child.stdio[3] as Socket;
+    onLines(reports, (line) => this.#job.onReport?.(line));
+    reports.on("data", () => {
+      if (reports.bytesRead <= reportLimitBytes) return;
+      this.end("output_limit");
+      reports.destroy();
     });
-    createInterface({ input: reports })
-      .on("error", ignoreReset)
-      .on("line", (line) => this.#job.onReport?.(line));
   }
 
   #boundTime(): void {
@@ -123,7 +132,7 @@ export class Supervised {
     const stop = (): void => this.end("stopped");
     signal?.addEventListener("abort", stop);
     if (signal?.aborted) stop();
-    void this.closed.then(() => {
+    void this.#closed.then(() => {
       clearTimeout(timer);
       signal?.removeEventListener("abort", stop);
     });

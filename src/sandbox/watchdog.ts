@@ -28,8 +28,8 @@ export class Watchdog {
     if (bavail === 0 || ffree === 0) return "disk_limit";
     // Resident size is cheap to read but counts shared pages once per process, so an excess is measured again.
     const overMemory =
-      this.#sum(processes, "status", /^Rss(?:Anon|Shmem):\s*(\d+)/gm) > memoryBytes &&
-      this.#sum(processes, "smaps_rollup", /^Pss:\s*(\d+)/gm) > memoryBytes;
+      this.#sum(processes, "status", /^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)/gm) > memoryBytes &&
+      this.#sum(processes, "smaps_rollup", /^(?:Swap)?Pss:\s*(\d+)/gm) > memoryBytes;
     return overMemory ? "memory_limit" : undefined;
   }
 
