@@ -1,45 +1,34 @@
 import {
   chmodSync,
+  constants,
+  lchownSync,
   lstatSync,
   mkdirSync,
   readdirSync,
-  readFileSync,
   renameSync,
   rmdirSync,
   rmSync,
-  writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { type FileChange, type FileMode, type FileState, sameState } from "../patch/change.ts";
+import { type FileChange, type FileState, sameState } from "../patch/change.ts";
 import { createFile } from "../sandbox/layer.ts";
 import { sha256 } from "../support/digest.ts";
-import { ifPresent } from "../support/errors.ts";
-import { foldersAbove, realPath, stateFolder } from "../support/places.ts";
-import { isRunning } from "../support/scratch.ts";
+import { foldersAbove, isRealFolder, liesInRealFolders, realPath } from "../support/places.ts";
 import { readState } from "./disk.ts";
-
-type Stored = { content: string; mode: FileMode } | undefined;
-type Journal = { path: string; before: Stored; after: Stored }[];
+import { type Access, abandonedJournals, readJournal, type Step, writeJournal } from "./journal.ts";
 
 /**
  * Writes all the changes into the folder, or none. Returns the paths that are no longer as the changes expect, in
- * which case nothing was written. A journal outside the project lets the next run undo an apply that was killed.
+ * which case nothing was written. A journal lets the next run undo an apply that was killed.
  */
 export function applyToFolder(folder: string, changes: readonly FileChange[]): string[] {
-  const moved = changes.filter(({ path, before }) => !sameState(before, readState(join(folder, path))));
-  if (moved.length > 0) return moved.map(({ path }) => path);
+  const fitting = new Set(thoseThatFit(folder, changes));
+  if (fitting.size < changes.length) return changes.filter((change) => !fitting.has(change)).map(({ path }) => path);
 
-  const journal = join(journalFolder(), `${sha256(folder)}-${process.pid}`);
-  const entries: Journal = changes.map(({ path, before, after }) => ({
-    path,
-    before: store(before),
-    after: store(after),
-  }));
-  mkdirSync(journalFolder(), { recursive: true, mode: 0o700 });
-  writeFileSync(`${journal}.new`, JSON.stringify(entries), { flush: true });
-  renameSync(`${journal}.new`, journal);
+  const steps = changes.map((change) => ({ ...change, access: change.before && accessOf(join(folder, change.path)) }));
+  const journal = writeJournal(folder, steps);
   try {
-    write(folder, changes);
+    write(folder, steps);
   } catch (error) {
     undo(folder, journal);
     throw error;
@@ -50,54 +39,91 @@ export function applyToFolder(folder: string, changes: readonly FileChange[]): s
 
 export function undoInterruptedApply(path: string): void {
   const folder = realPath(path);
-  for (const name of ifPresent(() => readdirSync(journalFolder())) ?? []) {
-    const [owner, pid] = name.split("-");
-    if (owner !== sha256(folder) || isRunning(Number.parseInt(pid ?? "", 10))) continue;
-    if (name.endsWith(".new")) rmSync(join(journalFolder(), name));
-    else undo(folder, join(journalFolder(), name));
-  }
-}
-
-function journalFolder(): string {
-  return join(stateFolder(), "applying");
+  for (const journal of abandonedJournals(folder)) undo(folder, journal);
 }
 
 /** Only files that still hold what we wrote are put back: the user may have edited others since. */
 function undo(folder: string, journal: string): void {
-  const entries: Journal = JSON.parse(readFileSync(journal, "utf8"));
-  for (const { path } of entries) ifPresent(() => rmSync(stagingPath(join(folder, path))));
-  const reversed = entries.map(({ path, before, after }) => ({ path, before: restore(after), after: restore(before) }));
-  write(
-    folder,
-    reversed.filter(({ path, before }) => sameState(before, readState(join(folder, path)))),
-  );
+  const steps = readJournal(journal);
+  for (const { path, before } of steps) {
+    if (liesInRealFolders(folder, path)) rmSync(stagingPath(join(folder, path)), { force: true });
+    if (!before) removeEmptyFolders(folder, path);
+  }
+  const reversed = steps.map((step) => ({ ...step, before: step.after, after: step.before }));
+  write(folder, thoseThatFit(folder, reversed));
   rmSync(journal);
 }
 
-function write(folder: string, changes: readonly FileChange[]): void {
+/** A change fits if its file is as it expects, and no file or symlink stays where it needs a folder. */
+function thoseThatFit<Change extends FileChange>(folder: string, changes: readonly Change[]): Change[] {
+  const stateOf = (path: string): FileState | undefined =>
+    liesInRealFolders(folder, path) ? readState(join(folder, path)) : undefined;
+  const matching = changes.filter(({ path, before }) => sameState(before, stateOf(path)));
+  const deleted = new Set(matching.filter(({ after }) => !after).map(({ path }) => path));
+  return matching.filter(({ path }) => foldersAbove(path).every((above) => deleted.has(above) || !stateOf(above)));
+}
+
+function write(folder: string, steps: readonly Step[]): void {
   // Deletions go first: a new file may stand where a folder was, or the other way round.
-  for (const { path } of changes.filter(({ after }) => !after)) {
+  const needed = new Set(steps.flatMap(({ path, after }) => (after ? foldersAbove(path) : [])));
+  for (const { path } of steps.filter(({ after }) => !after)) {
     rmSync(join(folder, path));
-    for (const above of foldersAbove(path))
-      if (readdirSync(join(folder, above)).length === 0) rmdirSync(join(folder, above));
+    removeEmptyFolders(folder, path, needed);
   }
-  for (const { path, before, after } of changes) {
+  for (const { path, after, access } of steps) {
     if (!after) continue;
-    const file = join(folder, path);
-    createFile(stagingPath(file), after);
-    if (before?.mode === after.mode && after.mode !== "symlink") chmodSync(stagingPath(file), lstatSync(file).mode);
-    renameSync(stagingPath(file), file);
+    for (const above of foldersAbove(path).reverse()) ensureFolder(join(folder, above));
+    replaceFile(join(folder, path), after, access);
   }
+}
+
+function ensureFolder(path: string): void {
+  if (isRealFolder(path)) return;
+  mkdirSync(path);
+  handOver(path, accessOf(dirname(path)));
+}
+
+function replaceFile(file: string, state: FileState, access: Access | undefined): void {
+  const staged = stagingPath(file);
+  createFile(staged, state);
+  handOver(staged, access ?? accessOf(dirname(file)));
+  if (access && isRegular(access) && state.mode !== "symlink") chmodSync(staged, permissionsFor(state, access));
+  renameSync(staged, file);
+}
+
+/** Root's new files would be closed to the project's owner. */
+function handOver(path: string, { uid, gid }: Access): void {
+  try {
+    lchownSync(path, uid, gid);
+  } catch {
+    // Only root may give a file away, and not on every file system.
+  }
+}
+
+/** The old permissions, with execution granted to those who may read, or taken from all, if the mode changes. */
+function permissionsFor({ mode }: FileState, access: Access): number {
+  const [bits, executable] = [access.mode & 0o777, mode === "executable"];
+  if (executable === Boolean(bits & 0o100)) return bits;
+  return executable ? bits | ((bits & 0o444) >> 2) : bits & 0o666;
+}
+
+function removeEmptyFolders(folder: string, path: string, needed: ReadonlySet<string> = new Set()): void {
+  for (const above of foldersAbove(path)) {
+    const place = join(folder, above);
+    const isEmpty = liesInRealFolders(folder, above) && isRealFolder(place) && readdirSync(place).length === 0;
+    if (isEmpty && !needed.has(above)) rmdirSync(place);
+  }
+}
+
+function accessOf(path: string): Access {
+  const { mode, uid, gid } = lstatSync(path);
+  return { mode, uid, gid };
+}
+
+function isRegular({ mode }: Access): boolean {
+  return (mode & constants.S_IFMT) === constants.S_IFREG;
 }
 
 function stagingPath(file: string): string {
   return join(dirname(file), `.patchwarden-${sha256(basename(file)).slice(0, 16)}`);
-}
-
-function store(state: FileState | undefined): Stored {
-  return state && { mode: state.mode, content: state.content.toString("base64") };
-}
-
-function restore(stored: Stored): FileState | undefined {
-  return stored && { mode: stored.mode, content: Buffer.from(stored.content, "base64") };
 }

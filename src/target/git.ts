@@ -44,6 +44,7 @@ export class Git {
   }
 
   blobs(ids: readonly string[]): Buffer[] {
+    if (ids.length === 0) return [];
     const batch = this.bytes(["cat-file", "--batch"], ids.map((id) => `${id}\n`).join(""));
     let at = 0;
     return ids.map((id) => {

@@ -4,7 +4,7 @@ import { type FileChange, sameState } from "../patch/change.ts";
 import type { Workspace } from "../sandbox/sandbox.ts";
 import { unique } from "../support/collections.ts";
 import { ifPresent } from "../support/errors.ts";
-import { foldersAbove } from "../support/places.ts";
+import { foldersAbove, isRealFolder } from "../support/places.ts";
 import { readState } from "./disk.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { surveyFolder } from "./survey.ts";
@@ -16,8 +16,11 @@ export type Harvest = { readonly changes: FileChange[] } | { readonly oversized:
 export function harvestChanges(workspace: Workspace, target: Target, base: Snapshot, mostBytes: number): Harvest {
   const { prefix } = target.repository;
   const merged = (path: string): string => join(workspace.merged, prefix, path);
-  const survey = surveyFolder(workspace.written);
-  const written = survey.files.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
+  const survey = surveyFolder(workspace.written, target.trackedFolders);
+  // A name that is not UTF-8 is listed, but cannot be opened by what it decodes to.
+  const written = survey.files
+    .filter((path) => path.startsWith(prefix) && ifPresent(() => lstatSync(join(workspace.written, path))))
+    .map((path) => path.slice(prefix.length));
   const added = written.filter((path) => !base.paths.has(path));
   const ignored = target.ignoredAmong(added);
   const secrets = new Set(survey.secrets);
@@ -26,15 +29,13 @@ export function harvestChanges(workspace: Workspace, target: Target, base: Snaps
 
   // A folder that became a symlink must not be read through: it may point anywhere on the host.
   const folders = unique([...base.paths].flatMap((path) => foldersAbove(prefix + path)));
-  const lost = new Set(
-    folders.filter((path) => !ifPresent(() => lstatSync(join(workspace.merged, path)))?.isDirectory()),
-  );
+  const lost = new Set(folders.filter((path) => !isRealFolder(join(workspace.merged, path))));
   const isGone = (path: string): boolean =>
     foldersAbove(prefix + path).some((folder) => lost.has(folder)) ||
     (ifPresent(() => lstatSync(merged(path)))?.isDirectory() ?? true);
 
   const deleted = [...base.paths].filter(isGone).map((path) => ({ path, before: base.read(path), after: undefined }));
-  const changes: FileChange[] = deleted;
+  const changes: FileChange[] = deleted.filter(({ before }) => before);
   let room = mostBytes;
   for (const path of written.filter((file) => base.paths.has(file) || !isNoise(file))) {
     const before = base.read(path);

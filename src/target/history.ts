@@ -1,10 +1,10 @@
-import { type FileChange, type FileMode, type FileState, sameState } from "../patch/change.ts";
-import { unique } from "../support/collections.ts";
+import type { FileChange } from "../patch/change.ts";
 import { SetupError } from "../support/errors.ts";
 import { listSome } from "../support/text.ts";
+import { type Checkout, differencesFrom } from "./checkout.ts";
+import { isSecretPath, isTestFixture } from "./secrets.ts";
+import { textOf } from "./snapshot.ts";
 import type { Target } from "./target.ts";
-
-const modes: Readonly<Record<string, FileMode>> = { "100644": "file", "100755": "executable", "120000": "symlink" };
 
 export function resolveCommit(target: Target, revision: string): string {
   if (!target.commit) {
@@ -33,44 +33,25 @@ export function mergeBaseWithHead(target: Target, revision: string): string {
 
 /** Everything in the project that differs between a commit and the working tree. */
 export function changesSince(target: Target, commit: string): FileChange[] {
-  const { git } = target.repository;
-  const committed = git.entries(["diff-tree", "-r", "-z", "--name-only", "--relative", commit, "HEAD"]);
-  const paths = unique([...committed, ...uncommittedPaths(target)]).filter((path) => !target.isHidden(path));
-  const before = statesAt(target, commit, new Set(paths));
-  const { workingTree } = target;
-  return paths
-    .filter((path) => !target.isGenerated(path))
-    .sort()
-    .map((path) => ({
+  const { workingTree, repository } = target;
+  // A secret that has since been deleted must not come back with the base.
+  const wasSecret = ({ path, before, after }: FileChange): boolean =>
+    !after && isSecretPath(path, () => textOf(before)) && !isTestFixture(repository.prefix + path, true);
+  return differencesFrom(checkoutOf(target), commit)
+    .map(([path, before]) => ({
       path,
-      before: before.get(path),
+      before,
       after: workingTree.paths.has(path) ? workingTree.read(path) : undefined,
     }))
-    .filter((change) => !sameState(change.before, change.after));
+    .filter((change) => !target.isHidden(change.path) && !target.isGenerated(change.path) && !wasSecret(change))
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
 export function uncommittedPaths(target: Target): string[] {
-  const { git, prefix, isGit } = target.repository;
-  if (!isGit) return [];
-  const status = git.entries([
-    "status",
-    "--porcelain",
-    "-z",
-    "--no-renames",
-    "-uall",
-    "--ignore-submodules=dirty",
-    ".",
-  ]);
-  // `git status` does not look at files marked assume-unchanged or skip-worktree, so an edit could hide there.
-  const unwatched = git.entries(["ls-files", "-z", "-v"]).filter((entry) => /^[a-zS]/.test(entry));
-  const present = new Set(
-    unwatched.map((entry) => entry.slice("h ".length)).filter((path) => target.workingTree.paths.has(path)),
-  );
-  const edited = [...statesAt(target, "HEAD", present)].filter(
-    ([path, state]) => !sameState(state, target.workingTree.read(path)),
-  );
-  const paths = [...status.map((entry) => entry.slice("XY ".length + prefix.length)), ...edited.map(([path]) => path)];
-  return unique(paths).filter((path) => !target.isGenerated(path));
+  if (!target.commit) return target.repository.isGit ? [...target.workingTree.paths] : [];
+  return differencesFrom(checkoutOf(target), target.commit)
+    .map(([path]) => path)
+    .filter((path) => !target.isGenerated(path));
 }
 
 export function requireCleanAt(target: Target, revision: string): void {
@@ -88,14 +69,6 @@ export function requireCleanAt(target: Target, revision: string): void {
   );
 }
 
-function statesAt(target: Target, commit: string, paths: ReadonlySet<string>): Map<string, FileState> {
-  if (paths.size === 0) return new Map();
-  const { git } = target.repository;
-  const entries = git.entries(["ls-tree", "-r", "-z", commit]).flatMap((entry) => {
-    const [, bits = "", id = "", path = ""] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(entry) ?? [];
-    const mode = modes[bits];
-    return mode && paths.has(path) ? [{ path, id, mode }] : [];
-  });
-  const blobs = git.blobs(entries.map(({ id }) => id));
-  return new Map(entries.map(({ path, mode }, index) => [path, { mode, content: blobs[index] ?? Buffer.alloc(0) }]));
+function checkoutOf({ folder, repository, workingTree }: Target): Checkout {
+  return { folder, git: repository.git, files: workingTree };
 }

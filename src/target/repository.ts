@@ -1,6 +1,6 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { holdsHome, realPath } from "../support/places.ts";
+import { holdsHome, isWithin, realPath } from "../support/places.ts";
 import type { Scratch } from "../support/scratch.ts";
 import { Git } from "./git.ts";
 
@@ -18,13 +18,19 @@ export function findRepository(folder: string, scratch: Scratch): Repository {
   const git = new Git(folder);
   const found = git.ask(["rev-parse", "--show-toplevel"]);
   const top = found && realPath(found);
-  // A folder that merely lies inside somebody's dotfiles, or in an ignored corner, is a project of its own.
-  const belongs = top === folder || (top && !holdsHome(top) && git.ask(["check-ignore", "-q", "."]) === undefined);
-  if (top && belongs) {
+  if (top && (top === folder || isPartOf(folder, top, git, scratch))) {
     git.disarmFilters();
     return { top, prefix: top === folder ? "" : `${relative(top, folder)}/`, git, isGit: true };
   }
   return { top: folder, prefix: "", git: emptyRepositoryOver(folder, scratch), isGit: false };
+}
+
+/** A folder that merely lies inside somebody's dotfiles, or in an ignored corner, is a project of its own. */
+function isPartOf(folder: string, top: string, git: Git, scratch: Scratch): boolean {
+  // `core.worktree` can name any folder as the top, and a sandbox would show it.
+  const isRealTop = isWithin(folder, top) && existsSync(join(top, ".git"));
+  const holdsTooMuch = holdsHome(top) || isWithin(scratch.path, top);
+  return isRealTop && !holdsTooMuch && git.ask(["check-ignore", "-q", "."]) === undefined;
 }
 
 /** Lets git apply a plain folder's `.gitignore` files without putting anything in the folder. */

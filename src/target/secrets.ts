@@ -1,11 +1,10 @@
 import { basename } from "node:path";
-import type { FileState } from "../patch/change.ts";
 
 const environmentFile = /^\.env(rc)?$|^\.env[.-]|\.env$/i;
 const template = /[.-](example|sample|template|dist|defaults)(\.env)?$|^(example|sample|template)\.env$/i;
 const credentialFile =
-  /^(\.netrc|\.pypirc|\.pgpass|\.git-credentials|\.htpasswd|\.dev\.vars|id_(rsa|dsa|ecdsa|ed25519)(_sk)?)$|\.(p12|pfx|jks|keystore|ppk|key|tfstate)$|^(credentials|secrets?)\.(json|ya?ml|toml)$/i;
-const secretFolder = /^\.(ssh|aws|gnupg|kube|docker|azure)$/;
+  /^(\.netrc|\.pypirc|\.pgpass|\.git-credentials|\.htpasswd|pip\.conf|\.dev\.vars|id_(rsa|dsa|ecdsa|ed25519)(_sk)?)$|\.(p12|pfx|jks|keystore|ppk|key|tfstate)$|^(credentials|secrets?)\.(json|ya?ml|toml)$/i;
+const secretFolder = /^\.(ssh|aws|gnupg|kube|docker|azure|envs|secrets)$/;
 
 /** Files that often hold nothing secret, such as a list of public certificates, are judged by what is in them. */
 const secretContent: readonly (readonly [RegExp, RegExp])[] = [
@@ -17,13 +16,16 @@ export function isSecretFolder(name: string): boolean {
   return secretFolder.test(name);
 }
 
-export function isSecretFile(path: string, read: () => FileState | undefined): boolean {
+/** For a file that no walk has come upon: the folders above it count too. */
+export function isSecretPath(path: string, read: () => string): boolean {
+  return path.split("/").slice(0, -1).some(isSecretFolder) || isSecretFile(path, read);
+}
+
+export function isSecretFile(path: string, read: () => string): boolean {
   const name = basename(path);
   if (environmentFile.test(name)) return !template.test(name);
   if (credentialFile.test(name)) return true;
-  return secretContent.some(
-    ([named, holds]) => named.test(name) && holds.test(read()?.content.toString("latin1") ?? ""),
-  );
+  return secretContent.some(([named, holds]) => named.test(name) && holds.test(read()));
 }
 
 /**

@@ -1,33 +1,29 @@
-import { join } from "node:path";
 import type { FileChange, FileState, Files } from "../patch/change.ts";
 import type { Layer } from "../sandbox/sandbox.ts";
 import { foldersAbove, isWithin } from "../support/places.ts";
 import { decode } from "../support/text.ts";
-import { readState } from "./disk.ts";
 
 /** The project's folder with changes laid over it. Nothing is copied, and nothing is written. */
 export class Snapshot implements Files {
   readonly layer: Layer;
-  readonly #folder: string;
-  readonly #onDisk: ReadonlySet<string>;
+  readonly #disk: Files;
   #paths: ReadonlySet<string> | undefined;
 
-  constructor(folder: string, onDisk: ReadonlySet<string>, layer: Layer = new Map()) {
-    this.#folder = folder;
-    this.#onDisk = onDisk;
+  constructor(disk: Files, layer: Layer = new Map()) {
+    this.#disk = disk;
     this.layer = layer;
   }
 
   get paths(): ReadonlySet<string> {
     this.#paths ??= new Set([
-      ...[...this.#onDisk].filter((path) => !this.#isCovered(path)),
+      ...[...this.#disk.paths].filter((path) => !this.#isCovered(path)),
       ...[...this.layer].filter(([, state]) => state).map(([path]) => path),
     ]);
     return this.#paths;
   }
 
   read(path: string): FileState | undefined {
-    return this.#isCovered(path) ? this.layer.get(path) : readState(join(this.#folder, path));
+    return this.#isCovered(path) ? this.layer.get(path) : this.#disk.read(path);
   }
 
   text(path: string): string {
@@ -38,13 +34,13 @@ export class Snapshot implements Files {
     if (changes.length === 0) return this;
     const layer = new Map(this.layer);
     for (const { path, after } of changes) layer.set(path, after);
-    return new Snapshot(this.#folder, this.#onDisk, layer);
+    return new Snapshot(this.#disk, layer);
   }
 
   /** Less one file, or one whole folder. */
   without(path: string): Snapshot {
     const rest = [...this.layer].filter(([other]) => !isWithin(other, path));
-    return new Snapshot(this.#folder, this.#onDisk, new Map([...rest, [path, undefined]]));
+    return new Snapshot(this.#disk, new Map([...rest, [path, undefined]]));
   }
 
   /** Folders that the layer leaves empty. Git would remove them, and Python would import them if they stayed. */

@@ -1,14 +1,13 @@
-import { type Dirent, readdirSync } from "node:fs";
+import { type Dirent, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SetupError } from "../support/errors.ts";
-import { readState } from "./disk.ts";
-import { isSecretFile, isSecretFolder } from "./secrets.ts";
+import { isSecretFile, isSecretFolder, isTestFixture } from "./secrets.ts";
 
-export const mostFiles = 1_000_000;
+const mostFiles = 1_000_000;
+const largestKeyFileBytes = 1024 * 1024;
 
-/** Folders of what tools install or cache. They are no part of a project unless it commits them. */
-export const generatedFolders: readonly string[] = [
-  "node_modules",
+/** What tools cache is no part of a project, even of one that commits it. */
+export const cacheFolders: readonly string[] = [
   "__pycache__",
   ".pytest_cache",
   ".mypy_cache",
@@ -20,7 +19,7 @@ export const generatedFolders: readonly string[] = [
 
 /** What one walk over a folder finds, ignored files included. All paths are relative to the folder. */
 export interface Survey {
-  /** Files and symlinks outside the dependency folders. */
+  /** Files and symlinks, less those that were installed or cached. */
   readonly files: string[];
   /** History, and caches that name tests. */
   readonly records: string[];
@@ -29,22 +28,25 @@ export interface Survey {
   readonly nodeModules: string[];
 }
 
-export function surveyFolder(top: string): Survey {
+/** `trackedFolders` hold committed files. Those are the project's own, even where they look like installed ones. */
+export function surveyFolder(top: string, trackedFolders: ReadonlySet<string> = new Set()): Survey {
   const survey: Survey = { files: [], records: [], secrets: [], virtualenvs: [], nodeModules: [] };
 
   const visit = (folder: string): void => {
     const entries = listFolder(join(top, folder));
     if (folder !== "" && entries.some(({ name }) => name === "pyvenv.cfg" || name === "conda-meta")) {
       survey.virtualenvs.push(folder);
-      return;
+      if (!trackedFolders.has(folder)) return void survey.secrets.push(...secretsAmong(folder, entries));
     }
     for (const entry of entries) {
       const path = folder === "" ? entry.name : `${folder}/${entry.name}`;
       if ([".git", ".hg", ".svn", ".jj", ".pytest_cache"].includes(entry.name)) survey.records.push(path);
-      else if (entry.name === "node_modules") survey.nodeModules.push(path);
-      else if (!entry.isDirectory()) visitFile(path, entry);
-      else if (isSecretFolder(entry.name)) survey.secrets.push(path);
-      else if (!generatedFolders.includes(entry.name)) visit(path);
+      else if (entry.name === "node_modules") {
+        survey.nodeModules.push(path);
+        if (entry.isDirectory() && trackedFolders.has(path)) visit(path);
+      } else if (!entry.isDirectory()) visitFile(path, entry);
+      else if (isSecretFolder(entry.name) && !isTestFixture(path, trackedFolders.has(path))) survey.secrets.push(path);
+      else if (!cacheFolders.includes(entry.name)) visit(path);
     }
   };
 
@@ -54,11 +56,26 @@ export function surveyFolder(top: string): Survey {
     if (survey.files.push(path) > mostFiles) {
       throw new SetupError("input_too_large", `${top} holds over ${mostFiles} files. Name the project's own folder.`);
     }
-    if (isSecretFile(path, () => readState(join(top, path)))) survey.secrets.push(path);
+    if (holdsSecret(join(top, path))) survey.secrets.push(path);
   };
+
+  const secretsAmong = (folder: string, entries: readonly Dirent[]): string[] =>
+    entries.filter(({ name }) => holdsSecret(join(top, folder, name))).map(({ name }) => join(folder, name));
 
   visit("");
   return survey;
+}
+
+function holdsSecret(path: string): boolean {
+  try {
+    return isSecretFile(path, () => {
+      const stat = lstatSync(path);
+      return stat.isFile() && stat.size <= largestKeyFileBytes ? readFileSync(path, "latin1") : "";
+    });
+  } catch {
+    // It has the name of a key, and is locked away like one.
+    return true;
+  }
 }
 
 /** What we may not list, a test may not list either: a database's volume, say. */

@@ -4,11 +4,12 @@ import type { Layer } from "../sandbox/sandbox.ts";
 import { SetupError } from "../support/errors.ts";
 import { foldersAbove, holdsHome, isWithin, realPath } from "../support/places.ts";
 import type { Scratch } from "../support/scratch.ts";
+import { readState } from "./disk.ts";
 import { Fingerprint } from "./fingerprint.ts";
 import { findRepository, type Repository } from "./repository.ts";
 import { isTestFixture } from "./secrets.ts";
 import { Snapshot } from "./snapshot.ts";
-import { generatedFolders, type Survey, surveyFolder } from "./survey.ts";
+import { cacheFolders, type Survey, surveyFolder } from "./survey.ts";
 
 /** The user's project, pinned as it stood when the run began. */
 export class Target {
@@ -19,6 +20,8 @@ export class Target {
   readonly workingTree: Snapshot;
   /** Of the repository's top. */
   readonly survey: Survey;
+  /** Folders that hold a file known to git, from the repository's top. */
+  readonly trackedFolders: ReadonlySet<string>;
   readonly #hidden: ReadonlySet<string>;
   readonly #fingerprint: Fingerprint;
 
@@ -27,13 +30,18 @@ export class Target {
     this.repository = findRepository(this.folder, scratch);
     const { git, top, isGit } = this.repository;
     this.commit = git.commitOf("HEAD");
-    this.survey = surveyFolder(top);
-    const committed = new Set(git.entries(["ls-files", "-z", "--full-name", ":/"]));
-    const secrets = this.survey.secrets.filter((file) => !isTestFixture(file, isGit ? committed.has(file) : undefined));
-    this.#hidden = new Set([...this.survey.records, ...secrets]);
+    const tracked = new Set(git.entries(["ls-files", "-z", "--recurse-submodules", "--full-name", ":/"]));
+    this.trackedFolders = new Set([...tracked].flatMap(foldersAbove));
+    this.survey = surveyFolder(top, this.trackedFolders);
+    const isFixture = (file: string): boolean => isTestFixture(file, isGit ? tracked.has(file) : undefined);
+    this.#hidden = new Set([...this.survey.records, ...this.survey.secrets.filter((file) => !isFixture(file))]);
     const paths = this.#projectFiles(this.survey);
     this.#fingerprint = new Fingerprint(this.folder, paths);
-    this.workingTree = new Snapshot(this.folder, new Set(paths.filter((file) => !this.isHidden(file))));
+    this.workingTree = new Snapshot({
+      paths: new Set(paths.filter((file) => !this.isHidden(file))),
+      // A hunk that does not fit is answered with the line that is there, and a proposer reads that answer.
+      read: (file) => (this.isHidden(file) ? undefined : readState(join(this.folder, file))),
+    });
   }
 
   get digest(): string {
@@ -42,9 +50,14 @@ export class Target {
 
   /** Looks at the folder again. */
   recheck(): { digest: string; changed: string[] } {
-    const paths = existsSync(this.folder) ? this.#projectFiles(surveyFolder(this.repository.top)) : [];
-    const now = new Fingerprint(this.folder, paths, this.#fingerprint);
-    return { digest: now.digest, changed: now.differences(this.#fingerprint) };
+    try {
+      const paths = this.#projectFiles(surveyFolder(this.repository.top, this.trackedFolders));
+      const now = new Fingerprint(this.folder, paths, this.#fingerprint);
+      return { digest: now.digest, changed: now.differences(this.#fingerprint) };
+    } catch {
+      // It could be read when it was pinned, so it has changed: the folder or its repository is gone, say.
+      return { digest: new Fingerprint(this.folder, []).digest, changed: [this.folder] };
+    }
   }
 
   /** Whether no sandbox and no proposer may see this path of the project. */
@@ -55,16 +68,26 @@ export class Target {
 
   /** Whether the path lies among installed packages or caches, and not in the project's own files. */
   isGenerated(path: string): boolean {
-    if (this.workingTree.paths.has(path)) return false;
-    const inVirtualenv = this.survey.virtualenvs.some((folder) => isWithin(this.repository.prefix + path, folder));
-    return inVirtualenv || path.split("/").some((part) => generatedFolders.includes(part));
+    if (path.split("/").some((part) => cacheFolders.includes(part))) return true;
+    const fromTop = this.repository.prefix + path;
+    const isInstalled = (folder: string): boolean =>
+      basename(folder) === "node_modules" || this.survey.virtualenvs.includes(folder);
+    return [fromTop, ...foldersAbove(fromTop)].some((part) => isInstalled(part) && !this.trackedFolders.has(part));
   }
 
   /** Those of these paths that the project's ignore rules cover. */
   ignoredAmong(paths: readonly string[]): Set<string> {
-    const input = paths.map((path) => `./${path}\0`).join("");
-    const answer = this.repository.git.ask(["check-ignore", "-z", "--stdin"], input) ?? "";
-    return new Set(answer.split("\0").map((path) => path.slice("./".length)));
+    // Git gives no answer at all if one path lies beyond a symlink, or in a submodule that the index knows.
+    const isLink = (folder: string): boolean => readState(join(this.folder, folder))?.mode === "symlink";
+    const askable = paths.filter((path) => !foldersAbove(path).some(isLink));
+    const input = askable.map((path) => `./${path}\0`).join("");
+    const answer = this.repository.git.ask(["check-ignore", "--no-index", "-z", "--stdin"], input) ?? "";
+    return new Set(
+      answer
+        .split("\0")
+        .slice(0, -1)
+        .map((path) => path.slice("./".length)),
+    );
   }
 
   /** What a sandbox lays over the repository's top to show `files`. */
@@ -74,9 +97,16 @@ export class Target {
     // Bytecode would outlive a changed or withheld source file, and could be run or read in its place.
     const caches = new Set([...layer.keys()].map((path) => join(dirname(path), "__pycache__")));
     const staleCaches = [...caches].filter((path) => existsSync(join(top, path)));
-    const emptied = files.emptiedFolders().map((folder) => prefix + folder);
-    const installed = [...this.survey.virtualenvs, ...this.survey.nodeModules];
-    const removable = emptied.filter((folder) => !installed.some((path) => isWithin(path, folder)));
+    const { files: onDisk, virtualenvs, nodeModules } = this.survey;
+    const holdsIgnored = (folder: string): boolean =>
+      [onDisk, virtualenvs, nodeModules].some((paths) =>
+        paths.some((path) => isWithin(path, folder) && !isCovered(path)),
+      );
+    const isCovered = (path: string): boolean => [path, ...foldersAbove(path)].some((part) => layer.has(part));
+    const removable = files
+      .emptiedFolders()
+      .map((folder) => prefix + folder)
+      .filter((folder) => !holdsIgnored(folder));
     for (const path of [...this.#hidden, ...staleCaches, ...removable]) layer.set(path, undefined);
     return layer;
   }
