@@ -17,12 +17,12 @@ export function linkedPackages(
 ): Pick<Toolchain, "readable" | "concealed"> {
   const isPackage = (folder: string): boolean =>
     !holdsHome(folder) && manifests.some((name) => existsSync(join(folder, name)));
-  const readable = unique(folders.map(realPath)).filter(
-    (folder) => !isWithin(folder, target.repository.top) && (isPackage(folder) || isPackage(dirname(folder))),
-  );
-  const concealed = readable.flatMap((folder) => {
+  const outside = unique(folders.map(realPath)).filter((folder) => !isWithin(folder, target.repository.top));
+  // What is named may itself be a package's `.git` or `.env`, so the secrets are those of the whole package.
+  const packageOf = (folder: string): string[] => [folder, dirname(folder)].filter(isPackage).slice(0, 1);
+  const concealed = unique(outside.flatMap(packageOf)).flatMap((folder) => {
     const { records, secrets } = surveyFolder(folder);
     return [...records, ...secrets].map((path) => join(folder, path));
   });
-  return { readable, concealed };
+  return { readable: outside.filter((folder) => packageOf(folder).length > 0), concealed };
 }
