@@ -1,11 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Layer } from "../sandbox/sandbox.ts";
+import { once } from "../support/collections.ts";
 import { SetupError } from "../support/errors.ts";
 import { foldersAbove, holdsHome, isWithin, realPath } from "../support/places.ts";
 import type { Scratch } from "../support/scratch.ts";
 import { readState } from "./disk.ts";
 import { Fingerprint } from "./fingerprint.ts";
+import { copiesOfForeignFiles } from "./foreign.ts";
 import { findRepository, type Repository } from "./repository.ts";
 import { isTestFixture } from "./secrets.ts";
 import { Snapshot } from "./snapshot.ts";
@@ -24,6 +26,7 @@ export class Target {
   readonly trackedFolders: ReadonlySet<string>;
   readonly #hidden: ReadonlySet<string>;
   readonly #fingerprint: Fingerprint;
+  readonly #foreignCopies = once(() => copiesOfForeignFiles(this.folder, this.workingTree));
 
   constructor(path: string, scratch: Scratch) {
     this.folder = projectFolder(path, scratch);
@@ -108,6 +111,7 @@ export class Target {
       .map((folder) => prefix + folder)
       .filter((folder) => !holdsIgnored(folder));
     for (const path of [...this.#hidden, ...staleCaches, ...removable]) layer.set(path, undefined);
+    for (const [path, copy] of this.#foreignCopies()) if (!isCovered(prefix + path)) layer.set(prefix + path, copy);
     return layer;
   }
 

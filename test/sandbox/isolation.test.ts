@@ -3,11 +3,11 @@ import { once } from "node:events";
 import { chmodSync, closeSync, openSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { lacks } from "../support/parts.ts";
 import { folderWith } from "../support/project.ts";
-import { bytesOf } from "../target/helpers.ts";
-import { callers, folderOf, isRoot, useDriver } from "./callers.ts";
+import { bytesOf, targetAt } from "../target/helpers.ts";
+import { callers, folderOf, isRoot, ordinaryUser, useDriver } from "./callers.ts";
 
 const connect = `require("net").connect(+process.argv[2], "127.0.0.1")
   .on("data", (text) => console.log("" + text)).on("error", ({ code }) => console.log(code));`;
@@ -97,6 +97,21 @@ describe.skipIf(lacks("sandbox"))("the sandbox", () => {
       const layer = { "src/a": "new\n", "tests/gone": null };
       expect(await run(caller, root, script, { layer })).toMatchObject({ exitCode: 0, log: "new\nkept\nkept\n" });
       expect([readFileSync(join(root, "src/a"), "utf8"), statSync(join(root, "src")).uid]).toEqual(["old\n", 2]);
+    });
+  });
+
+  it.skipIf(!isRoot)("lets an ordinary user write all over a checkout that a group shares", async () => {
+    const root = folderWith({ "src/edit": "old\n", "src/gone": "", "src/.env": "", "sealed/a": "" });
+    execFileSync("chown", ["-R", "1:2", root]);
+    const ids = [vi.spyOn(process, "geteuid"), vi.spyOn(process, "getegid")].map((spy) => spy.mockReturnValue(1));
+    onTestFinished(() => ids.forEach((spy) => void spy.mockRestore()));
+    const target = targetAt(root);
+    const entries = [...target.layerFor(target.workingTree.without("sealed"))];
+    const layer = Object.fromEntries(entries.map(([path, state]) => [path, state?.content.toString() ?? null]));
+    const script = "set -e; echo new >> src/edit; rm src/gone; touch src/new; cat src/edit; ls -A *";
+    expect(await run(ordinaryUser, root, script, { layer })).toMatchObject({
+      exitCode: 0,
+      log: "old\nnew\nedit\nnew\n",
     });
   });
 
