@@ -11,6 +11,7 @@ import { inventoryOf, isPassingTest, renameAfter } from "./judge/inventory.ts";
 import { type Judgement, judge, type Trial } from "./judge/judge.ts";
 import { reasonsFromObservations, reasonsFromProcesses } from "./judge/observations.ts";
 import { namesDefinedBy, reproductions } from "./judge/reproduction.ts";
+import type { Expectations } from "./judge/set-aside.ts";
 import type { Subject } from "./probes/subject.ts";
 import type { Reason } from "./reasons.ts";
 import type { AddedCode } from "./screen/added-code.ts";
@@ -25,9 +26,7 @@ export interface Case {
   readonly statedDuties: string;
 }
 
-export interface Demands {
-  readonly mustPass: readonly string[];
-  readonly knownFailures: readonly string[];
+export interface Demands extends Omit<Expectations, "flaky"> {
   readonly contracts: Policy["contracts"];
 }
 

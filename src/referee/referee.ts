@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { FileChange } from "../patch/change.ts";
 import type { Suite, TestResult } from "../runners/runner.ts";
 import { SetupError } from "../support/errors.ts";
@@ -72,6 +73,7 @@ export class Referee {
     this.#demands = {
       mustPass: brief.mustPass,
       knownFailures: brief.policy.known_failures,
+      withheld: brief.target.hiddenSecrets.map((path) => basename(path)),
       contracts: brief.policy.contracts,
     };
   }

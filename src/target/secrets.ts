@@ -29,10 +29,11 @@ export function isSecretFile(path: string, read: () => string): boolean {
 }
 
 /**
- * Suites that test TLS or `.env` loading ship throwaway keys beside their tests. In a repository the sign is that
+ * Suites that test TLS or `.env` loading ship throwaway keys with their tests, benchmarks or examples. In a repository the sign is that
  * the file is committed; a plain folder gives no such sign, so there a `.env` stays hidden.
  */
 export function isTestFixture(path: string, committed: boolean | undefined): boolean {
-  const amongTests = /(^|\/)(tests?|__tests__|testdata|fixtures)\//.test(path);
-  return amongTests && (committed ?? !environmentFile.test(basename(path)));
+  const isKey = !environmentFile.test(basename(path));
+  if (/(^|\/)(tests?|__tests__|testdata|fixtures)\//.test(path)) return committed ?? isKey;
+  return isKey && committed === true && /(^|\/)(bench(marks?)?|examples?|samples?|specs?)\//.test(path);
 }

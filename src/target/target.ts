@@ -24,6 +24,8 @@ export class Target {
   readonly survey: Survey;
   /** Folders that hold a file known to git, from the repository's top. */
   readonly trackedFolders: ReadonlySet<string>;
+  /** From the repository's top. */
+  readonly hiddenSecrets: readonly string[];
   readonly #hidden: ReadonlySet<string>;
   readonly #fingerprint: Fingerprint;
   readonly #foreignCopies = once(() => copiesOfForeignFiles(this.folder, this.workingTree));
@@ -37,7 +39,8 @@ export class Target {
     this.trackedFolders = new Set([...tracked].flatMap(foldersAbove));
     this.survey = surveyFolder(top, this.trackedFolders);
     const isFixture = (file: string): boolean => isTestFixture(file, isGit ? tracked.has(file) : undefined);
-    this.#hidden = new Set([...this.survey.records, ...this.survey.secrets.filter((file) => !isFixture(file))]);
+    this.hiddenSecrets = this.survey.secrets.filter((file) => !isFixture(file));
+    this.#hidden = new Set([...this.survey.records, ...this.hiddenSecrets]);
     const paths = this.#projectFiles(this.survey);
     this.#fingerprint = new Fingerprint(this.folder, paths);
     this.workingTree = new Snapshot({

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { check } from "../../src/index.ts";
 import { lacks } from "../support/parts.ts";
-import { readRunFile } from "../support/project.ts";
+import { readRunFile, repositoryWith } from "../support/project.ts";
 import { adds, broken, fixed, judged, nodeTests } from "./support.ts";
 
 const withTests = (bodies, source = broken, preamble = "") => ({
@@ -25,15 +26,34 @@ describe.skipIf(lacks("sandbox"))("the failures that count", () => {
     expect((await judged(project, { "lib.js": fixed }, { mustPass })).verdict).toBe(verdict);
   });
 
-  it("sets aside known failures and those for want of git or a program, and lists them", async () => {
+  it("sets aside known failures and those for want of git, a program or a secret, and lists them", async () => {
     const run = 'require("node:child_process").execFileSync';
     const files = {
-      ...withTests({ adds, known: "assert.fail();", git: `${run}("git", ["log"]);`, tool: `${run}("no-such-tool");` }),
+      ...withTests({
+        adds,
+        known: "assert.fail();",
+        git: `${run}("git", ["log"]);`,
+        tool: `${run}("no-such-tool");`,
+        secret: 'require("node:fs").readFileSync(".env");',
+      }),
+      ".env": "TOKEN=1",
       ".repair-policy.json": '{"known_failures": ["test/a.js::known"]}',
     };
     const { verdict, set_aside } = await judged(files, { "lib.js": fixed });
     expect(verdict).toBe("verified");
-    expect(set_aside.map(({ cause }) => cause)).toEqual(["known_failure", "needs_git_history", "needs_program"]);
+    expect(set_aside.map(({ cause }) => cause)).toEqual([
+      "known_failure",
+      "needs_git_history",
+      "needs_program",
+      "needs_secret_file",
+    ]);
+  });
+
+  it("lets the tests read a committed benchmark's key, but no other", async () => {
+    const sees =
+      'assert.deepEqual(["benchmarks/a.key", "deploy/a.key"].map(require("node:fs").existsSync), [true, false]);';
+    const repo = repositoryWith({ ...withTests({ sees }), "benchmarks/a.key": "k", "deploy/a.key": "k" });
+    expect((await check({ repo })).passed).toBe(true);
   });
 
   it("lets a patch fix a hang", async () => {
@@ -57,6 +77,22 @@ describe.skipIf(lacks("sandbox"))("the failures that count", () => {
     expect((await judged({ "lib.js": broken, "test/a.js": tests }, { "lib.js": fixed })).codes).toEqual([
       "failure_fixed",
     ]);
+  });
+
+  it("builds the patch where the tests import a build that git ignores", async () => {
+    const scripts = { build: "rm -rf out && mkdir out && cp src/lib.js out/", test: "node --test" };
+    const project = {
+      "package.json": JSON.stringify({ main: "out/lib.js", scripts }),
+      ".gitignore": "out\n",
+      "src/lib.js": broken,
+      "out/lib.js": broken,
+      "out/stale.js": "",
+      "test/a.js": nodeTests({ adds, clean: 'assert.throws(() => require("../out/stale.js"));' }).replace(
+        "../lib.js",
+        "../out/lib.js",
+      ),
+    };
+    expect((await judged(project, { "src/lib.js": fixed })).codes).toEqual(["failure_fixed"]);
   });
 
   it("cannot judge without a dependency that the project declares", async () => {

@@ -7,6 +7,7 @@ export const asideCauses = [
   "needs_network",
   "needs_git_history",
   "needs_program",
+  "needs_secret_file",
   "not_named",
 ] as const;
 export type AsideCause = (typeof asideCauses)[number];
@@ -14,6 +15,8 @@ export type AsideCause = (typeof asideCauses)[number];
 export interface Expectations {
   readonly mustPass: readonly string[];
   readonly knownFailures: readonly string[];
+  /** The names of the project's files that the sandbox hides as secrets. */
+  readonly withheld: readonly string[];
   /** Units whose outcome varies on the base. */
   readonly flaky: ReadonlySet<string>;
 }
@@ -36,11 +39,13 @@ const wants: readonly (readonly [AsideCause, RegExp])[] = [
 /** Why this failure is not held against a patch, if it is not. */
 export function causeToSetAside(
   failure: TestResult,
-  { mustPass, knownFailures, flaky }: Expectations,
+  { mustPass, knownFailures, withheld, flaky }: Expectations,
 ): AsideCause | undefined {
   if (flaky.has(failure.unit)) return "flaky";
   if (mustPass.some((name) => concerns(name, failure))) return undefined;
   if (knownFailures.some((name) => selectsTest(name, failure.id))) return "known_failure";
+  const absent = /(?:ENOENT|FileNotFoundError).*['/]([^'/]+)'/.exec(failure.message)?.[1];
+  if (absent !== undefined && withheld.includes(absent)) return "needs_secret_file";
   // An assertion that merely quotes such words is about the code.
   const want = /^(AssertionError|assert )/.test(failure.message)
     ? undefined

@@ -1,8 +1,14 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { type FileChange, sameState } from "../../patch/change.ts";
 import type { Workspace } from "../../sandbox/sandbox.ts";
+import { unique } from "../../support/collections.ts";
+import { ifPresent } from "../../support/errors.ts";
+import { foldersAbove } from "../../support/places.ts";
 import { readState } from "../../target/disk.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { surveyFolder } from "../../target/survey.ts";
+import type { Target } from "../../target/target.ts";
 import { resultByExitCode } from "../interruptions.ts";
 import { type SuiteRun, wholeFile } from "../runner.ts";
 import type { Workshop } from "../workshop.ts";
@@ -14,23 +20,39 @@ export async function build(
   files: Snapshot,
   workshop: Workshop,
   timeoutMs: number,
-): Promise<{ built: Snapshot; steps: Partial<SuiteRun>[] }> {
-  const { prefix } = workshop.target.repository;
-  const steps: Partial<SuiteRun>[] = [];
+): Promise<{ built: Snapshot; step: Partial<SuiteRun> }> {
+  if (commands.length === 0) return { built: files, step: {} };
   let built = files;
-  const harvest = ({ written }: Workspace): void => {
-    const products = surveyFolder(written).files.filter((path) => path.startsWith(prefix));
-    built = built.with(
-      products.map((path) => ({ path: path.slice(prefix.length), after: readState(join(written, path)) })),
-    );
-  };
-  for (const command of commands) {
-    const line = shellLine(command);
-    const { cwd, env } = command;
-    const task = { command: ["/bin/sh", "-c", line], cwd, env, toolchains: [workshop.node()], timeoutMs, harvest };
-    const execution = await workshop.run(built, task);
-    const name = wholeFile(`${join(cwd, "package.json")}::${line}`, join(cwd, "package.json"), "group");
-    steps.push({ results: [resultByExitCode(name, execution, workshop.limits)], executions: [execution] });
-  }
-  return { built, steps };
+  const execution = await workshop.run(files, {
+    command: ["/bin/sh", "-c", commands.map(shellLine).join(" && ")],
+    toolchains: [workshop.node()],
+    timeoutMs,
+    harvest(workspace) {
+      built = files.with(productsIn(workspace, files, workshop.target));
+    },
+  });
+  const result = resultByExitCode(
+    wholeFile("package.json::build", "package.json", "group"),
+    execution,
+    workshop.limits,
+  );
+  return { built, step: { results: [result], executions: [execution] } };
+}
+
+/** What a build wrote, and what it cleared out of the folders that it wrote to. */
+function productsIn(
+  { merged, written }: Workspace,
+  files: Snapshot,
+  { folder, repository: { prefix } }: Target,
+): Pick<FileChange, "path" | "after">[] {
+  const paths = surveyFolder(written)
+    .files.filter((path) => path.startsWith(prefix))
+    .map((path) => path.slice(prefix.length));
+  const stale = unique(paths.flatMap(foldersAbove)).flatMap((above) => {
+    const kept = new Set(readdirSync(join(merged, prefix, above)));
+    const before = ifPresent(() => readdirSync(join(folder, above))) ?? [];
+    return before.filter((name) => !kept.has(name)).map((name) => ({ path: join(above, name), after: undefined }));
+  });
+  const products = paths.map((path) => ({ path, after: readState(join(written, prefix, path)) }));
+  return [...stale, ...products.filter(({ path, after }) => !sameState(after, files.read(path)))];
 }

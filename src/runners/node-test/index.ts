@@ -29,7 +29,7 @@ export const nodeTestRunner: Runner = {
 
 /** Each file runs directly and in a sandbox of its own, as `node --test` would give it a process of its own. */
 async function runPlan(plan: Plan, files: Snapshot, request: RunRequest, workshop: Workshop): Promise<SuiteRun> {
-  const { built, steps } = await build(plan.builds, files, workshop, request.timeoutMs);
+  const { built, step } = await build(plan.builds, files, workshop, request.timeoutMs);
   const copies = installedCopies(Object.keys(request.watched), files, workshop);
   const chosen = request.selection?.files;
   const assigned = new Map<string, Invocation>();
@@ -43,7 +43,7 @@ async function runPlan(plan: Plan, files: Snapshot, request: RunRequest, worksho
     .filter(([file]) => chosen?.includes(file) ?? true)
     .map(([file, invocation]) => processFor(file, invocation, copies, workshop));
   const run = await new ShimRun(workshop, built, request).of(processes);
-  return mergeRuns([...steps, { ...run, results: withScriptsAsTests(run.results, request) }]);
+  return mergeRuns([step, { ...run, results: withScriptsAsTests(run.results, request) }]);
 }
 
 function processFor(file: string, { cwd, env, flags }: Invocation, copies: object, workshop: Workshop): ShimProcess {

@@ -2,7 +2,7 @@ import { basename, dirname, join, relative } from "node:path";
 import picomatch from "picomatch";
 import { foldersAbove, isWithin } from "../../support/places.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
-import { type Command, commandsOf, type Word } from "./scripts.ts";
+import { type Command, commandsOf, manifestOf, type Word } from "./scripts.ts";
 
 /** One `node --test` of the project's, taken apart. */
 export interface Invocation {
@@ -35,7 +35,8 @@ export function planTests(base: Snapshot): Plan | undefined {
   const commands = commandsOf(base);
   const invocations = commands.flatMap((command) => invocationOf(command, base) ?? []);
   const builds = commands.filter((command) => isBuild(command) && !invocationOf(command, base));
-  if (invocations.length > 0) return { builds, invocations };
+  if (invocations.length > 0)
+    return { builds: builds.length > 0 ? builds : impliedBuild(base, invocations), invocations };
   const named = (files: Snapshot): string[] =>
     [...files.paths].filter((path) => isTestByName(path, runsTypeScript([])));
   const usingNodeTest = (files: Snapshot): string[] => named(files).filter((path) => importsNodeTest(files.text(path)));
@@ -48,8 +49,21 @@ export function planTests(base: Snapshot): Plan | undefined {
 export function isTestByName(path: string, typeScript = true): boolean {
   const runnable = typeScript ? /(?<!\.d)\.[cm]?[jt]s$/ : /\.[cm]?js$/;
   return (
-    runnable.test(path) && (testName.test(path) || foldersAbove(path).some((folder) => basename(folder) === "test"))
+    runnable.test(path) &&
+    !path.split("/").includes("node_modules") &&
+    (testName.test(path) || foldersAbove(path).some((folder) => basename(folder) === "test"))
   );
+}
+
+/** Where the tests import a build that git ignores, and their script takes it for granted that somebody has made it. */
+function impliedBuild(base: Snapshot, invocations: readonly Invocation[]): Command[] {
+  const [folder = "", ...rest] = join(manifestOf(base.read("package.json")).main ?? ".").split("/");
+  if (rest.length === 0 || [...base.paths].some((path) => isWithin(path, folder))) return [];
+  const importsBuild = (file: string): boolean =>
+    base.text(file).includes(`../${folder}`) || /["']\.\.\/?["']/.test(base.text(file));
+  return invocations.some((invocation) => invocation.testFiles(base).some(importsBuild))
+    ? commandsOf(base, "build")
+    : [];
 }
 
 function isBuild({ script, words }: Command): boolean {

@@ -8,6 +8,7 @@ import type { Snapshot } from "../../target/snapshot.ts";
 
 const manifestSchema = z.looseObject({
   name: z.string().optional().catch(undefined),
+  main: z.string().optional().catch(undefined),
   scripts: z.record(z.string(), z.string()).catch({}),
   workspaces: z.array(z.string()).catch([]),
 });
@@ -70,8 +71,10 @@ export function testScripts(manifest: Manifest, name = "test", found = new Map<s
   return found;
 }
 
-export function shellLine({ words }: Command): string {
-  return words.map(({ text, isGlob }) => (isGlob ? text : quote([text]))).join(" ");
+export function shellLine({ cwd, env, words }: Command): string {
+  const start = quote(["env", ...Object.entries(env).map((entry) => entry.join("="))]);
+  const line = words.map(({ text, isGlob }) => (isGlob ? text : quote([text]))).join(" ");
+  return `(cd ${quote([`./${cwd}`])} && PATH="$PWD/node_modules/.bin:$PATH" ${start} ${line})`;
 }
 
 function workspacesOf(files: Snapshot, cwd: string, { workspaces }: Manifest): string[] {

@@ -32,7 +32,9 @@ function projectCallers(sites = callSites()): Caller[] {
 }
 
 function isAdded(caller: Caller | undefined): boolean {
-  return caller !== undefined && channel.watched.get(caller.file)?.has(caller.line) === true;
+  const added = caller && channel.watched.get(caller.file);
+  // A loader that compiles TypeScript moves its lines, so there the whole changed file counts.
+  return caller !== undefined && added !== undefined && (added.has(caller.line) || /\.[cm]?tsx?$/.test(caller.file));
 }
 
 export = { callSites, projectCallers, isAdded };

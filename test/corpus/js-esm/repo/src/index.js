@@ -1,0 +1,2 @@
+export { Pipeline, PipelineError } from './pipeline.js';
+export { report } from './report.js';
