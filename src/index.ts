@@ -11,12 +11,11 @@ export type { Context } from "./operations/operation.ts";
 export {
   type Receipt,
   type ReceiptValidity,
-  type ReplayResult,
-  replayReceipt,
   showReceipt,
   verifyReceipt,
 } from "./operations/receipt.ts";
 export { repair } from "./operations/repair.ts";
+export { type ReplayResult, replayReceipt } from "./operations/replay.ts";
 export { verify } from "./operations/verify.ts";
 export type { Policy } from "./policy/policy.ts";
 export type { CandidateStatus, Reason, ReasonCode, Verdict } from "./referee/reasons.ts";

@@ -11,17 +11,24 @@ export function paletteFor(stream: NodeJS.WriteStream): Palette {
 }
 
 export function print(text: string): void {
-  process.stdout.write(`${text}\n`);
+  process.stdout.write(`${inert(text)}\n`);
+}
+
+/** CI systems obey these marks in a log, and a diff or a test's message can hold them. */
+export function inert(text: string): string {
+  return text.replace(/^([^\S\n]*)::/gm, "$1| ::").replace(/##(?=(vso)?\[)/g, "## ");
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value, undefined, 2));
+  // These escapes are JSON's own, so a parser reads the text back unchanged.
+  const json = printable(JSON.stringify(value, undefined, 2)).replace(/#(?=#(vso)?\[)/g, "\\u0023");
+  process.stdout.write(`${json}\n`);
 }
 
 export function printFailure(code: string, message: string, asJson: boolean): void {
   if (asJson)
     printJson({ verdict: "inconclusive", reasons: [{ code, message }], schema_version: "patchwarden-result/v1" });
-  process.stderr.write(`${paletteFor(process.stderr).red("patchwarden:")} ${printable(message)}\n`);
+  process.stderr.write(`${paletteFor(process.stderr).red("patchwarden:")} ${inert(printable(message))}\n`);
 }
 
 // A reader such as `head` may leave early. The run and its evidence still have to finish.

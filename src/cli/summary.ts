@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { outcomeOf } from "../evidence/outcome.ts";
 import type { RunResult } from "../evidence/result.ts";
-import { listSome, oneLine, printable } from "../support/text.ts";
+import { listSome, oneLine, printable, shorten } from "../support/text.ts";
 import type { Palette } from "./output.ts";
 
 const mostDiffLines = 200;
+const longestDiffLine = 500;
 
 /** The cause, the change and the outcome, in that order. Logs stay in the run's folder. */
 export function summaryOf(result: RunResult, palette: Palette): string {
@@ -17,6 +18,11 @@ export function summaryOf(result: RunResult, palette: Palette): string {
   const asides = result.set_aside.map(({ test, cause }) => `${test} (${cause.replaceAll("_", " ")})`);
   const details = [
     ...result.reasons.map(({ code, message }) => `${indented(message)} ${dim(`[${code}]`)}`),
+    ...Object.entries(result.policy_evidence ?? {}).map(([name, duty]) =>
+      indented(
+        `Duty ${name} ${duty.result}: ${duty.requirement}${duty.candidate_reason ? `\n${duty.candidate_reason}` : ""}`,
+      ),
+    ),
     ...losers
       .slice(0, 10)
       .map(({ index, reasons }) => dim(indented(`Candidate ${index} lost: ${reasons[0]?.message}`))),
@@ -30,27 +36,34 @@ export function summaryOf(result: RunResult, palette: Palette): string {
     [`${bold(paint(`${label.toUpperCase().replace("_", " ")}:`))} ${outcomeOf(result)}`, ...details].join("\n"),
     [
       `${bold("Evidence:")} ${oneLine(result.out)}`,
-      ...(toApply ? [`${bold("To apply:")} git apply ${oneLine(quoted(join(result.out, "repair.patch")))}`] : []),
+      ...(toApply
+        ? [
+            `${bold("To apply:")} git -C ${quoted(result.root ?? ".")} apply ${quoted(join(result.out, "repair.patch"))}`,
+          ]
+        : []),
     ].join("\n"),
   ]
     .map((part) => `\n${part}`)
     .join("\n");
 }
 
-/** The bar keeps a line of the project's text from starting with a CI system's command. */
+/** The bar keeps a line of the project's text from passing for one of ours. */
 function indented(text: string): string {
-  return `  ${printable(text).replaceAll("\n", "\n  | ").replace(/^::/, "| ::")}`;
+  return `  ${printable(text).replaceAll("\n", "\n  | ")}`;
 }
 
 function quoted(path: string): string {
-  return /^[\w@%+=:,./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+  return /^[\w@%+=:,./-]+$/.test(path) ? path : `'${oneLine(path).replaceAll("'", "'\\''")}'`;
 }
 
 function colouredDiff(diff: string, { bold, cyan, dim, green, red }: Palette): string {
   const lines = printable(diff)
     .trimEnd()
     .split("\n")
-    .filter((line) => !/^(diff --git|index) /.test(line));
+    .filter((line) => !line.startsWith("index "))
+    // A change of mode, an empty file or a binary one is named by this line alone.
+    .filter((line, at, all) => !(line.startsWith("diff --git ") && all[at + 1]?.startsWith("--- ")))
+    .map((line) => shorten(line, longestDiffLine));
   const shown = lines.slice(0, mostDiffLines).map((line) => {
     if (/^(---|\+\+\+) /.test(line)) return bold(line);
     return ({ "+": green, "-": red, "@": cyan }[line.charAt(0)] ?? String)(line);

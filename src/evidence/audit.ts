@@ -12,7 +12,7 @@ export class AuditLog {
 
   constructor(path: string) {
     this.#path = path;
-    appendFileSync(path, "");
+    appendFileSync(path, "", { flag: "ax" });
   }
 
   note(event: RunEvent): void {
@@ -48,6 +48,7 @@ function fieldsOf(event: RunEvent): Fields | undefined {
         event: "accepted",
         ...aboutCandidate(event.candidate),
         acceptance_reason: `${event.candidate.ruling.reasons[0]?.message}${among}`,
+        policy_evidence: event.duties,
       };
     }
     case "search_ended": {

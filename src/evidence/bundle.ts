@@ -8,12 +8,13 @@ import { isWithin, realPath, stateFolder } from "../support/places.ts";
 import { attest } from "./attestation.ts";
 import { AuditLog } from "./audit.ts";
 import { evidenceOf } from "./evidence.ts";
-import { junitOf, sarifOf } from "./interchange.ts";
+import { casesOf, junitOf } from "./junit.ts";
 import { signingKey } from "./keys.ts";
 import { receiptOf } from "./receipt.ts";
 import type { RunRecord } from "./record.ts";
 import { reportOf } from "./report.ts";
 import { type RunResult, resultOf } from "./result.ts";
+import { sarifOf } from "./sarif.ts";
 
 /** A run's folder. */
 export class Bundle {
@@ -52,7 +53,7 @@ export class Bundle {
     put("evidence.json", toJson(evidenceOf(record)));
     put("report.md", reportOf(record, result));
     put("findings.sarif", toJson(sarifOf(record)));
-    put("junit.xml", junitOf(record));
+    put("junit.xml", junitOf(casesOf(record)));
     put("receipt.json", toJson(receiptOf(record)));
     try {
       attest(this.folder, record, signingKey());
@@ -60,10 +61,7 @@ export class Bundle {
     } catch (error) {
       return {
         ...result,
-        notes: [
-          ...result.notes,
-          `The evidence is not signed: ${messageOf(error)}. Set XDG_STATE_HOME to a folder that you can write.`,
-        ],
+        notes: [...result.notes, `The evidence is not signed. ${messageOf(error)}`],
       };
     }
   }

@@ -3,9 +3,10 @@ import type { SuiteRun } from "../runners/runner.ts";
 import type { Execution } from "../sandbox/sandbox.ts";
 import type { Candidate } from "../search/candidate.ts";
 import { shorten } from "../support/text.ts";
-import { policyEvidence } from "./receipt.ts";
+import { policyEvidence } from "./duties.ts";
 import { candidateInFocus, type RunRecord } from "./record.ts";
 import { isByExitCode, summarize } from "./result.ts";
+import { reportable } from "./tally.ts";
 
 export const notProved: readonly string[] = [
   "That the patch is right for inputs which no test covers.",
@@ -17,7 +18,7 @@ const mostLogsInFull = 20;
 
 /** `evidence.json`: what was run, and what each test did before and after. It is for people, and names sealed tests. */
 export function evidenceOf(record: RunRecord): object {
-  const { referee, selected, candidates } = record;
+  const { referee, candidates } = record;
   const focus = candidateInFocus(record);
   return {
     schema_version: "patchwarden-evidence/v1",
@@ -28,7 +29,7 @@ export function evidenceOf(record: RunRecord): object {
     evidence_grade: referee ? (isByExitCode(record) ? "exit_code" : "per_test") : null,
     isolation: record.isolation ?? null,
     not_proved: notProved,
-    policy_evidence: referee && selected ? policyEvidence(referee, selected) : null,
+    policy_evidence: policyEvidence(record),
     set_aside: referee?.setAside ?? [],
     base: referee ? baseEvidence(referee.baseline) : null,
     sealed: referee?.sealedBaseline
@@ -42,12 +43,11 @@ export function evidenceOf(record: RunRecord): object {
 }
 
 function baseEvidence({ run, flaky }: Baseline): object {
-  const tests = run.results.filter(({ kind, outcome }) => kind === "test" || outcome !== "passed");
   return {
     commands: commandsOf(run, true),
     canaries_failed_as_they_must: run.canaries,
     flaky: [...flaky],
-    tests: tests.map(({ id, outcome, message, durationMs }) => ({
+    tests: reportable(run.results).map(({ id, outcome, message, durationMs }) => ({
       id,
       outcome,
       message: message || undefined,
@@ -57,7 +57,7 @@ function baseEvidence({ run, flaky }: Baseline): object {
 }
 
 function candidateEvidence(candidate: Candidate, { referee }: RunRecord, inFocus: boolean): object {
-  const { ruling, cause, log, requestId, index } = candidate;
+  const { ruling, cause, execution, requestId, index } = candidate;
   const runs = Object.entries(ruling.runs).flatMap(([name, run]) => {
     const before = (name === "sealed" ? referee?.sealedBaseline : referee?.baseline)?.run;
     if (!run || !before) return [];
@@ -70,7 +70,7 @@ function candidateEvidence(candidate: Candidate, { referee }: RunRecord, inFocus
     ...summarize(candidate),
     request_id: requestId ?? null,
     cause: cause ?? null,
-    proposer_log: log ?? null,
+    proposer_run: execution ? { ...commandOf(execution, execution.log), network: "the host's" } : null,
     reproductions: ruling.reproductions,
     runs: Object.fromEntries(runs),
     probes: ruling.probes,
@@ -94,8 +94,9 @@ function beforeAndAfter(base: SuiteRun, run: SuiteRun, all: boolean): object[] {
 function commandsOf({ executions }: SuiteRun, withLogs: boolean): object[] {
   const logOf = ({ log, exitCode }: Execution): string =>
     withLogs && (exitCode !== 0 || executions.length < 10) ? log : shorten(log, 200);
-  return executions.map((execution) => {
-    const { command, exitCode, ending, durationMs } = execution;
-    return { command, exit_code: exitCode, ending, duration_ms: durationMs, log: logOf(execution) };
-  });
+  return executions.map((execution) => commandOf(execution, logOf(execution)));
+}
+
+function commandOf({ command, exitCode, ending, durationMs }: Execution, log: string): object {
+  return { command, exit_code: exitCode, ending, duration_ms: durationMs, log };
 }

@@ -1,8 +1,8 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, randomUUID } from "node:crypto";
-import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { sha256 } from "../support/digest.ts";
-import { SetupError } from "../support/errors.ts";
+import { messageOf, SetupError } from "../support/errors.ts";
 import { readInput } from "../support/json.ts";
 import { stateFolder } from "../support/places.ts";
 import { decode } from "../support/text.ts";
@@ -13,13 +13,28 @@ export function publicKeyPath(): string {
 
 /** The user's Ed25519 key, made on first use. */
 export function signingKey(): KeyObject {
-  const folder = join(stateFolder(), "keys");
-  const path = join(folder, "signing.key");
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  createOnce(path, 0o600, () => generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" }));
-  const key = createPrivateKey(readFileSync(path));
-  createOnce(publicKeyPath(), 0o644, () => createPublicKey(key).export({ type: "spki", format: "pem" }));
-  return key;
+  const path = join(stateFolder(), "keys", "signing.key");
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    createOnce(path, 0o600, () => generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" }));
+    if (statSync(path).mode & 0o077) throw new Error("others have access to it; run `chmod 600` on it, or delete it");
+    const key = createPrivateKey(readFileSync(path));
+    publish(key);
+    return key;
+  } catch (error) {
+    throw new Error(
+      `The signing key ${path} cannot be used: ${messageOf(error)}. XDG_STATE_HOME says where it is kept.`,
+    );
+  }
+}
+
+/** The public half of a key that was replaced is kept, since older receipts need it. */
+function publish(key: KeyObject): void {
+  const path = publicKeyPath();
+  const publishedId = existsSync(path) && keyIdOf(readPublicKey(path));
+  if (publishedId && publishedId !== keyIdOf(key))
+    renameSync(path, join(dirname(path), `retired-${publishedId.slice(0, 16)}.pub`));
+  createOnce(path, 0o644, () => createPublicKey(key).export({ type: "spki", format: "pem" }));
 }
 
 export function readPublicKey(path: string): KeyObject {

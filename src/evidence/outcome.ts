@@ -1,4 +1,4 @@
-import type { Verdict } from "../referee/reasons.ts";
+import type { ReasonCode, Verdict } from "../referee/reasons.ts";
 import type { RunResult } from "./result.ts";
 
 const forPatch: Readonly<Record<Verdict, string>> = {
@@ -9,13 +9,17 @@ const forPatch: Readonly<Record<Verdict, string>> = {
   inconclusive: "Nothing could be judged.",
 };
 
+/** Here something may well have been judged. */
+const forInterruptions: Readonly<Partial<Record<ReasonCode, string>>> = {
+  apply_failed: "A fix was selected, but could not be applied.",
+  target_changed: "The project changed during the run.",
+  cancelled: "The run did not finish.",
+};
+
 /** The verdict in plain words, for the terminal and the report alike. */
-export function outcomeOf({
-  operation,
-  verdict,
-  selected_index,
-  applied,
-}: Pick<RunResult, "operation" | "verdict" | "selected_index" | "applied">): string {
+export function outcomeOf({ operation, verdict, reasons: [first], selected_index, applied }: RunResult): string {
+  const interruption = first && forInterruptions[first.code];
+  if (interruption) return interruption;
   if (operation === "verify" || verdict === "inconclusive") return forPatch[verdict];
   if (operation === "check") return verdict === "unproven" ? "The tests pass." : "The tests do not pass.";
   if (verdict === "verified")

@@ -1,20 +1,11 @@
 import { release } from "node:os";
-import { contractFailures } from "../referee/judge/contracts.ts";
-import { inventoryOf } from "../referee/judge/inventory.ts";
 import type { Referee } from "../referee/referee.ts";
-import type { TestResult } from "../runners/runner.ts";
-import type { Candidate } from "../search/candidate.ts";
 import { sha256 } from "../support/digest.ts";
 import { version } from "../support/version.ts";
+import { policyEvidence } from "./duties.ts";
 import type { RunRecord } from "./record.ts";
 import { summarize } from "./result.ts";
-
-export interface DutyEvidence {
-  readonly requirement: string;
-  readonly candidate_reason: string | null;
-  readonly contract: readonly string[];
-  readonly result: "passed" | "failed";
-}
+import { tally } from "./tally.ts";
 
 /** `receipt.json`: who ran what, on which base, within which limits, and what was chosen. */
 export function receiptOf(record: RunRecord): object {
@@ -29,7 +20,7 @@ export function receiptOf(record: RunRecord): object {
     selection: record.selection,
     selected_index: selected?.index ?? null,
     applied: record.applied,
-    policy_evidence: referee && selected ? policyEvidence(referee, selected) : null,
+    policy_evidence: policyEvidence(record),
     candidates: record.candidates.map(summarize),
     baseline: referee ? baselineOf(referee) : null,
     limits: record.limits,
@@ -52,7 +43,7 @@ export function receiptOf(record: RunRecord): object {
     policy_digest: record.policyDigest ?? null,
     test_file_hashes: referee ? testFileHashes(referee) : {},
     sealed_digest: referee ? sealedDigest(referee) : null,
-    actor: env.GITHUB_ACTOR ?? env.GITLAB_USER_LOGIN ?? env.USER ?? env.LOGNAME ?? `uid ${process.getuid?.()}`,
+    actor: env.GITHUB_ACTOR || env.GITLAB_USER_LOGIN || env.USER || env.LOGNAME || `uid ${process.getuid?.()}`,
     issue_id: record.issueId ?? null,
     ci_run_id:
       env.GITHUB_RUN_ID ??
@@ -73,29 +64,6 @@ export function receiptOf(record: RunRecord): object {
     },
     replay: record.replay,
   };
-}
-
-/** Every duty is read from the one run of the whole suite. */
-export function policyEvidence(
-  { brief, baseline }: Referee,
-  { ruling, reasons }: Candidate,
-): Record<string, DutyEvidence> {
-  const run = inventoryOf(ruling.runs.whole ?? ruling.runs.judged ?? { results: [] });
-  const duties = Object.entries(brief.policy.contracts).map(
-    ([duty, { requirement, tests }]): [string, DutyEvidence] => {
-      const result = contractFailures(run, tests, baseline.flaky)?.length === 0 ? "passed" : "failed";
-      return [duty, { requirement, candidate_reason: reasons?.[duty] ?? null, contract: tests, result }];
-    },
-  );
-  return Object.fromEntries(duties);
-}
-
-export function tally(results: readonly TestResult[]): { passed: number; failed: number; skipped: number } {
-  const counted = results.filter(({ kind, outcome }) => kind === "test" || outcome !== "passed");
-  const [passed = 0, failed = 0] = ["passed", "failed"].map(
-    (wanted) => counted.filter(({ outcome }) => outcome === wanted).length,
-  );
-  return { passed, failed, skipped: counted.length - passed - failed };
 }
 
 function baselineOf({ baseline, sealedBaseline, targets, setAside, sealedFailures }: Referee): object {

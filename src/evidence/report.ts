@@ -1,16 +1,17 @@
 import type { Reason } from "../referee/reasons.ts";
-import { count, oneLine, printable } from "../support/text.ts";
+import { count } from "../support/text.ts";
 import { notProved } from "./evidence.ts";
+import { asText, fenced, table } from "./markdown.ts";
 import { outcomeOf } from "./outcome.ts";
-import { policyEvidence, tally } from "./receipt.ts";
 import { candidateInFocus, type RunRecord } from "./record.ts";
 import type { RunResult } from "./result.ts";
+import { tally } from "./tally.ts";
 
 /** `report.md`: the cause, the change and the outcome, for the person who decides. */
 export function reportOf(record: RunRecord, result: RunResult): string {
   const { referee, selected, isolation } = record;
   const ruling = candidateInFocus(record)?.ruling;
-  const duties = referee && selected ? Object.entries(policyEvidence(referee, selected)) : [];
+  const duties = Object.entries(result.policy_evidence ?? {});
   const runs = {
     Base: referee?.baseline.run,
     "With the patch": ruling?.runs.whole ?? ruling?.runs.judged,
@@ -70,21 +71,4 @@ export function reportOf(record: RunRecord, result: RunResult): string {
 
 function describe({ code, message }: Reason): string {
   return `\`${code}\`: ${asText(message)}`;
-}
-
-/** Test names and messages are the project's text, and must not become markup, links or mentions. */
-function asText(text: string): string {
-  return oneLine(text).replace(/[\\`*_[\]<>|~#!&@$]|:(?=\/\/)|^[-+=]|(?<=^\d+)[.)]/g, "\\$&");
-}
-
-function fenced(diff: string): string {
-  const longest = (diff.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}diff\n${printable(diff).replace(/\n$/, "")}\n${fence}`;
-}
-
-function table(headings: readonly string[], rows: readonly (readonly (string | number)[])[]): string[] {
-  const line = (cells: readonly string[]): string => `| ${cells.join(" | ")} |`;
-  const body = rows.map((row) => line(row.map((cell) => asText(String(cell)))));
-  return rows.length > 0 ? [line(headings), line(headings.map(() => "---")), ...body] : [];
 }

@@ -3,6 +3,7 @@ import { asideCauses } from "../referee/judge/set-aside.ts";
 import { candidateStatuses, reasonCodes, statusOf, verdicts } from "../referee/reasons.ts";
 import type { Candidate } from "../search/candidate.ts";
 import { firstLine } from "../support/text.ts";
+import { policyEvidence, policyEvidenceSchema } from "./duties.ts";
 import { candidateInFocus, operations, type RunRecord, selections } from "./record.ts";
 
 export const reasonSchema = z.object({
@@ -42,10 +43,13 @@ export const runResultSchema = z.object({
   /** The selected patch, or the one under discussion. The file in the run's folder has the exact bytes. */
   diff: z.string().nullable(),
   reproductions: z.array(z.object({ test: z.string(), origin: z.enum(["base", "patch"]) })),
+  policy_evidence: policyEvidenceSchema,
   set_aside: z.array(z.object({ test: z.string(), cause: z.enum(asideCauses) })),
   candidates: z.array(candidateSchema),
   notes: z.array(z.string()),
   sandbox: z.string().nullable(),
+  /** The folder in which `git apply` takes `repair.patch`: the repository's top. */
+  root: z.string().nullable(),
   /** The run's folder. */
   out: z.string(),
 });
@@ -95,10 +99,12 @@ export function resultOf(record: RunRecord, out: string): RunResult {
     cause: record.selected?.cause ?? causeOf(record, focus),
     diff: focus && focus.changes.length > 0 ? focus.patch.toString() : null,
     reproductions,
+    policy_evidence: policyEvidence(record),
     set_aside: record.referee?.setAside ?? [],
     candidates: record.candidates.map(summarize),
     notes: [...caveatsOf(record), ...probeNotes],
     sandbox: record.isolation?.sandbox ?? null,
+    root: record.target?.repository.top ?? null,
     out,
   };
 }

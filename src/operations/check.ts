@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { tally } from "../evidence/receipt.ts";
 import { runResultSchema } from "../evidence/result.ts";
+import { reportable, tally } from "../evidence/tally.ts";
 import { brokenContracts, unknownTests } from "../referee/judge/contracts.ts";
 import { arrange, type Reason } from "../referee/reasons.ts";
 import type { Referee } from "../referee/referee.ts";
@@ -25,11 +25,10 @@ export const check = defineOperation(runOptions, checkResultSchema, async (optio
     results = referee.baseline.run.results;
     return reasonsOf(referee);
   });
-  const shown = results.filter(({ kind, outcome }) => kind === "test" || outcome !== "passed");
   return {
     ...result,
     passed: result.verdict === "unproven",
-    tests: shown.map(({ id, outcome, message }) => ({ id, outcome, message })),
+    tests: reportable(results).map(({ id, outcome, message }) => ({ id, outcome, message })),
   };
 });
 

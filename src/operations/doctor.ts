@@ -5,7 +5,7 @@ import { detectSuite, noTestsFound } from "../runners/detect.ts";
 import { Workshop } from "../runners/workshop.ts";
 import { defaultLimits, openSandbox } from "../sandbox/open.ts";
 import { once } from "../support/collections.ts";
-import { messageOf } from "../support/errors.ts";
+import { messageOf, SetupError } from "../support/errors.ts";
 import { findProgram } from "../support/places.ts";
 import { Scratch } from "../support/scratch.ts";
 import { lastLines } from "../support/text.ts";
@@ -81,7 +81,8 @@ export const doctor = defineOperation(
       try {
         findings.push({ name, ok: true, essential, detail: await look() });
       } catch (error) {
-        findings.push({ name, ok: false, essential, detail: messageOf(error) });
+        const isBrokenPolicy = error instanceof SetupError && error.code === "invalid_policy";
+        findings.push({ name, ok: false, essential: essential || isBrokenPolicy, detail: messageOf(error) });
       }
     }
     scratch.remove();

@@ -20,7 +20,7 @@ const starter: Policy = {
 /** Writes a policy to start from. It never replaces one. */
 export const init = defineOperation(
   z.strictObject({ repo: z.string().min(1).default(".") }),
-  z.object({ path: z.string() }),
+  z.object({ schema_version: z.literal("patchwarden-init/v1"), path: z.string() }),
   async ({ repo }) => {
     const path = resolve(repo, policyFile);
     try {
@@ -34,6 +34,6 @@ export const init = defineOperation(
           : `Cannot write the policy: ${messageOf(error)}. Check the folder.`,
       );
     }
-    return { path };
+    return { schema_version: "patchwarden-init/v1" as const, path };
   },
 );

@@ -8,6 +8,7 @@ import { changesSince, mergeBaseWithHead, requireCleanAt, resolveCommit, uncommi
 import { loadSealed, locate, type Sealed } from "../target/sealed.ts";
 import type { Snapshot } from "../target/snapshot.ts";
 import type { Target } from "../target/target.ts";
+import { earlierEvidenceIn } from "./concealment.ts";
 import type { RunOptions } from "./options.ts";
 
 /** The base, and all that is read from it. */
@@ -34,6 +35,10 @@ export function pin(target: Target, options: RunOptions, treeIsPatch: boolean): 
 
   const sealed = options.sealed === undefined ? undefined : loadSealed(options.sealed, target, base);
   if (sealed?.inside) base = base.without(sealed.inside);
+  const telltales = (sealed ? earlierEvidenceIn(target) : [])
+    .filter((path) => isWithin(path, target.folder))
+    .map((path) => relative(target.folder, path));
+  for (const path of telltales) base = base.without(path);
   const script = options.publicTest === undefined ? undefined : placeScript(options.publicTest, target);
   if (script && !base.read(script.path)) base = base.with([{ path: script.path, after: readState(script.source) }]);
   // Tests that the user has just written and named on the command line belong to the question, not the answer.
@@ -42,7 +47,7 @@ export function pin(target: Target, options: RunOptions, treeIsPatch: boolean): 
   return {
     ...{ target, base, sealed, script, ...loadPolicy(base) },
     baseCommit: commit ?? (target.commit && uncommittedPaths(target).length === 0 ? target.commit : undefined),
-    sinceBase: changes.filter(({ path, before }) => before || !isNamed(path)),
+    sinceBase: changes.filter(({ path, before }) => !telltales.includes(path) && (before || !isNamed(path))),
     artifact: options.artifact === undefined ? undefined : placeArtifact(options.artifact, target),
   };
 }

@@ -30,8 +30,9 @@ export const repair = defineOperation(repairOptions, runResultSchema, (options, 
     const pinned = session.pin(target);
     const budget = settleBudget(options, pinned.policy.max_attempts);
     const makeProposer = await prepareProposer(options.provider, options);
-    const { referee, workshop } = await session.reproduce(pinned);
-    const proposer = makeProposer({ referee, workshop, maxCandidateBytes: options.maxCandidateBytes });
+    const reproduced = await session.reproduce(pinned, options.passPath);
+    const { referee } = reproduced;
+    const proposer = makeProposer({ ...reproduced, maxCandidateBytes: options.maxCandidateBytes });
     session.search = { proposer, budget };
 
     const { inventory } = referee.baseline;
@@ -39,7 +40,7 @@ export const repair = defineOperation(repairOptions, runResultSchema, (options, 
     if (unknown.length > 0) return unknown;
     if (referee.targets.length + referee.sealedFailures.length === 0) return [nothingToRepair];
 
-    const court = session.openCourt(referee, { mayEditTests: false });
+    const court = session.openCourt(referee, { mayEditTests: false, workers: budget.workers });
     const stop = await searchInRounds({
       referee,
       court,

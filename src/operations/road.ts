@@ -1,9 +1,11 @@
 import { Bundle } from "../evidence/bundle.ts";
+import { policyEvidence } from "../evidence/duties.ts";
 import type { RunRecord } from "../evidence/record.ts";
 import type { RunResult } from "../evidence/result.ts";
 import { type Reason, verdictOf } from "../referee/reasons.ts";
 import { type Candidate, select } from "../search/candidate.ts";
 import { messageOf, SetupError } from "../support/errors.ts";
+import { realPath } from "../support/places.ts";
 import { Scratch } from "../support/scratch.ts";
 import { listSome } from "../support/text.ts";
 import { applyToFolder, undoInterruptedApply } from "../target/apply.ts";
@@ -26,7 +28,7 @@ export async function takeRoad(
   const scratch = new Scratch();
   try {
     const { target, failure } = openTarget(options.repo, scratch);
-    const bundle = new Bundle(options.out, target?.repository.top);
+    const bundle = new Bundle(options.out, target?.repository.top ?? (options.out && realPath(options.repo)));
     const session = new Session(options, context, scratch, bundle);
     const found = await (target ? journey(session, target) : Promise.reject(failure)).catch((error: unknown) => [
       reasonFor(error, session, context),
@@ -43,7 +45,13 @@ export async function takeRoad(
       ...found.filter(({ code }) => moved.length === 0 || code !== "failure_fixed"),
     ];
     const among = session.candidates.filter(({ ruling }) => ruling.verdict === "verified").length;
-    if (selected) session.emit({ type: "accepted", candidate: selected, among });
+    if (selected)
+      session.emit({
+        type: "accepted",
+        candidate: selected,
+        among,
+        duties: policyEvidence({ ...session.findings, selected }),
+      });
     if (reasons[0] && (verdictOf(reasons) === "inconclusive" || session.candidates.length === 0))
       session.emit({ type: "stopped", reason: reasons[0] });
 

@@ -1,7 +1,6 @@
-import { resolve } from "node:path";
 import type { Bundle } from "../evidence/bundle.ts";
-import { tally } from "../evidence/receipt.ts";
 import type { RunRecord } from "../evidence/record.ts";
+import { tally } from "../evidence/tally.ts";
 import type { Proposer } from "../proposers/proposer.ts";
 import { Referee } from "../referee/referee.ts";
 import { Workshop } from "../runners/workshop.ts";
@@ -9,19 +8,23 @@ import { openSandbox } from "../sandbox/open.ts";
 import type { Isolation } from "../sandbox/sandbox.ts";
 import type { Budget } from "../search/budget.ts";
 import type { Candidate } from "../search/candidate.ts";
-import { Court } from "../search/court.ts";
+import { Court, type CourtOptions } from "../search/court.ts";
 import type { Emit } from "../search/events.ts";
 import { realPath, stateFolder } from "../support/places.ts";
 import type { Scratch } from "../support/scratch.ts";
 import type { Target } from "../target/target.ts";
+import { tracesOf, withholdingBesideProject } from "./concealment.ts";
 import type { Context } from "./operation.ts";
 import type { RunOptions } from "./options.ts";
 import { type Pinned, pin } from "./pin.ts";
+import { limitsOf, replayOf } from "./settings.ts";
 import { chooseTests } from "./test-sets.ts";
 
 export interface Reproduced {
   readonly referee: Referee;
   readonly workshop: Workshop;
+  /** Host paths that no sandbox sees. */
+  readonly concealed: readonly string[];
 }
 
 /** The steps that every operation shares. It keeps what each one found, for the record. */
@@ -66,14 +69,18 @@ export class Session {
     return this.#pinned;
   }
 
-  async reproduce(pinned: Pinned): Promise<Reproduced> {
+  /** `passed`: the outside paths that a proposer will be shown. */
+  async reproduce(pinned: Pinned, passed: readonly string[] = []): Promise<Reproduced> {
     const options = this.#options;
     const { target, sealed } = pinned;
     const sandbox = await openSandbox(options.sandbox, this.#scratch);
     this.#isolation = sandbox.isolation;
+    const traces = sealed ? tracesOf(sealed, target, passed) : [];
+    const concealed = [realPath(stateFolder()), this.#bundle.folder, this.#scratch.path, ...traces];
     const workshop = new Workshop({
       target,
-      sandbox,
+      concealed,
+      sandbox: withholdingBesideProject(sandbox, target, traces),
       python: options.python,
       signal: this.signal,
       limits: {
@@ -82,12 +89,6 @@ export class Session {
         processes: options.maxProcesses,
         diskBytes: options.maxDiskBytes,
       },
-      concealed: [
-        realPath(stateFolder()),
-        this.#bundle.folder,
-        this.#scratch.path,
-        ...(sealed && !sealed.inside ? [sealed.source] : []),
-      ],
     });
     this.#workshop = workshop;
     const tests = chooseTests(pinned, options, workshop);
@@ -104,11 +105,11 @@ export class Session {
     this.#referee = referee;
     const passing = tally(referee.baseline.run.results).passed;
     this.emit({ type: "reproduced", failing: referee.targets.length, passing, setAside: referee.setAside.length });
-    return { referee, workshop };
+    return { referee, workshop, concealed };
   }
 
-  openCourt(referee: Referee, { mayEditTests }: { mayEditTests: boolean }): Court {
-    this.#court = new Court({ ...this.#options, referee, mayEditTests, deadline: this.deadline, emit: this.emit });
+  openCourt(referee: Referee, rules: Pick<CourtOptions, "mayEditTests" | "workers">): Court {
+    this.#court = new Court({ ...this.#options, ...rules, referee, deadline: this.deadline, emit: this.emit });
     return this.#court;
   }
 
@@ -131,36 +132,16 @@ export class Session {
     | "proposer"
     | "budget"
   > {
-    const { repo, mustPass, allowPath, runner, python, issue, issueId, timeout, ...options } = this.#options;
-    const pinned = this.#pinned;
-    const sources = { sealed: pinned?.sealed?.source, publicTest: pinned?.script?.source, artifact: pinned?.artifact };
     return {
       ...this.search,
-      issueId,
+      issueId: this.#options.issueId,
       candidates: this.candidates,
-      baseCommit: pinned?.baseCommit,
-      policyDigest: pinned?.digest,
+      baseCommit: this.#pinned?.baseCommit,
+      policyDigest: this.#pinned?.digest,
       isolation: this.#isolation,
       referee: this.#referee,
-      replay: {
-        repo: realPath(repo),
-        mustPass,
-        allowPath,
-        runner,
-        issue,
-        python: python?.includes("/") ? resolve(python) : python,
-        ...sources,
-      },
-      limits: {
-        timeout_seconds: timeout ?? (this.#referee ? this.#referee.baseline.timing.timeoutMs / 1000 : null),
-        max_wall_seconds: options.maxWallSeconds ?? null,
-        max_candidate_bytes: options.maxCandidateBytes,
-        max_total_candidate_bytes: options.maxTotalCandidateBytes,
-        max_output_bytes: options.maxOutputBytes,
-        max_memory_bytes: options.maxMemoryBytes,
-        max_processes: options.maxProcesses,
-        max_disk_bytes: options.maxDiskBytes,
-      },
+      replay: replayOf(this.#options, this.#pinned),
+      limits: limitsOf(this.#options, this.#referee),
     };
   }
 }

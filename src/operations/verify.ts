@@ -23,7 +23,7 @@ export const verify = defineOperation(verifyOptions, runResultSchema, (options, 
       checkPaths(pinned.sinceBase, pinned.base);
       return pinned.sinceBase;
     });
-    const judge = session.openCourt(referee, { mayEditTests: true }).admit(proposal, 0, 1);
-    return (await judge()).ruling.reasons;
+    const court = session.openCourt(referee, { mayEditTests: true, workers: 1 });
+    return (await court.decide(court.receive(proposal, 0, 1))).ruling.reasons;
   }),
 );

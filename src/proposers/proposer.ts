@@ -4,6 +4,7 @@ import { PatchError } from "../patch/patch-error.ts";
 import type { Reason } from "../referee/reasons.ts";
 import type { Referee } from "../referee/referee.ts";
 import type { Workshop } from "../runners/workshop.ts";
+import type { Execution } from "../sandbox/sandbox.ts";
 
 export interface Usage {
   readonly input_tokens: number;
@@ -37,7 +38,10 @@ export interface Proposal {
   readonly requestId?: string | null;
   /** The file that it came from. */
   readonly label?: string;
-  readonly log?: string;
+  /** The command that made it. */
+  readonly execution?: Execution;
+  /** The model declined the task, so asking again is no use. */
+  readonly isRefusal?: true;
 }
 
 export interface Proposer {
@@ -52,6 +56,8 @@ export interface ProposerContext {
   readonly referee: Referee;
   readonly workshop: Workshop;
   readonly maxCandidateBytes: number;
+  /** Host paths that no proposer may read. */
+  readonly concealed: readonly string[];
 }
 
 /** Checks its options at once, so that a mistake shows before any test runs; the context comes later. */

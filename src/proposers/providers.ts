@@ -24,5 +24,11 @@ export async function prepareProposer(
       "Name one source of patches: --provider claude, --model-cmd CMD or --proposals DIR.",
     );
   }
+  const misplaced =
+    (options.model && name !== "claude" && "--model goes with --provider claude") ||
+    (options.passEnv.length + options.passPath.length > 0 &&
+      name !== "command" &&
+      "--pass-env and --pass-path go with --model-cmd");
+  if (misplaced) throw new SetupError("usage_error", `${misplaced}, and would have no effect here.`);
   return await (await providers[name]())(options);
 }

@@ -6,7 +6,7 @@ export interface ByteLimits {
   readonly maxTotalCandidateBytes: number;
 }
 
-/** Decides which proposals are worth a run. It must see them in index order, so that the outcome is repeatable. */
+/** Decides which proposals are worth a run. Its answers depend on the order in which it sees them. */
 export class Admission {
   readonly #limits: ByteLimits;
   readonly #duties: readonly string[];
@@ -25,12 +25,17 @@ export class Admission {
     if (!isSettled(faults)) faults.unshift(...this.#tooLarge(entry));
     // A failed request says nothing of what the next one will bring.
     if (faults.some(({ code }) => code === "provider_error" || code === "global_timeout")) return faults;
-    const identity = JSON.stringify([entry.sha256, entry.faults, this.#unreasoned(entry)]);
+    const identity = this.identityOf(entry);
     const first = this.#seen.get(identity);
     if (first !== undefined)
       return [{ code: "repeated_proposal", message: `It is the same as candidate ${first}, and was not run again.` }];
     this.#seen.set(identity, entry.index);
     return faults;
+  }
+
+  /** Entries of one identity would get one ruling. */
+  identityOf(entry: Entry): string {
+    return JSON.stringify([entry.sha256, entry.faults ?? [], this.#unreasoned(entry)]);
   }
 
   /** Only a form that has room for reasons owes them. */

@@ -12,7 +12,7 @@ export type RunEvent =
   | { readonly type: "step_started"; readonly index: number; readonly step: StepName }
   | { readonly type: "judged"; readonly candidate: Candidate }
   | { readonly type: "search_ended"; readonly attempt: number; readonly reason: Reason }
-  | { readonly type: "accepted"; readonly candidate: Candidate; readonly among: number }
+  | { readonly type: "accepted"; readonly candidate: Candidate; readonly among: number; readonly duties: object | null }
   /** The run ended for a reason that is no ruling on a candidate. */
   | { readonly type: "stopped"; readonly reason: Reason };
 

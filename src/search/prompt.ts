@@ -33,8 +33,11 @@ export function promptFor({ brief, targets }: Referee, lastRound: readonly Candi
     .replaceAll("\0", "");
 }
 
-function feedbackOn({ index, changes, ruling }: Candidate): string {
+function feedbackOn({ index, changes, patch, ruling }: Candidate): string {
   const heading = `- Candidate ${index} (${listSome(changes.map(({ path }) => path)) || "no change"}) was not accepted.`;
   const reasons = ruling.reasons.filter(({ code }) => code !== "sealed_test_failed");
-  return [heading, ...reasons.map(({ code, message }) => `    ${code}: ${message}`)].join("\n");
+  // A proposer remembers nothing, and would offer the same change again.
+  const tried = patch.length > 0 ? [shorten(patch.toString(), 2000).trimEnd()] : [];
+  const details = [...reasons.map(({ code, message }) => `${code}: ${message}`), ...tried];
+  return [heading, ...details.map((detail) => detail.replace(/^/gm, "    "))].join("\n");
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import { failedProposal, type Proposal, type Proposer } from "../proposers/proposer.ts";
 import type { Reason } from "../referee/reasons.ts";
@@ -23,11 +24,13 @@ export interface Search {
 
 /** Asks in rounds until a candidate is verified. Otherwise, says why it stopped. */
 export async function searchInRounds(search: Search): Promise<Reason | undefined> {
-  let lastRound: Candidate[] = [];
+  let lessons: Candidate[] = [];
   for (let attempt = 1; ; attempt += 1) {
-    lastRound = await playRound(search, attempt, promptFor(search.referee, lastRound));
-    if (select(lastRound)) return undefined;
-    const reason = reasonToStop(search, attempt, lastRound);
+    const round = await playRound(search, attempt, promptFor(search.referee, lessons));
+    if (select(round)) return undefined;
+    // A round of failed requests must not wipe out what the one before it taught.
+    lessons = round.every(({ changes }) => changes.length === 0) ? [...lessons, ...round] : round;
+    const reason = reasonToStop(search, attempt, round);
     if (!reason) continue;
     search.emit({ type: "search_ended", attempt, reason });
     return reason;
@@ -35,13 +38,16 @@ export async function searchInRounds(search: Search): Promise<Reason | undefined
 }
 
 async function playRound(
-  { court, proposer, budget, signal, deadline, emit }: Search,
+  { court, proposer, budget, deadline, emit, ...search }: Search,
   attempt: number,
   prompt: string,
 ): Promise<Candidate[]> {
   const first = court.candidates.length;
   const samples = Math.min(budget.samples, budget.units - first, (proposer.fixtures ?? Infinity) - first);
   emit({ type: "round_started", attempt, provider: proposer.name, samples });
+  const failure = new AbortController();
+  const signal = AbortSignal.any([search.signal, failure.signal]);
+  setMaxListeners(0, signal);
   const ask = async (index: number): Promise<Proposal> => {
     try {
       signal.throwIfAborted();
@@ -57,22 +63,25 @@ async function playRound(
         : proposal;
     } catch (error) {
       if (deadline.aborted) return failedProposal(outOfTime);
+      failure.abort(error);
       throw error;
     }
   };
 
-  const [proposing, judging] = [pLimit(budget.workers), pLimit(budget.workers)];
-  // Each is admitted once it has come and the one before it is in; its judging then overlaps with the rest.
+  const proposing = pLimit(budget.workers);
   let turn: Promise<unknown> = Promise.resolve();
   const rulings = times(samples, async (offset) => {
     const index = first + offset;
-    const admitted = Promise.all([proposing(ask, index), turn]).then(([proposal]) =>
-      court.admit(proposal, index, attempt),
-    );
-    turn = admitted;
-    return await judging(await admitted);
+    const arrived = proposing(ask, index).then((proposal) => court.receive(proposal, index, attempt));
+    const inTurn = Promise.allSettled([turn, arrived]);
+    turn = inTurn;
+    await inTurn;
+    return await court.decide(await arrived);
   });
-  return await Promise.all(rulings).finally(() => proposing.clearQueue());
+  // Even after a failure: a request that ended later would write to an audit log that is already signed.
+  await Promise.allSettled(rulings);
+  failure.signal.throwIfAborted();
+  return await Promise.all(rulings);
 }
 
 function reasonToStop(
@@ -91,6 +100,8 @@ function reasonToStop(
   if (round.every(({ ruling }) => ruling.reasons[0]?.code === "repeated_proposal")) {
     return { code: "no_progress", message: `${tried}, and the last round brought nothing new.` };
   }
+  if (round.every(({ isRefusal }) => isRefusal))
+    return { code: "no_progress", message: `${tried}, and the model refused the task.` };
   if (attempt >= budget.attempts || untried <= 0) return { code: "attempts_exhausted", message: `${tried}.${hint}` };
   return asked >= budget.units
     ? { code: "budget_exhausted", message: `${tried}, which used up --budget-units.${hint}` }

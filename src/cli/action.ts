@@ -1,0 +1,25 @@
+import type { Context } from "../operations/operation.ts";
+import { oneLine } from "../support/text.ts";
+import { print, printJson } from "./output.ts";
+import { Progress } from "./progress.ts";
+
+/** What a command does. It answers with the exit code. */
+export type Action = (argument: string, flags: Record<string, unknown>) => Promise<number>;
+
+/** Shows progress, and turns Ctrl-C into an orderly end with its evidence. A second one ends the process at once. */
+export async function attended<T>(quiet: unknown, run: (context: Context) => Promise<T>): Promise<T> {
+  const cancel = new AbortController();
+  const progress = quiet ? undefined : new Progress();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => cancel.abort());
+  try {
+    return await run({ signal: cancel.signal, onEvent: progress?.show });
+  } finally {
+    progress?.end();
+  }
+}
+
+export function answer(result: object, json: unknown, succeeded: boolean, lines: readonly string[]): number {
+  if (json) printJson(result);
+  else print(lines.map(oneLine).join("\n"));
+  return succeeded ? 0 : 1;
+}
