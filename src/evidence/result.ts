@@ -131,7 +131,11 @@ export function isByExitCode({ referee }: RunRecord): boolean {
 }
 
 function caveatsOf(record: RunRecord): string[] {
+  const isEmptyPatch = record.candidates.some(({ changes, faults }) => changes.length === 0 && !faults);
   return [
+    ...(isEmptyPatch
+      ? ["The patch is empty. To judge work that is already committed, name its start with --base."]
+      : []),
     ...(record.isolation?.sandbox === "none" ? ["The tests ran with no sandbox."] : []),
     ...(isByExitCode(record)
       ? ["Scripts were judged by their exit codes, which is weaker evidence than a result for each test."]

@@ -30,9 +30,13 @@ export async function takeRoad(
     const { target, failure } = openTarget(options.repo, scratch);
     const bundle = new Bundle(options.out, target?.repository.top ?? (options.out && realPath(options.repo)));
     const session = new Session(options, context, scratch, bundle);
-    const found = await (target ? journey(session, target) : Promise.reject(failure)).catch((error: unknown) => [
-      reasonFor(error, session, context),
-    ]);
+    const found = await (target ? journey(session, target) : Promise.reject(failure))
+      .then((reasons) => {
+        // Whoever cancels must not find a patch applied, however late they did so.
+        context.signal?.throwIfAborted();
+        return reasons;
+      })
+      .catch((error: unknown) => [reasonFor(error, session, context)]);
     const noProcessLeft = await session.close();
 
     const after = target?.recheck();
