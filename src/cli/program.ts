@@ -18,17 +18,17 @@ export async function runProgram(args: readonly string[]): Promise<number> {
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
-    const isUsage = error instanceof CommanderError;
-    const message = isUsage
-      ? `${error.message.replace(/^error: |\(outputHelp\)/g, "").trim() || "Name a command."} See --help.`
-      : messageOf(error);
-    printFailure(
-      error instanceof SetupError ? error.code : isUsage ? "usage_error" : "internal_error",
-      message,
-      args.includes("--json"),
-    );
+    const { code, message } = failureOf(error);
+    printFailure(code, message, args.includes("--json"));
     return 2;
   }
+}
+
+function failureOf(error: unknown): { code: string; message: string } {
+  if (error instanceof SetupError) return error;
+  if (!(error instanceof CommanderError)) return { code: "internal_error", message: messageOf(error) };
+  const said = error.code === "commander.help" ? "Name a command" : error.message.replace(/^error: |\.$/g, "");
+  return { code: "usage_error", message: `${said}. See --help.` };
 }
 
 type Handler = (name: keyof typeof Actions) => (argument: string, flags: Record<string, unknown>) => Promise<void>;

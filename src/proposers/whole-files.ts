@@ -15,14 +15,14 @@ export const replySchema = z.object({
 });
 
 const proposalSchema = z.object({
-  cause: z.string().optional(),
+  cause: z.string().nullish(),
   files,
   reasons: z
     .union([
       z.record(z.string(), z.string()),
       reasonList.transform((list) => Object.fromEntries(list.map(({ duty, reason }) => [duty, reason]))),
     ])
-    .default({}),
+    .nullish(),
 });
 
 /** Reads a proposal that gives whole files as JSON. `what` is how an error speaks of it. */
@@ -31,5 +31,5 @@ export function proposalFromJson(json: Buffer, base: Files, what: string): Propo
   if ("problem" in parsed)
     return failedProposal({ code: "provider_error", message: `${what} is malformed: ${parsed.problem}.` });
   const { files, reasons, cause } = parsed.value;
-  return { ...proposalFrom(() => changesFromFiles(files, base)), reasons, cause };
+  return { ...proposalFrom(() => changesFromFiles(files, base)), reasons: reasons ?? {}, cause: cause || undefined };
 }

@@ -14,7 +14,7 @@ const escapeCharacter = "\x1b";
 
 describe("usage", () => {
   it.each([
-    [[], "Name a command"],
+    [[], "unknown option"],
     [["verfy"], "verify"],
     [["verify", "--timeout", "soon"], "must be a number"],
     [["repair", "--samples", "0"], "--samples"],

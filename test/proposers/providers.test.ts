@@ -26,7 +26,7 @@ describe.skipIf(lacks("sandbox"))("--proposals", () => {
   it("replays patches and JSON in name order, goes on after a bad one, and passes over other files", async () => {
     const repo = folderWith(calc);
     const proposals = folderWith({
-      "c.json": `\ufeff${proposal(right)}\r\n`,
+      "c.json": `\ufeff${proposal(right, { cause: null, reasons: null })}\r\n`,
       "b.patch": patchFor(repo, { "calc.sh": wrong }),
       "a.patch": "Not a diff.\n",
       "._a.patch": "\0",
