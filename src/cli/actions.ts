@@ -59,7 +59,8 @@ export const demoAction: Action = async (name, { json }) => {
   await attended(true, async (context) => {
     for await (const scene of playDemos(name, { ...context, onScene })) {
       scenes.push(scene);
-      if (!json) print(summaryOf(scene.result, palette));
+      // The demo's copy of the project is about to go, so there is nowhere to apply the patch.
+      if (!json) print(summaryOf({ ...scene.result, root: null }, palette));
     }
   });
   const surprises = scenes.filter(({ as_expected }) => !as_expected).map(({ title }) => `Not as expected: ${title}`);

@@ -27,8 +27,8 @@ export async function runProgram(args: readonly string[]): Promise<number> {
 function failureOf(error: unknown): { code: string; message: string } {
   if (error instanceof SetupError) return error;
   if (!(error instanceof CommanderError)) return { code: "internal_error", message: messageOf(error) };
-  const said = error.code === "commander.help" ? "Name a command" : error.message.replace(/^error: |\.$/g, "");
-  return { code: "usage_error", message: `${said}. See --help.` };
+  const said = error.code === "commander.help" ? "Name a command" : error.message.replace(/^error: /, "");
+  return { code: "usage_error", message: `${said.replace("\n", " ").replace(/\.$/, "")}. See --help.` };
 }
 
 type Handler = (name: keyof typeof Actions) => (argument: string, flags: Record<string, unknown>) => Promise<void>;

@@ -29,17 +29,15 @@ export function summaryOf(result: RunResult, palette: Palette): string {
     ...(asides.length > 0 ? [indented(`Set aside: ${listSome(asides, 5)}`)] : []),
     ...result.notes.map((note) => dim(indented(note))),
   ];
-  const toApply = result.operation === "repair" && result.selected_index !== null && !result.applied;
+  const applyIn = result.operation === "repair" && result.selected_index !== null && !result.applied && result.root;
   return [
     ...(result.cause && result.operation !== "check" ? [`${bold("Cause:")} ${oneLine(result.cause)}`] : []),
     ...(result.diff ? [colouredDiff(result.diff, palette)] : []),
     [`${bold(paint(`${label.toUpperCase().replace("_", " ")}:`))} ${outcomeOf(result)}`, ...details].join("\n"),
     [
       `${bold("Evidence:")} ${oneLine(result.out)}`,
-      ...(toApply
-        ? [
-            `${bold("To apply:")} git -C ${quoted(result.root ?? ".")} apply ${quoted(join(result.out, "repair.patch"))}`,
-          ]
+      ...(applyIn
+        ? [`${bold("To apply:")} git -C ${quoted(applyIn)} apply ${quoted(join(result.out, "repair.patch"))}`]
         : []),
     ].join("\n"),
   ]
