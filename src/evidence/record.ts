@@ -22,23 +22,13 @@ export interface Replay {
   readonly issue?: string;
 }
 
-/** All that a run found out. A run that stopped early leaves the later parts out. */
-export interface RunRecord {
-  readonly id: string;
-  readonly operation: (typeof operations)[number];
-  readonly startedAt: Date;
-  readonly verdict: Verdict;
-  readonly reasons: readonly Reason[];
-  readonly selection: (typeof selections)[number];
+/** What the steps of a run found. One that stopped early leaves the later parts out. */
+export interface Findings {
   readonly candidates: readonly Candidate[];
-  readonly selected: Candidate | undefined;
-  readonly applied: boolean;
-  readonly cleanupVerified: boolean;
+  readonly notes: readonly string[];
   readonly limits: Readonly<Record<string, number | null>>;
   readonly issueId: string | undefined;
   readonly replay: Replay;
-  readonly target?: Target;
-  readonly digestAfter?: string;
   /** The commit that the base is, if it is exactly one. */
   readonly baseCommit?: string;
   readonly policyDigest?: string | null;
@@ -46,6 +36,21 @@ export interface RunRecord {
   readonly referee?: Referee;
   readonly proposer?: Proposer;
   readonly budget?: Budget;
+}
+
+/** The findings, and how the run ended. */
+export interface RunRecord extends Findings {
+  readonly id: string;
+  readonly operation: (typeof operations)[number];
+  readonly startedAt: Date;
+  readonly verdict: Verdict;
+  readonly reasons: readonly Reason[];
+  readonly selection: (typeof selections)[number];
+  readonly selected: Candidate | undefined;
+  readonly applied: boolean;
+  readonly cleanupVerified: boolean;
+  readonly target?: Target;
+  readonly digestAfter?: string;
 }
 
 /** The candidate that a reader most wants to see: the winner, or the only one, or one that a person could accept. */

@@ -102,7 +102,7 @@ export function resultOf(record: RunRecord, out: string): RunResult {
     policy_evidence: policyEvidence(record),
     set_aside: record.referee?.setAside ?? [],
     candidates: record.candidates.map(summarize),
-    notes: [...caveatsOf(record), ...probeNotes],
+    notes: [...record.notes, ...caveatsOf(record), ...probeNotes],
     sandbox: record.isolation?.sandbox ?? null,
     root: record.target?.repository.top ?? null,
     out,

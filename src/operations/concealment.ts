@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
-import type { Sandbox } from "../sandbox/sandbox.ts";
-import { isWithin, realPath } from "../support/places.ts";
+import { basename, dirname, join } from "node:path";
+import { realPath } from "../support/places.ts";
 import { readState } from "../target/disk.ts";
 import type { Sealed } from "../target/sealed.ts";
 import { surveyFolder } from "../target/survey.ts";
@@ -27,15 +26,6 @@ export function tracesOf(sealed: Sealed, target: Target, passed: readonly string
 /** An earlier run's `evidence.json` names its sealed tests and holds their logs. */
 export function earlierEvidenceIn({ survey, repository }: Target): string[] {
   return survey.files.map((path) => join(repository.top, path)).filter(isEvidenceOfSealedRun);
-}
-
-/** A sandbox shows the whole repository, and a snapshot can take things out of the project's own folder only. */
-export function withholdingBesideProject(sandbox: Sandbox, target: Target, paths: readonly string[]): Sandbox {
-  const { top } = target.repository;
-  const removals = paths
-    .filter((path) => isWithin(path, top) && !isWithin(path, target.folder) && existsSync(path))
-    .map((path) => [relative(top, path), undefined] as const);
-  return { ...sandbox, run: (job) => sandbox.run({ ...job, layer: new Map([...job.layer, ...removals]) }) };
 }
 
 function withBytecode(file: string): string[] {

@@ -27,9 +27,11 @@ export async function takeRoad(
   const startedAt = new Date();
   const scratch = new Scratch();
   try {
-    const { target, failure } = openTarget(options.repo, scratch);
+    const { target, failure, undidApply } = openTarget(options.repo, scratch);
     const bundle = new Bundle(options.out, target?.repository.top ?? (options.out && realPath(options.repo)));
     const session = new Session(options, context, scratch, bundle);
+    if (undidApply)
+      session.notes.push("An earlier --apply was interrupted, so the files that it had written were put back.");
     const found = await (target ? journey(session, target) : Promise.reject(failure))
       .then((reasons) => {
         // Whoever cancels must not find a patch applied, however late they did so.
@@ -73,10 +75,9 @@ export async function takeRoad(
 }
 
 /** A target that cannot be opened still gets its record. */
-function openTarget(repo: string, scratch: Scratch): { target?: Target; failure?: unknown } {
+function openTarget(repo: string, scratch: Scratch): { target?: Target; failure?: unknown; undidApply?: boolean } {
   try {
-    undoInterruptedApply(repo);
-    return { target: new Target(repo, scratch) };
+    return { undidApply: undoInterruptedApply(repo), target: new Target(repo, scratch) };
   } catch (error) {
     const isUnreadable = (error as NodeJS.ErrnoException).code === "EACCES";
     return {

@@ -1,5 +1,5 @@
 import type { Bundle } from "../evidence/bundle.ts";
-import type { RunRecord } from "../evidence/record.ts";
+import type { Findings } from "../evidence/record.ts";
 import { tally } from "../evidence/tally.ts";
 import type { Proposer } from "../proposers/proposer.ts";
 import { Referee } from "../referee/referee.ts";
@@ -13,7 +13,7 @@ import type { Emit } from "../search/events.ts";
 import { realPath, stateFolder } from "../support/places.ts";
 import type { Scratch } from "../support/scratch.ts";
 import type { Target } from "../target/target.ts";
-import { tracesOf, withholdingBesideProject } from "./concealment.ts";
+import { tracesOf } from "./concealment.ts";
 import type { Context } from "./operation.ts";
 import type { RunOptions } from "./options.ts";
 import { type Pinned, pin } from "./pin.ts";
@@ -35,6 +35,8 @@ export class Session {
   readonly signal: AbortSignal;
   /** Set by an operation that searches. */
   search: { proposer?: Proposer; budget?: Budget } = {};
+  /** What the user should know, though it decides nothing. */
+  readonly notes: string[] = [];
   readonly #options: RunOptions;
   readonly #scratch: Scratch;
   readonly #bundle: Bundle;
@@ -80,7 +82,7 @@ export class Session {
     const workshop = new Workshop({
       target,
       concealed,
-      sandbox: withholdingBesideProject(sandbox, target, traces),
+      sandbox,
       python: options.python,
       signal: this.signal,
       limits: {
@@ -119,21 +121,10 @@ export class Session {
     return (await this.#workshop?.close()) ?? true;
   }
 
-  get findings(): Pick<
-    RunRecord,
-    | "candidates"
-    | "limits"
-    | "issueId"
-    | "replay"
-    | "baseCommit"
-    | "policyDigest"
-    | "isolation"
-    | "referee"
-    | "proposer"
-    | "budget"
-  > {
+  get findings(): Findings {
     return {
       ...this.search,
+      notes: this.notes,
       issueId: this.#options.issueId,
       candidates: this.candidates,
       baseCommit: this.#pinned?.baseCommit,

@@ -2,10 +2,15 @@ import { z } from "zod";
 import { runResultSchema } from "../evidence/result.ts";
 import { applyPatch } from "../patch/apply.ts";
 import { checkPaths } from "../patch/paths.ts";
-import { proposalFrom } from "../proposers/proposer.ts";
+import { pathMatcher } from "../policy/patterns.ts";
+import { failedProposal, type Proposal, proposalFrom } from "../proposers/proposer.ts";
+import { listSome } from "../support/text.ts";
+import { secretsChangedSince } from "../target/history.ts";
 import { defineOperation } from "./operation.ts";
 import { runOptions } from "./options.ts";
+import type { Pinned } from "./pin.ts";
 import { takeRoad } from "./road.ts";
+import type { Session } from "./session.ts";
 
 const verifyOptions = runOptions.extend({
   /** A diff's text or bytes. Without it, the working tree is the patch. */
@@ -18,12 +23,23 @@ export const verify = defineOperation(verifyOptions, runResultSchema, (options, 
     const { patch } = options;
     const pinned = session.pin(target, { treeIsPatch: patch === undefined });
     const { referee } = await session.reproduce(pinned);
-    const proposal = proposalFrom(() => {
-      if (patch !== undefined) return applyPatch(Buffer.from(patch), pinned.base, { prefix: target.repository.prefix });
-      checkPaths(pinned.sinceBase, pinned.base);
-      return pinned.sinceBase;
-    });
+    const proposal =
+      patch === undefined
+        ? workingTreeOf(pinned, session)
+        : proposalFrom(() => applyPatch(Buffer.from(patch), pinned.base, { prefix: target.repository.prefix }));
     const court = session.openCourt(referee, { mayEditTests: true, workers: 1 });
     return (await court.decide(court.receive(proposal, 0, 1))).ruling.reasons;
   }),
 );
+
+/** A change to a secret file can be neither tested nor shown, but the policy may still forbid it. */
+function workingTreeOf({ target, base, baseCommit, sinceBase, policy }: Pinned, session: Session): Proposal {
+  const secrets = baseCommit ? secretsChangedSince(target, baseCommit) : [];
+  const [file] = secrets.filter(pathMatcher(policy.protected_paths));
+  if (file) return failedProposal({ code: "protected_file", file, message: `${file} is protected by the policy.` });
+  if (secrets.length > 0) session.notes.push(`Changes to secret files are not judged: ${listSome(secrets)}.`);
+  return proposalFrom(() => {
+    checkPaths(sinceBase, base);
+    return sinceBase;
+  });
+}

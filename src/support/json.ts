@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 import type { z } from "zod";
 import { messageOf, type SetupCode, SetupError } from "./errors.ts";
 
@@ -31,9 +31,22 @@ const largestInputBytes = 64 * 1024 * 1024;
 /** Reads a file that the user named; `what` is how the error speaks of it. */
 export function readInput(path: string, what: string, code: SetupCode = "usage_error"): Buffer {
   try {
-    if (statSync(path).size <= largestInputBytes) return readFileSync(path);
+    const bytes = readAtMost(path, largestInputBytes + 1);
+    if (bytes.length <= largestInputBytes) return bytes;
   } catch (error) {
     throw new SetupError(code, `Cannot read ${what}: ${messageOf(error)}. Check the path.`);
   }
   throw new SetupError("input_too_large", `${path} is over the limit of 64 MiB for ${what}.`);
+}
+
+/** A pipe or a device has no size to ask for beforehand. */
+function readAtMost(path: string, most: number): Buffer {
+  const [file, room] = [openSync(path, "r"), Buffer.allocUnsafe(most)];
+  try {
+    let size = 0;
+    for (let got = 1; got > 0 && size < most; size += got) got = readSync(file, room, size, most - size, null);
+    return Buffer.from(room.subarray(0, size));
+  } finally {
+    closeSync(file);
+  }
 }

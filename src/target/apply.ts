@@ -37,9 +37,12 @@ export function applyToFolder(folder: string, changes: readonly FileChange[]): s
   return [];
 }
 
-export function undoInterruptedApply(path: string): void {
+/** Whether there was one to undo. */
+export function undoInterruptedApply(path: string): boolean {
   const folder = realPath(path);
-  for (const journal of abandonedJournals(folder)) undo(folder, journal);
+  const journals = abandonedJournals(folder);
+  for (const journal of journals) undo(folder, journal);
+  return journals.length > 0;
 }
 
 /** Only files that still hold what we wrote are put back: the user may have edited others since. */

@@ -47,6 +47,13 @@ export function changesSince(target: Target, commit: string): FileChange[] {
     .sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
+/** Committed files that differ from a commit, but that no sandbox is shown and so no test can judge. */
+export function secretsChangedSince(target: Target, commit: string): string[] {
+  if (target.hiddenSecrets.length === 0) return [];
+  const differences = differencesFrom(checkoutOf(target), commit);
+  return differences.filter(([path, before]) => before && target.isHidden(path)).map(([path]) => path);
+}
+
 export function uncommittedPaths(target: Target): string[] {
   if (!target.commit) return target.repository.isGit ? [...target.workingTree.paths] : [];
   return differencesFrom(checkoutOf(target), target.commit)

@@ -30,6 +30,15 @@ describe.skipIf(lacks("sandbox"))("verify", () => {
     expect(git(repo, "status", "--porcelain", "--ignored")).toBe("");
   });
 
+  it.each([
+    [{}, "verified", ["Changes to secret files are not judged: .env."]],
+    [{ protected_paths: [".env"] }, "rejected", []],
+  ])("with the policy %j, a changed .env leaves a fix %s", async (rules, verdict, notes) => {
+    const repo = repositoryWith({ ...calc, ...policy(rules), ".env": "A=1\n" });
+    writeFiles(repo, { "calc.sh": right, ".env": "A=2\n" });
+    expect(await verify({ repo, publicTest })).toMatchObject({ verdict, notes: expect.arrayContaining(notes) });
+  });
+
   it("takes commits since the merge base, and uncommitted work, as the patch", async () => {
     const repo = repositoryWith(calc);
     git(repo, "checkout", "-qb", "fix");
