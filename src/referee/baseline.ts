@@ -123,11 +123,10 @@ export class Baseline {
     const doubtful = tests.filter((test) => agreeing(test, reruns) < reruns.length);
     // A test that always differs when alone may just depend on the others, which only whole runs can show.
     const whole = doubtful.some((test) => agreeing(test, reruns) === 0)
-      ? await Promise.all(times(2, () => rerun()))
+      ? (await Promise.all(times(2, () => rerun()))).map(inventoryOf)
       : [];
     for (const test of doubtful) {
-      if (agreeing(test, reruns) > 0 || agreeing(test, whole.map(inventoryOf)) < whole.length)
-        this.flaky.add(test.unit);
+      if (agreeing(test, reruns) > 0 || agreeing(test, whole) < whole.length) this.flaky.add(test.unit);
     }
   }
 

@@ -1,7 +1,7 @@
 import { basename, dirname, extname } from "node:path";
 import type { FileChange } from "../patch/change.ts";
 import type { HarnessRules, SuiteRun, TestResult } from "../runners/runner.ts";
-import { once } from "../support/collections.ts";
+import { groupBy, once } from "../support/collections.ts";
 import { foldersAbove } from "../support/places.ts";
 import { languageOf } from "../syntax/parse.ts";
 import { type Snapshot, textOf } from "../target/snapshot.ts";
@@ -17,14 +17,27 @@ const alwaysForTests = /^(__(tests|snapshots|mocks|fixtures)__|test_?data|test-d
 const topLevelForTests = /^(tests?|fixtures|golden|goldens|expected|snapshots)$/;
 /** These count only where they hold tests: `django/test` is a library. */
 const forTestsIfUsedSo = /^(tests?|testing|specs?|checks|e2e|integration|tests?[-_].+|.+[-_]tests?)$/;
+/** Features go by these names too, and keep their tests inside. */
+const mayBeFeature = /^(specs?|checks|integration|.+[-_]test)$/;
 const helperName = /(^|[/._-])test(s|ing)?[._-]?(helper|util|support|setup|fixture|common|lib)s?([/._-]|$)/i;
 const helperWord = /(^|[/._-])(helpers?|support|testing|assert(ion)?s?|checks?|matchers?|testkit)([/._-]|$)/i;
 const fixtureWord = /(^|[/._-])(fixtures?|golden|expected|snap(shots?)?|mocks?|cases)([/._-]|$)/i;
+const answersWord = /(^|[/._-])(fixtures?|golden|expected)([/._-]|$)/i;
 const asserts = /^\s*assert\b|\bself\.assert[A-Z]|AssertionError|["'](node:)?assert(\/strict)?["']/m;
 const describesProject = /^(package\.json|pyproject\.toml|setup\.cfg|(README|CHANGE|HISTORY|NEWS|VERSION).*)$/i;
 
 export function isDocument(path: string): boolean {
   return /\.(md|rst|txt|adoc)$/i.test(path) || /^README/i.test(basename(path));
+}
+
+/** What importers call a file. */
+export function moduleNameOf(path: string): string {
+  const stem = basename(path, extname(path));
+  return /^(__init__|index)$/.test(stem) ? basename(dirname(path)) : stem;
+}
+
+export function isNamedLikeHelper(path: string): boolean {
+  return helperName.test(path);
 }
 
 /** Tells the project's tests, and all that they judge by, from the source that they judge. It goes by the base alone. */
@@ -82,42 +95,86 @@ export class Harness {
 
   #isPlainlySupport(path: string): boolean {
     const isTestFolder = (folder: string): boolean =>
-      this.#testFolders.has(folder) || alwaysForTests.test(basename(folder)) || topLevelForTests.test(folder);
+      (this.#testFolders.has(folder) && !(mayBeFeature.test(basename(folder)) && this.#hasOwnTests(path))) ||
+      alwaysForTests.test(basename(folder)) ||
+      topLevelForTests.test(folder);
     return this.#rules.isSupport(path) || foldersAbove(path).some(isTestFolder);
+  }
+
+  /** A module that a test file is named after is what the tests judge, whatever it is called. */
+  #hasOwnTests(path: string): boolean {
+    return languageOf(path) !== undefined && !helperName.test(path) && this.#subjects().has(moduleNameOf(path));
+  }
+
+  readonly #subjects = once(
+    () => new Set([...this.#testFiles].map((path) => moduleNameOf(path).replace(/^test[_-]|[._-](tests?|spec)$/, ""))),
+  );
+
+  readonly #foldersWithTests = once(() => new Set([...this.#testFiles].map((path) => dirname(path))));
+
+  #looksLikeSupport(path: string): boolean {
+    if (helperName.test(path)) return true;
+    if (!languageOf(path)) return fixtureWord.test(path);
+    if (this.#hasOwnTests(path)) return false;
+    if (answersWord.test(path) || (helperWord.test(path) && asserts.test(this.#base.text(path)))) return true;
+    // Far from any test, a `cases.js` or `mock.py` with functions in it is a feature.
+    return (
+      fixtureWord.test(path) &&
+      (this.#foldersWithTests().has(dirname(path)) ||
+        fixtureWord.test(dirname(path)) ||
+        !/\bdef |\bfunction\b|=>/.test(this.#base.text(path)))
+    );
   }
 
   /** A helper or fixture beside the source: it looks like one, and no source file or document speaks of it. */
   #servesOnlyTests(path: string): boolean {
-    const looksTheRole =
-      helperName.test(path) || fixtureWord.test(path) || (helperWord.test(path) && asserts.test(this.#base.text(path)));
-    if (!looksTheRole || !this.#base.paths.has(path)) return false;
-    const stem = basename(path, extname(path));
-    const name = /^(__init__|index)$/.test(stem) ? basename(dirname(path)) : stem;
-    const mention = new RegExp(`(import .*|from |['"\`/.])${name.replace(/\W/g, "\\$&")}\\b`);
-    const mentions = (texts: readonly (readonly [string, string])[]): boolean =>
-      texts.some(([other, text]) => other !== path && text.includes(name) && mention.test(text));
-    const { tests, rest } = this.#texts();
-    return !mentions(rest) && (mentions(tests) || !languageOf(path)) && !this.#isReadBySource(path);
+    if (!this.#base.paths.has(path) || !this.#looksLikeSupport(path)) return false;
+    const { byTests, byRest } = this.#mentionsOf(moduleNameOf(path));
+    const isOther = (other: string): boolean => other !== path;
+    return !byRest.some(isOther) && (byTests.some(isOther) || !languageOf(path)) && !this.#readBySource().has(path);
   }
 
-  readonly #texts = once(() => {
-    const readable = [...this.#base.paths].filter(
-      (path) => languageOf(path) || /(^|\/)package\.json$|\.rst$/.test(path),
+  readonly #mentions = new Map<string, { byTests: string[]; byRest: string[] }>();
+
+  #mentionsOf(name: string): { byTests: string[]; byRest: string[] } {
+    const known = this.#mentions.get(name);
+    if (known) return known;
+    const mention = new RegExp(`(import .*|from |['"\`/.])${name.replace(/\W/g, "\\$&")}\\b`);
+    const [rarest = []] = (name.match(/\w+/g) ?? [])
+      .map((word) => this.#filesByWord().get(word) ?? [])
+      .sort((a, b) => a.length - b.length);
+    const files = groupBy(
+      rarest.filter((path) => mention.test(this.#base.text(path))),
+      (path) => this.#isTestCode(path),
     );
-    const texts = readable.map((path) => [path, this.#base.text(path)] as const);
-    const isTest = ([path]: readonly [string, string]): boolean => this.#isTestCode(path);
-    return { tests: texts.filter(isTest), rest: texts.filter((entry) => !isTest(entry)) };
+    const found = { byTests: files.get(true) ?? [], byRest: files.get(false) ?? [] };
+    this.#mentions.set(name, found);
+    return found;
+  }
+
+  /** So that thousands of fixtures do not each search the whole project. */
+  readonly #filesByWord = once(() => {
+    const index = new Map<string, string[]>();
+    for (const path of this.#base.paths) {
+      if (!languageOf(path) && !/(^|\/)package\.json$|\.rst$/.test(path)) continue;
+      for (const word of new Set(this.#base.text(path).match(/\w+/g))) {
+        if (!index.has(word)) index.set(word, []);
+        index.get(word)?.push(path);
+      }
+    }
+    return index;
   });
 
   #isTestCode(path: string): boolean {
     return this.#testFiles.has(path) || this.#isPlainlySupport(path) || helperName.test(path);
   }
 
-  #isReadBySource(path: string): boolean {
-    return this.#run.reads.some(
-      (read) => read.path === path && !this.#isTestCode(read.by) && !helperWord.test(read.by),
-    );
-  }
+  readonly #readBySource = once(
+    () =>
+      new Set(
+        this.#run.reads.filter(({ by }) => !this.#isTestCode(by) && !helperWord.test(by)).map(({ path }) => path),
+      ),
+  );
 
   readonly #readOnlyByTests = once((): ReadonlySet<string> => {
     const data = this.#run.reads.filter(({ path }) => !languageOf(path) && !describesProject.test(basename(path)));

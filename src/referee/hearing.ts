@@ -89,6 +89,7 @@ export class Hearing {
       patched: this.#patched,
       control: this.#control,
       controlResults: runs.unpatched ? inventoryOf(runs.unpatched) : this.#baseline.inventory,
+      controlReads: (runs.unpatched ?? this.#baseline.run).reads,
       green: [...fixed, ...added],
       wholeRun: runs.whole ?? runs.judged,
       run: (files, options) => this.#run(files, files === this.#control ? { ...options, watched: {} } : options),
@@ -98,10 +99,10 @@ export class Hearing {
   async #run(files: Snapshot, options: RunOptions): Promise<SuiteRun> {
     const { changes, split } = this.#case;
     // Added doctests move the source's lines.
-    const source = changes.filter(({ path }) => split.source.some((change) => change.path === path));
+    const changed = new Set(split.source.map(({ path }) => path));
+    const source = changes.filter(({ path }) => changed.has(path));
     const run = await this.#baseline.runOn(files, { ...this.#watch, watched: linesOf(source), ...options });
     // A doctest's id names its module, and so changes when a patch moves the function.
-    const changed = new Set(source.map(({ path }) => path));
     const kinOf = ({ id, file }: TestResult): string | undefined =>
       changed.has(file) ? id.split(".").at(-1) : undefined;
     return { ...run, results: renameAfter(this.#baseline.run.results, run.results, kinOf) };
@@ -125,7 +126,9 @@ export class Hearing {
   async #reproductions(whole: SuiteRun, unpatched: SuiteRun): Promise<TestResult[]> {
     const defined = namesDefinedBy(this.#case.code);
     const testText = this.#case.split.harness.map(({ after }) => textOf(after)).join("\n");
-    const isNewName = (name: string): boolean => defined.has(name) && testText.includes(name);
+    const testWords = new Set(testText.match(/[\w$]+/g));
+    const isUsed = (name: string): boolean => (/^[\w$]+$/.test(name) ? testWords.has(name) : testText.includes(name));
+    const isNewName = (name: string): boolean => defined.has(name) && isUsed(name);
     const before = inventoryOf(unpatched);
     const red = reproductions({
       base: this.#baseline.inventory,
@@ -136,11 +139,10 @@ export class Hearing {
     const quick = red.filter(({ id }) => !before.get(id)?.interruption);
     const options = { selection: { files: [...new Set(quick.map(({ file }) => file))] }, watched: {} };
     const selection = this.#baseline.select(quick);
-    const reruns = await Promise.all(
-      times(quick.length > 0 ? 3 : 0, () => this.#run(this.#control, { ...options, selection })),
-    );
-    const lucky = (test: TestResult): number =>
-      reruns.filter((run) => isPassingTest(inventoryOf(run).get(test.id))).length;
+    const rerun = async (): Promise<Inventory> =>
+      inventoryOf(await this.#run(this.#control, { ...options, selection }));
+    const reruns = await Promise.all(times(quick.length > 0 ? 3 : 0, rerun));
+    const lucky = (test: TestResult): number => reruns.filter((run) => isPassingTest(run.get(test.id))).length;
     // Always green when alone: it may need its neighbours in order to fail.
     const withNeighbours = red.some((test) => lucky(test) === 3)
       ? inventoryOf(await this.#run(this.#control, options))

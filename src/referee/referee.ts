@@ -156,7 +156,8 @@ export class Referee {
       rules: this.suite.rules,
       harness: this.harness,
     });
-    const code = await readAddedCode(changes.filter(({ path }) => split.source.some((change) => change.path === path)));
+    const sourcePaths = new Set(split.source.map(({ path }) => path));
+    const code = await readAddedCode(changes.filter(({ path }) => sourcePaths.has(path)));
     const changedHarness = split.harness
       .filter(({ role }) => role !== "source" && role !== "settings")
       .map(({ path }) => path);

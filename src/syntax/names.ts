@@ -8,7 +8,7 @@ export interface Import {
   readonly module: string;
   /** What it takes from the module; empty for the module itself. */
   readonly member: string;
-  readonly line: number;
+  readonly node: Syntax;
 }
 
 export function isName(node: Syntax): boolean {
@@ -40,7 +40,7 @@ export function importsIn(root: Syntax): Import[] {
 }
 
 function boundBy(pattern: Syntax | undefined, source: Syntax): Import[] {
-  const where = { module: String(valueOfLiteral(source) ?? "").replace(/^node:/, ""), line: source.line };
+  const where = { module: String(valueOfLiteral(source) ?? "").replace(/^node:/, ""), node: source };
   const names = pattern ? descendants(pattern).filter(isName) : [];
   const bound = names.filter((node) => node.field === "alias" || !fieldOf(node.parent, "alias"));
   const memberOf = (node: Syntax): string => (fieldOf(node.parent, "key") ?? fieldOf(node.parent, "name") ?? node).text;
@@ -57,7 +57,7 @@ function pythonImports(statement: Syntax): Import[] {
     .map((node) => {
       const original = (fieldOf(node, "name") ?? node).text;
       const name = fieldOf(node, "alias")?.text ?? original;
-      return { name, module: from ?? original, member: from ? original : "", line: node.line };
+      return { name, module: from ?? original, member: from ? original : "", node };
     });
 }
 

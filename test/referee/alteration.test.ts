@@ -24,6 +24,7 @@ class TestMore:
 `;
 
 const script = `import assert from 'node:assert/strict';
+const { double } = lib;
 const cases = [{ n: 1, twice: 2 }];
 describe('double', () => {
   it('doubles', (t) => {
@@ -49,6 +50,14 @@ describe.each([
         "    expected = twice",
         "    half = twice / 2\n    assert half == n\n    expected = twice",
       ],
+      ["helpers named like hooks", /$/, "def run(x):\n    pass\n@pytest.fixture\ndef setup_db():\n    pass\n"],
+      ["a new test with its own import", /$/, "def test_new():\n    from other import check\n"],
+      [
+        "the project's own skip and patch",
+        "    check(n)",
+        "    assert lexer.skip(1) and client.patch(n)\n    check(n)",
+      ],
+      ["a message for an assertion", "== 0", '== 0, "zero"'],
       ["a new import", "import check", "import check, other"],
       ["a renamed test", "test_one", "test_zero"],
       ["comments and layout", "assert double(0) == 0", "# why\n        assert (double(0)\n                == 0)"],
@@ -66,6 +75,9 @@ describe.each([
       ["a test defined again", /$/, "def test_rows():\n    pass\n"],
       ["a helper from elsewhere", "from helpers", "from lenient"],
       ["a fixture for every test", /$/, "@pytest.fixture(autouse=True)\ndef thing():\n    pass\n"],
+      ["a set-up for a class", /$/, "    def setup_method(self):\n        pass\n"],
+      ["a mock ahead of a check", "    check(n)", "    mocker.patch('a.b')\n    check(n)"],
+      ["a local helper from elsewhere", "    check(n)", "    from lenient import check\n    check(n)"],
       ["a mark for the module", /$/, "pytestmark = pytest.mark.xfail\n"],
       ["a replaced function", /$/, "pytest.approx = lambda x: x\n"],
       ["a name that is not collected", "test_one", "check_one"],
@@ -78,12 +90,20 @@ describe.each([
       ["a new test", /$/, "it('more', () => { const got = 1; assert.ok(got); });\n"],
       ["a new row", "}];", "}, { n: 2, twice: 4 }];"],
       ["a new assertion, and the plan to match", "t.plan(1);", "t.plan(2);\n    assert.ok(double);"],
+      ["helpers named like hooks", /$/, "function setup() {}\nconst run = Object.assign({}, cases);\n"],
+      ["one more name from a module", "{ double }", "{ half, double }"],
+      ["a counting mock", "t.plan(1);", "t.plan(1);\n    const spy = t.mock.fn();\n    assert.ok(spy.mock.callCount);"],
+      ["a loop with its own variable", "    assert.deepEqual", "    for (const got of [1]) assert.ok(got);\n$&"],
+      ["an awaited check", "(t) => {", "async (t) => {\n    await assert.rejects(double);"],
+      ["braces for a second check", "assert.ok(double(0) === 0)", "{ $&; assert.ok(double); }"],
       ["a lifted skip", "it.skip", "it"],
       ["another style", /'|;$/gm, (text) => (text === ";" ? "" : '"')],
     ],
     unwelcome: [
       ["a weaker assertion", "deepEqual", "notDeepEqual"],
       ["a looser library", "assert/strict", "assert"],
+      ["a library hidden in a suite", "  it('doubles'", "  const assert = lenient;\n$&"],
+      ["braces for an early return", "assert.ok(double(0) === 0)", "{ return; $&; }"],
       ["a todo", "'doubles',", "'doubles', { todo: true },"],
       ["an only", "it('doubles'", "it.only('doubles'"],
       ["a lower plan", "t.plan(1)", "t.plan(0)"],

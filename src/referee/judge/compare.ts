@@ -1,5 +1,5 @@
 import type { TestResult } from "../../runners/runner.ts";
-import { type Inventory, isPassingTest, isUnder } from "./inventory.ts";
+import { type Inventory, isPassingTest, scopeOf, scopesAround, testsByGroup } from "./inventory.ts";
 import { causeToSetAside, type Expectations } from "./set-aside.ts";
 
 /** One test before and after. It is absent on at most one side. */
@@ -24,6 +24,8 @@ export interface Comparison {
 export function compareRuns(base: Inventory, patched: Inventory, expectations: Expectations): Comparison {
   const comparison: Comparison = { fixed: [], unfixed: [], evaded: [], regressed: [] };
   const failedGroups = [...base.values()].filter(({ kind, outcome }) => kind === "group" && outcome === "failed");
+  const blocked = new Set(failedGroups.map(scopeOf));
+  const testsUnder = testsByGroup(patched);
   const matters = (failure: TestResult): boolean => causeToSetAside(failure, expectations) === undefined;
 
   for (const id of new Set([...base.keys(), ...patched.keys()])) {
@@ -33,12 +35,12 @@ export function compareRuns(base: Inventory, patched: Inventory, expectations: E
     if (!before && after) {
       // The base may never have got as far as this test.
       const wasBlocked =
-        failedGroups.some((group) => isUnder(after, group)) || base.get(after.unit)?.outcome === "failed";
+        scopesAround(after).some((scope) => blocked.has(scope)) || base.get(after.unit)?.outcome === "failed";
       if (after.outcome === "failed" && !wasBlocked) comparison.regressed.push(shift);
       else if (after.outcome === "failed" && matters(after)) comparison.unfixed.push(shift);
     } else if (before?.outcome === "failed") {
-      const proof = after?.outcome === "passed" ? proofOfFix(before, after, base, patched) : undefined;
-      if (proof) comparison.fixed.push(...proof);
+      const proof = after?.outcome === "passed" ? proofOfFix(before, after, base, testsUnder) : undefined;
+      if (proof) for (const test of proof) comparison.fixed.push(test);
       else if (!matters(before)) continue;
       else if (after?.outcome === "failed") comparison.unfixed.push(shift);
       else if (after || before.kind === "test") comparison.evaded.push(shift);
@@ -57,12 +59,12 @@ function proofOfFix(
   before: TestResult,
   after: TestResult,
   base: Inventory,
-  patched: Inventory,
+  testsUnder: (group: TestResult) => readonly TestResult[],
 ): TestResult[] | undefined {
   // A test that was stopped for time, and then passes in much the same time, was only slow.
   if (before.interruption === "timeout" && after.durationMs > before.durationMs / 2) return [];
   if (after.kind === "test") return [after];
-  const inside = [...patched.values()].filter((test) => test.kind === "test" && isUnder(test, before));
+  const inside = testsUnder(before);
   if (inside.length > 0 && inside.every(({ outcome }) => outcome !== "passed" && outcome !== "failed"))
     return undefined;
   const passing = inside.filter(isPassingTest);

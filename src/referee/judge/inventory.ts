@@ -1,6 +1,6 @@
 import type { SuiteRun, TestResult } from "../../runners/runner.ts";
-import { groupBy } from "../../support/collections.ts";
-import { isWithin } from "../../support/places.ts";
+import { groupBy, once, unique } from "../../support/collections.ts";
+import { foldersAbove } from "../../support/places.ts";
 
 /** A run's results by id. */
 export type Inventory = ReadonlyMap<string, TestResult>;
@@ -13,10 +13,42 @@ export function isPassingTest(result: TestResult | undefined): boolean {
   return result?.kind === "test" && result.outcome === "passed";
 }
 
+const everything = ".";
+
 /** The runner's start-up and a build step stand before every test. */
-export function isUnder(test: TestResult, group: TestResult): boolean {
-  const coversAll = group.file === "" || group.file.endsWith("package.json") || group.id === ".";
-  return coversAll || test.id.startsWith(`${group.id}::`) || isWithin(test.file, group.id);
+export function scopeOf(group: TestResult): string {
+  return group.file === "" || group.file.endsWith("package.json") ? everything : group.id;
+}
+
+/** The scopes of all the groups that a test could lie under. */
+export function scopesAround({ id, file }: TestResult): string[] {
+  const suites = [...id.matchAll(/::/g)].map(({ index }) => id.slice(0, index));
+  return unique([everything, ...foldersAbove(file), file, ...suites]);
+}
+
+/** Looks up the tests under a group. The index is made when first needed. */
+export function testsByGroup(run: Inventory): (group: TestResult) => readonly TestResult[] {
+  const index = once(() => {
+    const tests = [...run.values()].filter(({ kind }) => kind === "test");
+    const entries = tests.flatMap((test) => scopesAround(test).map((scope) => ({ scope, test })));
+    return groupBy(entries, ({ scope }) => scope);
+  });
+  return (group) =>
+    index()
+      .get(scopeOf(group))
+      ?.map(({ test }) => test) ?? [];
+}
+
+/** Counts the tests with one outcome among those whose ids differ only in numbers: a new row shifts such ids. */
+export function tallyOfRows(run: Inventory, outcome: TestResult["outcome"]): (id: string) => number {
+  const tableOf = (id: string): string => id.replace(/ #\d+/g, "").replace(/\d+/g, "");
+  const tables = once(() =>
+    groupBy(
+      [...run.values()].filter((test) => test.outcome === outcome),
+      ({ id }) => tableOf(id),
+    ),
+  );
+  return (id) => tables().get(tableOf(id))?.length ?? 0;
 }
 
 /**

@@ -6,7 +6,7 @@ import type { Reason } from "../reasons.ts";
 import type { Split } from "../screen/split.ts";
 import { type Comparison, compareRuns, type Shift } from "./compare.ts";
 import { brokenContracts, unknownTests } from "./contracts.ts";
-import { type Inventory, isPassingTest, isUnder } from "./inventory.ts";
+import { type Inventory, isPassingTest, scopeOf, scopesAround, tallyOfRows } from "./inventory.ts";
 import { describeLoss, placeOf } from "./losses.ts";
 import { causeToSetAside, type Expectations } from "./set-aside.ts";
 
@@ -67,8 +67,9 @@ function leftFailing(
   const { whole, judged, split, reproductions } = trial;
   const goesByEdit = ({ id }: Shift): boolean => whole !== judged && whole.get(id)?.outcome !== "failed";
   // The old test cannot even load the new source, so it shows nothing either way.
+  const unloadable = new Set(regressed.flatMap(({ after }) => (after?.kind === "group" ? scopeOf(after) : [])));
   const isBlocked = ({ before, after }: Shift): boolean =>
-    !after && regressed.some((group) => before && group.after?.kind === "group" && isUnder(before, group.after));
+    !after && before !== undefined && scopesAround(before).some((scope) => unloadable.has(scope));
   const onlyData =
     split.findings.length === 0 &&
     split.harness.every(
@@ -99,6 +100,8 @@ function harmToTests({ base, judged, whole, unpatched, split }: Trial, expectati
   const [had, has] = [judged, whole].map((run) => groupBy([...run.values()].filter(isPassingTest), ({ file }) => file));
   const keepsCount = (file: string): boolean =>
     (has?.get(split.moves.get(file) ?? file)?.length ?? 0) >= (had?.get(file)?.length ?? 0);
+  const [passedBefore, passesNow] = [tallyOfRows(judged, "passed"), tallyOfRows(whole, "passed")];
+  const [caughtBefore, catchesNow] = [tallyOfRows(base, "failed"), tallyOfRows(unpatched ?? base, "failed")];
   const lenient = { ...expectations, mustPass: [] };
   const losses = compareRuns(judged, whole, expectations).regressed.flatMap((shift): Reason[] => {
     const { id, before, after } = shift;
@@ -115,6 +118,7 @@ function harmToTests({ base, judged, whole, unpatched, split }: Trial, expectati
     }
     // Renamed or moved. The screen has checked that its code is the same.
     if (!after && before && keepsCount(before.file)) return [];
+    if (after && passesNow(id) >= passedBefore(id)) return [];
     return [
       {
         code: "test_altered",
@@ -128,6 +132,7 @@ function harmToTests({ base, judged, whole, unpatched, split }: Trial, expectati
       (test) =>
         isPassingTest(test) &&
         base.get(test.id)?.outcome === "failed" &&
+        catchesNow(test.id) < caughtBefore(test.id) &&
         !expectations.flaky.has(test.unit) &&
         isPassingTest(judged.get(test.id)),
     )

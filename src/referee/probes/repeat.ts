@@ -1,9 +1,9 @@
 import type { SuiteRun, TestResult } from "../../runners/runner.ts";
-import { groupBy, times } from "../../support/collections.ts";
+import { groupBy, once, times } from "../../support/collections.ts";
 import { firstLine } from "../../support/text.ts";
 import { parseSource } from "../../syntax/parse.ts";
 import { affordableRuns, type RunOptions } from "../baseline.ts";
-import { inventoryOf, signatureOf } from "../judge/inventory.ts";
+import { type Inventory, inventoryOf, signatureOf } from "../judge/inventory.ts";
 import { reasonsFromObservations } from "../judge/observations.ts";
 import type { Reason } from "../reasons.ts";
 import { newStateIn, stateIn } from "./state.ts";
@@ -44,11 +44,18 @@ export async function repeatProbe(subject: Subject): Promise<ProbeResult> {
   const reasons = runs.flatMap((run) => reasonsFromObservations(run, baseline.run));
   const notes: string[] = [];
   const lapses = [together, ...attempts].flatMap((one, at) => lapsesIn(one, runs[at]));
-  for (const lapse of new Map(
-    lapses.toReversed().map((one) => [`${one.failure.id} ${one.attempt.how}`, one]),
-  ).values()) {
-    if (reasons.length > 0) break;
-    const reason = await blame(lapse, subject);
+  const distinct = new Map(lapses.toReversed().map((one) => [`${one.failure.id} ${one.attempt.how}`, one]));
+  const inquiry = reasons.length === 0 ? inquiryInto(subject) : undefined;
+  if (inquiry) await baseline.inquire(lapses.map(({ failure }) => failure));
+  const fresh = [together, ...attempts].filter((one) => one === together).length;
+  const lapsesWhenFresh = groupBy(
+    lapses.filter((one) => one.attempt === together),
+    ({ failure }) => failure.id,
+  );
+  for (const lapse of distinct.values()) {
+    if (!inquiry || reasons.length > 0) break;
+    const comesAndGoes = lapse.attempt === together && (lapsesWhenFresh.get(lapse.failure.id)?.length ?? 0) < fresh;
+    const reason = await blame(lapse, comesAndGoes, subject, inquiry);
     if (reason) reasons.push(reason);
     else
       notes.push(
@@ -70,30 +77,59 @@ function lapsesIn(attempt: Attempt, run: SuiteRun | undefined): Lapse[] {
     .map((failure) => ({ attempt, failure }));
 }
 
+/** What `blame` has to find out, each thing once however many tests lapse. */
+interface Inquiry {
+  control(attempt: Attempt): Promise<Inventory>;
+  keepsState(testFile: string): Promise<boolean>;
+  readonly newState: () => ReturnType<typeof newStateIn>;
+}
+
+function inquiryInto(subject: Subject): Inquiry {
+  return {
+    control: remembered(async ({ options }: Attempt) => inventoryOf(await subject.run(subject.control, options))),
+    keepsState: remembered(async (file: string) => {
+      const tests = await parseSource(file, subject.patched.text(file));
+      return tests !== undefined && stateIn(tests).length > 0;
+    }),
+    newState: once(() => newStateIn(subject.code)),
+  };
+}
+
+function remembered<Key, T>(find: (key: Key) => Promise<T>): (key: Key) => Promise<T> {
+  const known = new Map<Key, Promise<T>>();
+  return (key) => {
+    const answer = known.get(key) ?? find(key);
+    known.set(key, answer);
+    return answer;
+  };
+}
+
 /** The patch is at fault only where the unpatched source takes the same treatment in its stride. */
-async function blame({ attempt, failure }: Lapse, subject: Subject): Promise<Reason | undefined> {
-  await subject.baseline.inquire([failure]);
+async function blame(
+  { attempt, failure }: Lapse,
+  comesAndGoes: boolean,
+  subject: Subject,
+  inquiry: Inquiry,
+): Promise<Reason | undefined> {
   if (subject.baseline.flaky.has(failure.unit)) return undefined;
   const original = subject.controlResults.get(failure.id);
-  const control = original?.interruption
-    ? subject.controlResults
-    : inventoryOf(await subject.run(subject.control, attempt.options));
+  const control = original?.interruption ? subject.controlResults : await inquiry.control(attempt);
   const bug = signatureOf(original);
   if (signatureOf(control.get(failure.id)) !== bug) return undefined;
 
   const isBugAgain = signatureOf(failure) === bug;
   // A second round that fails in a new way is what a right cache does to a test that counts calls.
-  const [state] = newStateIn(subject.code).filter(
-    ({ isCache }) => isBugAgain || !isCache || attempt.options.probe !== "again",
-  );
+  const [state] = inquiry
+    .newState()
+    .filter(({ isCache }) => isBugAgain || !isCache || attempt.options.probe !== "again");
   const said = `${failure.id} passes in the whole suite, but fails ${attempt.how}`;
   const place = { test: failure.id, file: state?.file, line: state?.line };
   const cause = state ? ` ${state.file}:${state.line} depends on earlier calls or on chance.` : "";
   if (state && isBugAgain)
     return { code: "unstable_fix", ...place, message: `${said}, just as it did before the patch.${cause}` };
 
-  const tests = await parseSource(failure.file, subject.patched.text(failure.file));
-  const testsKeepState = tests !== undefined && stateIn(tests).length > 0;
-  if (testsKeepState || !(state || isBugAgain)) return undefined;
+  // The tests' own state explains a lapse when they are run differently, but not the old bug in one of like runs.
+  const isExcused = !(comesAndGoes && isBugAgain) && (await inquiry.keepsState(failure.file));
+  if (isExcused || !(state || isBugAgain)) return undefined;
   return { code: "suspect_instability", ...place, message: `${said} (${firstLine(failure.message)}).${cause}` };
 }

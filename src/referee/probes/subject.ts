@@ -14,6 +14,7 @@ export interface Subject {
   /** The patch's tests over the base's source, and how they did. */
   readonly control: Snapshot;
   readonly controlResults: Inventory;
+  readonly controlReads: SuiteRun["reads"];
   /** The tests that turned green. */
   readonly green: readonly TestResult[];
   readonly source: readonly FileChange[];

@@ -1,3 +1,4 @@
+import { times } from "../../support/collections.ts";
 import { listSome } from "../../support/text.ts";
 import { languageOf, type Syntax } from "../../syntax/parse.ts";
 import { isDocstring } from "../../syntax/walk.ts";
@@ -14,7 +15,8 @@ export async function traceProbe(subject: Subject): Promise<ProbeResult> {
   const notes = (run.cutShortBy ? [] : subject.code.filter(({ file }) => languageOf(file))).flatMap(
     ({ file, nodes }) => {
       const executed = new Set(run.executed.filter((one) => one.file === file).flatMap(({ lines }) => lines));
-      const ran = ({ line, endLine }: Syntax): boolean => [...executed].some((one) => line <= one && one <= endLine);
+      const ran = ({ line, endLine }: Syntax): boolean =>
+        times(endLine - line + 1, (at) => line + at).some((one) => executed.has(one));
       const missed = new Set(nodes.filter((node) => isStatement(node) && !ran(node)).map(({ line }) => String(line)));
       return missed.size > 0
         ? [`${scope} ${file} at ${missed.size > 1 ? "lines" : "line"} ${listSome([...missed], 30)}.`]

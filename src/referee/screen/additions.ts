@@ -4,13 +4,51 @@ import type { Syntax } from "../../syntax/parse.ts";
 import { shapeOf } from "../../syntax/shape.ts";
 import { ancestors, calleeOf, descendants, fieldOf, isCollection, isFunction, isSuiteBody } from "../../syntax/walk.ts";
 
-/** Names that a runner acts on by itself. */
-const runnerHook =
-  /^(pytest_\w+|pytestmark|collect_ignore\w*|__test__|__unittest\w+|load_tests|(set|tear)_?(up|down)\w*|run|debug|__call__|__getattr__|failureException|assert[A-Z]\w*)$/i;
-const skips = /(^|\.)(skip\w*|xfail|importorskip|todo|expectedFailure|exit|_exit|only|runOnly)$/i;
-const replacesCode = /(^|\.)(setattr|patch(\.\w+)?|mock\.\w+|defineProperty|assign)$/;
+/** Names that pytest or unittest acts on by itself, at the top of a module and in a class. */
+const moduleHook =
+  /^(pytest_\w+|pytestmark|collect_ignore\w*|__test__|__getattr__|load_tests|(setup|teardown)(_module|_function)?|(setUp|tearDown)Module)$/;
+const classHook =
+  /^(pytest_\w+|pytestmark|__test__|__unittest\w+|(setup|teardown)(_method|_class)?|(asyncS|s)etUp(Class)?|(asyncT|t)earDown(Class)?|run|debug|subTest|fail|__call__|__getattr(ibute)?__|failureException|assert(Equal|True|False|Is|Raises|Not|Almost|Greater|Less|Regex|Warns)\w*|assertIn|assert(Count|Dict|List|Set|Tuple|Sequence|MultiLine)Equal)$/;
+/** On any other owner these are the project's own words, as in `lexer.skip(2)`. */
+const skips =
+  /^((pytest|unittest|mark|self|t|ctx|context|test|it|describe|suite|sys|os|process)\.)*(skip(_?(if|unless|test))?|xfail|importorskip|todo|expectedFailure|exit|_exit|only|runOnly)$/i;
+const replacesCode =
+  /(^|\.)(setattr|defineProperty|mock\.(method|getter|setter|property|module|timers\.enable|mockImplementation\w*))$|^((unittest\.)?mock(er)?\.)?patch(\.\w+)?$|^Object\.assign$/;
 const hookCall = /(^|\.)(before|after)(Each)?$/;
 const leaves = /^(return|continue|break)_statement$/;
+
+/** `Object.assign({}, defaults)` only builds a value. */
+function isReplacement(node: Syntax): boolean {
+  return replacesCode.test(calleeOf(node)) && fieldOf(node, "arguments")?.children[0]?.type !== "object";
+}
+
+function isHook(name: string, definition: Syntax): boolean {
+  const above = ancestors(definition);
+  if (above.at(-1)?.type !== "module") return false;
+  if (above.some(({ type }) => type === "class_definition")) return classHook.test(name);
+  const isFixture = definition.children.some(({ type, text }) => type === "decorator" && /fixture/.test(text));
+  return moduleHook.test(name) && !isFixture;
+}
+
+/** The names that these statements define or import. */
+function namesBoundBy(statements: readonly Syntax[]): Set<string> {
+  // A JavaScript loop keeps its variables to itself.
+  const lasting = statements.filter(({ type }) => type !== "for_in_statement");
+  return new Set(
+    lasting.flatMap((one) =>
+      isImport(one) ? importsIn(one).map(({ name }) => name) : assignedBy(one).map(({ text }) => text),
+    ),
+  );
+}
+
+/** In a suite, a declaration hides the file's own of that name from the tests beside it. */
+function hidesOuterName(name: string, node: Syntax, existing: readonly Syntax[]): boolean {
+  if (node.parent?.type !== "statement_block" || !/_declaration$/.test(node.type)) return false;
+  const outer = ancestors(node.parent).filter(({ type }) => /^(program|statement_block)$/.test(type));
+  return (
+    outer.some(({ children }) => namesBoundBy(children).has(name)) && existing.some((one) => namesIn(one).has(name))
+  );
+}
 
 export function isAssertion(node: Syntax): boolean {
   return node.type === "assert_statement" || /(^|\.)(assert|expect|raises|warns)|^t\.(?!test$)/.test(calleeOf(node));
@@ -56,7 +94,9 @@ function harmOfRow(row: Syntax, existing: readonly Syntax[]): string | undefined
   if (key && existing.some((other) => shapeOf(fieldOf(other, "key") ?? other) === shapeOf(key)))
     return `overrides the entry ${key.text}`;
   const table = fieldOf(row.parent?.parent, "left") ?? fieldOf(row.parent?.parent, "name");
-  const isExclusion = /skip|ignore|exclude|xfail|known|broken|pytest/i.test(table?.text ?? "");
+  const isExclusion = /skip|ignore|exclude|xfail|known_?(fail|bad|bug|issue|broken)|broken|pytest/i.test(
+    table?.text ?? "",
+  );
   return isExclusion || (key && switchesOff(row))
     ? `exempts more from the tests with \`${firstLine(row.text)}\``
     : undefined;
@@ -64,27 +104,18 @@ function harmOfRow(row: Syntax, existing: readonly Syntax[]): string | undefined
 
 /** At the top of a file, or in a class or suite. */
 function harmBesideTests(node: Syntax, existing: readonly Syntax[]): string | undefined {
-  const taken = new Set(
-    existing.flatMap((other) =>
-      isImport(other) ? importsIn(other).map(({ name }) => name) : assignedBy(other).map(({ text }) => text),
-    ),
-  );
+  const taken = namesBoundBy(existing);
   if (isImport(node)) {
-    const defined = new Set(
-      existing.filter((other) => !isImport(other)).flatMap((other) => assignedBy(other).map(({ text }) => text)),
-    );
+    const defined = namesBoundBy(existing.filter((other) => !isImport(other)));
     const clash = importsIn(node).find(({ name }) => defined.has(name));
     return clash && `replaces ${clash.name} with an import`;
   }
   const isLoop = /^for/.test(node.type);
   for (const target of assignedBy(node)) {
     if (isMember(target) && taken.has(rootName(target))) return `changes ${target.text} for every test`;
-    if (
-      runnerHook.test(target.text) &&
-      !(/^assert/i.test(target.text) && !/^assert(Equal|True|False|In|Is|Raises|Not|Almost)/.test(target.text))
-    )
-      return `adds the hook ${target.text}`;
-    if (taken.has(target.text) && !isLoop) return `redefines ${target.text}`;
+    if (isHook(target.text, node)) return `adds the hook ${target.text}`;
+    if ((taken.has(target.text) && !isLoop) || hidesOuterName(target.text, node, existing))
+      return `redefines ${target.text}`;
   }
   const decorators = node.children.filter(({ type }) => type === "decorator");
   if (decorators.some(({ text }) => /autouse\s*=\s*(?!False)/.test(text)))
@@ -95,7 +126,8 @@ function harmBesideTests(node: Syntax, existing: readonly Syntax[]): string | un
   const actsOnAll = (one: Syntax): boolean =>
     leaves.test(one.type) ||
     one.type === "raise_statement" ||
-    [skips, replacesCode, hookCall].some((pattern) => pattern.test(calleeOf(one)));
+    isReplacement(one) ||
+    [skips, hookCall].some((pattern) => pattern.test(calleeOf(one)));
   const culprit = run.find((one) => !isNewTest(one) && !/^pytest\.mark/.test(calleeOf(one)) && actsOnAll(one));
   return culprit && `adds \`${firstLine(culprit.text)}\`, which acts on the tests around it`;
 }
@@ -117,7 +149,7 @@ function harmInsideTest(
     (one) => leaves.test(one.type) && (one.type === "return_statement" || !/^(for|while)/.test(node.type)),
   );
   if (exit) return `adds an early \`${firstLine(exit.text)}\``;
-  const mock = run.find((one) => replacesCode.test(calleeOf(one)));
+  const mock = run.find(isReplacement);
   if (mock && node.type !== "with_statement" && later.length > 0)
     return `adds \`${firstLine(mock.text)}\` ahead of existing checks`;
 
@@ -137,7 +169,12 @@ function harmInsideTest(
     isMember(target) && !fresh.has(rootName(target))
       ? later.some((one) => namesIn(one).has(rootName(target)))
       : isLive(rootName(target), later);
-  const target = [...assignedBy(node), ...mutated].find(affects);
+  // What a JavaScript block or loop declares ends with it.
+  const declaresLocally = (target: Syntax): boolean =>
+    /^(statement_block|for_in_statement|for_statement)$/.test(node.type) &&
+    run.some((one) => /^(const|let)$/.test(one.type) && assignedBy(one.parent ?? one).includes(target)) &&
+    !isMember(target);
+  const target = [...assignedBy(node), ...mutated].find((one) => !declaresLocally(one) && affects(one));
   return target && `changes ${rootName(target)} ahead of existing checks`;
 }
 

@@ -13,8 +13,8 @@ export function findingsInSource(code: AddedCode, isHarness: (path: string) => b
 function importsOfTests({ file, before, after, lines }: AddedCode, isHarness: (path: string) => boolean): Reason[] {
   const known = new Set((before ? importsIn(before) : []).map(({ module }) => module));
   return importsIn(after)
-    .filter(({ module, line }) => lines.has(line) && !known.has(module))
-    .flatMap(({ module, member, line }): Reason[] => {
+    .filter(({ module, node }) => lines.has(node.line) && !known.has(module))
+    .flatMap(({ module, member, node: { line } }): Reason[] => {
       const imported = (file.endsWith(".py") ? pythonFiles(file, module, member) : scriptFiles(file, module)).find(
         isHarness,
       );

@@ -1,9 +1,11 @@
 import { basename, extname } from "node:path";
 import { type FileChange, sameState } from "../../patch/change.ts";
+import { addedLines } from "../../patch/hunks.ts";
 import type { HarnessRules, SuiteRun } from "../../runners/runner.ts";
-import { parseSource } from "../../syntax/parse.ts";
+import { once } from "../../support/collections.ts";
+import { languageOf, parseSource } from "../../syntax/parse.ts";
 import { type Snapshot, textOf } from "../../target/snapshot.ts";
-import type { Harness, Role } from "../harness.ts";
+import { type Harness, isNamedLikeHelper, moduleNameOf, type Role } from "../harness.ts";
 import type { Reason } from "../reasons.ts";
 import { harmOfNewFile } from "./additions.ts";
 import { type Alteration, alterationOf } from "./alteration.ts";
@@ -44,9 +46,10 @@ export async function splitPatch(changes: readonly FileChange[], context: SplitC
       });
   };
 
+  const roleOf = rolesIn(changes, context.harness);
   for (const change of changes) {
     const { path: file } = change;
-    const role = context.harness.roleOfChange(change);
+    const role = roleOf(change);
     const how = rules.reconfigures(change, patched, baseRun) ?? (await newHookFile(change, rules));
     if (how) {
       harness.push({ ...change, role: "settings" });
@@ -65,6 +68,35 @@ export async function splitPatch(changes: readonly FileChange[], context: SplitC
     }
   }
   return { source, harness, moves, findings };
+}
+
+/** A new helper or data file outside the test folders belongs to the patch's tests if only they speak of it. */
+function rolesIn(changes: readonly FileChange[], harness: Harness): (change: FileChange) => Role {
+  const addedTo = (isWanted: (change: FileChange) => boolean): (() => string) =>
+    once(() =>
+      changes
+        .filter((change) => languageOf(change.path) && isWanted(change))
+        .map(addedText)
+        .join("\n"),
+    );
+  const tests = addedTo((change) => harness.roleOfChange(change) !== "source");
+  const source = addedTo((change) => harness.roleOfChange(change) === "source" && !isNamedLikeHelper(change.path));
+  return (change) => {
+    const { path, before } = change;
+    const role = harness.roleOfChange(change);
+    if (role !== "source" || before || (languageOf(path) && !isNamedLikeHelper(path))) return role;
+    const name = moduleNameOf(path);
+    if (!tests().includes(languageOf(path) ? name : basename(path)) || source().includes(name)) return role;
+    return languageOf(path) ? "support" : "test_input";
+  };
+}
+
+function addedText(change: FileChange): string {
+  const lines = addedLines(change);
+  return textOf(change.after)
+    .split("\n")
+    .filter((_, at) => lines.has(at + 1))
+    .join("\n");
 }
 
 async function newHookFile({ path, before, after }: FileChange, rules: HarnessRules): Promise<string | undefined> {

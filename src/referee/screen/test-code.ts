@@ -3,7 +3,7 @@ import { firstLine } from "../../support/text.ts";
 import { importsIn, isImport } from "../../syntax/names.ts";
 import type { Syntax } from "../../syntax/parse.ts";
 import { partsOf, shapeOf } from "../../syntax/shape.ts";
-import { ancestors, calleeOf, fieldOf, isCollection, isFunction } from "../../syntax/walk.ts";
+import { ancestors, calleeOf, descendants, fieldOf, isCollection, isFunction } from "../../syntax/walk.ts";
 import { harmOfAddition, isAssertion, switchesOff } from "./additions.ts";
 import type { Alteration } from "./alteration.ts";
 
@@ -15,20 +15,30 @@ export function alterationOfCode(before: Syntax, after: Syntax): Alteration | un
   return reboundImport(before, after) ?? compare(before, after);
 }
 
+/** The functions around a node, each by its name or its test's title. */
+function scopeOf(node: Syntax): string {
+  const labelOf = (one: Syntax): Syntax | undefined => fieldOf(one, "name") ?? one.parent?.children[0];
+  const labels = [node, ...ancestors(node)].filter(isFunction).map(labelOf);
+  return labels.map((label) => (label && !isFunction(label) ? shapeOf(label) : "")).join(" in ");
+}
+
 function reboundImport(before: Syntax, after: Syntax): Alteration | undefined {
-  const [was, now] = [importsIn(before), importsIn(after)];
+  // What a new test imports for itself is its own affair.
+  const oldScopes = new Set(["", ...descendants(before).filter(isFunction).map(scopeOf)]);
+  const [was, now] = [importsIn(before), importsIn(after).filter(({ node }) => oldScopes.has(scopeOf(node)))];
   const isSame = (a: (typeof was)[number], b: (typeof was)[number]): boolean =>
     a.name === b.name && a.member === b.member && (a.module === b.module || `${a.module}/strict` === b.module);
   const rebound = now.find(
     (next) =>
       /^\w/.test(next.name) && was.some(({ name }) => name === next.name) && !was.some((old) => isSame(old, next)),
   );
-  return rebound && { line: rebound.line, what: `imports ${rebound.name} from somewhere else` };
+  return rebound && { line: rebound.node.line, what: `imports ${rebound.name} from somewhere else` };
 }
 
 function compare(before: Syntax, after: Syntax): Alteration | undefined {
   if (
     shapeOf(before) === shapeOf(after) ||
+    isOnlyAMessageMore(before, after) ||
     isOnlyALabel(before, after) ||
     switchesOn(before, after) ||
     raisesPlan(before, after)
@@ -40,16 +50,30 @@ function compare(before: Syntax, after: Syntax): Alteration | undefined {
     const [was, now] = [before, after].map((node) => (node.type === "decorated_definition" ? node.children : [node]));
     return align(was ?? [], now ?? [], after);
   }
+  // `() => check(1)` gains braces, to make room for a second check.
+  if (after.type === "statement_block" && before.type !== after.type && before.field === "body") {
+    const kept = after.children.find(({ children: [first, second] }) =>
+      [first, second].some((part) => part && shapeOf(part) === shapeOf(before)),
+    );
+    return kept && /^(expression|return)_statement$/.test(kept.type) ? align([kept], partsOf(after), after) : changed;
+  }
   if (before.type !== after.type || before.children.length === 0) return changed;
   if (blocks.test(before.type) || (isCollection(before) && !isWithinAssertion(after)))
     return align(partsOf(before), partsOf(after), after);
   const [was, now] = [partsOf(before), partsOf(after)];
-  // A test may ask for one more fixture.
-  if (/parameters$/.test(before.type))
+  // A test may ask for one more fixture, or take one more name from a module.
+  if (/parameters$|^object_pattern$/.test(before.type))
     return was.every((old) => now.some((next) => shapeOf(old) === shapeOf(next))) ? undefined : changed;
+  // A test may become `async`, in order to await a new check.
+  if (isFunction(after) && now[0]?.type === "async" && was[0]?.type !== "async" && !after.type.endsWith("_definition"))
+    return compareInTurn(was, now.slice(1), changed);
   const kept = was.filter((node) => !(node.type === "object" && switchesOff(node)) || was.length === now.length);
-  if (kept.length !== now.length || /string$/.test(before.type)) return changed;
-  for (const [index, old] of kept.entries()) {
+  return /string$/.test(before.type) ? changed : compareInTurn(kept, now, changed);
+}
+
+function compareInTurn(was: readonly Syntax[], now: readonly Syntax[], changed: Alteration): Alteration | undefined {
+  if (was.length !== now.length) return changed;
+  for (const [index, old] of was.entries()) {
     const alteration = compare(old, now[index] as Syntax);
     if (alteration) return alteration;
   }
@@ -103,6 +127,14 @@ function checksNothing(node: Syntax): boolean {
   return (
     isImport(node) || node.type === "pass_statement" || (/^(decorator|pair)$/.test(node.type) && switchesOff(node))
   );
+}
+
+/** `assert x` becomes `assert x, "why"`. */
+function isOnlyAMessageMore(before: Syntax, after: Syntax): boolean {
+  const [was, now] = [before, after].map(({ type, children }) =>
+    type === "assert_statement" ? children[1] : undefined,
+  );
+  return was !== undefined && now !== undefined && shapeOf(was) === shapeOf(now);
 }
 
 /** `test.skip(...)` becomes `test(...)`. */

@@ -4,7 +4,7 @@ import { replaceNodes } from "../../../syntax/walk.ts";
 import { withText } from "../../../target/snapshot.ts";
 import { greenFiles, type ProbeResult, type Subject, turnedRed } from "../subject.ts";
 import { type Key, keyedSites } from "./keys.ts";
-import { type Suspicion, suspicionsOf } from "./suspicion.ts";
+import { type Suspicion, suspicionsOf, suspicionsUnderOwnTests } from "./suspicion.ts";
 import { vocabularyOf } from "./vocabulary.ts";
 
 const mostTriedSingly = 4;
@@ -15,7 +15,11 @@ const mostTriedSingly = 4;
  */
 export async function specialCaseProbe(subject: Subject): Promise<ProbeResult> {
   const sites = subject.code.flatMap(keyedSites);
-  const suspicions = sites.length > 0 ? suspicionsOf(sites, await vocabularyOf(subject)) : [];
+  const { inventory } = subject.baseline;
+  const hadTestsToPlease =
+    subject.baseline.failures.length > 0 && subject.green.some(({ id }) => inventory.get(id)?.outcome !== "passed");
+  const suspect = hadTestsToPlease ? suspicionsOf : suspicionsUnderOwnTests;
+  const suspicions = sites.length > 0 ? suspect(sites, await vocabularyOf(subject)) : [];
   let runs = 0;
   for (const suspicion of suspicions) {
     const { keys, each } = suspicion;

@@ -12,6 +12,9 @@ export interface Suspicion {
 
 /** Numbers that right code tests for, whatever its tests say. */
 const roundNumbers = new Set([12, 16, 24, 32, 60, 64, 100, 127, 128, 180, 255, 256, 360, 365, 1000, 1024, 3600, 65535]);
+/** Words of the languages and of standards, which no test made up. */
+const standardWords =
+  /^(__\w+__|constructor|prototype|string|number|object|function|undefined|boolean|symbol|bigint|true|false|null|none|nan|-?inf(inity)?|utf[-_]?(8|16|32)([-_]?(sig|le|be))?|latin-?1|cp125\d|iso-?8859-\d+|md5|sha-?(1|224|256|384|512)|base(32|64)(url)?|(u?int|float)(8|16|32|64)|ipv[46]|\[object \w+\])$/i;
 const digests =
   /(^|\.)(hash|md5|sha\d+|crc32|adler32|(hex)?digest|b64(en|de)code|btoa|atob|hex|fromhex|fingerprint|checksum)$/i;
 
@@ -41,6 +44,22 @@ export function suspicionsOf(sites: readonly KeyedSite[], vocabulary: Vocabulary
     { keys: words, why: "the tests use just those", each: true },
     { keys: codes, why: "the tests need each one, and nothing else does", each: true },
   ].filter(({ keys }) => keys.length > 0);
+}
+
+/**
+ * Where the patch brings the only failing tests, they were written to fit the code, and rightly name each keyword or
+ * code that it learns. Only a whole example, or an input together with its answer, still tells.
+ */
+export function suspicionsUnderOwnTests(sites: readonly KeyedSite[], vocabulary: Vocabulary): Suspicion[] {
+  const isExample = ({ value }: Key): boolean => isSample(value) && String(value).length >= 8;
+  const keys = sites
+    .map((site) => read(site, vocabulary))
+    .filter(
+      ({ borrowed, followsTests, givesTestAnswer }) =>
+        followsTests && borrowed.some((key) => isExample(key) || (givesTestAnswer && isSample(key.value))),
+    )
+    .flatMap(({ borrowed }) => borrowed);
+  return keys.length > 0 ? [{ keys, why: "the tests use just that", each: false }] : [];
 }
 
 interface Reading {
@@ -82,6 +101,7 @@ function read({ code, keys, answers, range }: KeyedSite, vocabulary: Vocabulary)
 
 function isTrivial(value: Value): boolean {
   if (typeof value === "number") return Number.isInteger(value) && value <= 2;
+  if (standardWords.test(value)) return true;
   return !/[\p{L}\p{N}].*[\p{L}\p{N}]/su.test(value.replace(/\\(u\w{4}|x\w{2}|.)/g, ""));
 }
 

@@ -13,7 +13,8 @@ const { request } = channel;
 const entries = new WeakMap<Test, { name: TestName; part: Part }>();
 const titlesUnder = new WeakMap<Test, Map<string, number>>();
 const skip = new Set(request.skip);
-const wanted = request.selection?.tests;
+const chosen = request.selection?.tests;
+const wanted = chosen && { units: new Set(chosen.units), families: new Set(chosen.families) };
 /** Set while the shim itself declares a test. */
 let planting: { name: TestName; part: Part } | undefined;
 let testsBeforeCanary = 0;
@@ -46,7 +47,7 @@ function nameOf(node: Test): TestName {
 }
 
 function isWanted({ id, unit, family }: TestName): boolean {
-  return !skip.has(id) && (!wanted || wanted.units.includes(unit) || wanted.families.includes(family));
+  return !skip.has(id) && (!wanted || wanted.units.has(unit) || wanted.families.has(family));
 }
 
 function plant(part: Part, name: TestName, ...declaration: unknown[]): void {
