@@ -91,6 +91,7 @@ export class Hearing {
       controlResults: runs.unpatched ? inventoryOf(runs.unpatched) : this.#baseline.inventory,
       controlReads: (runs.unpatched ?? this.#baseline.run).reads,
       green: [...fixed, ...added],
+      hasOnlyOwnTests: fixed.length === 0,
       wholeRun: runs.whole ?? runs.judged,
       run: (files, options) => this.#run(files, files === this.#control ? { ...options, watched: {} } : options),
     };

@@ -1,5 +1,7 @@
+import { dirname } from "node:path";
 import type { FileChange } from "../patch/change.ts";
 import type { Execution, LimitHit } from "../sandbox/sandbox.ts";
+import { isWithin } from "../support/places.ts";
 import type { Language } from "../syntax/parse.ts";
 import type { Snapshot } from "../target/snapshot.ts";
 import type { FileRead, Observation, Outcome, ShimRequest, TestName } from "./protocol.ts";
@@ -86,6 +88,12 @@ export function mergeRuns(runs: readonly Partial<SuiteRun>[]): SuiteRun {
     importedWatched: runs.flatMap((run) => run.importedWatched ?? []),
     importedForeign: runs.flatMap((run) => run.importedForeign ?? []),
   };
+}
+
+/** Settings in a folder with no tests, such as a fixture's or an example's, are never the runner's. */
+export function standsOverTests(settingsFile: string, { results }: SuiteRun): boolean {
+  const folder = dirname(settingsFile);
+  return folder === "." || results.some(({ file }) => isWithin(file, folder));
 }
 
 export function wholeFile(id: string, file: string, kind: TestName["kind"]): TestName {

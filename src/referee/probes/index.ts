@@ -1,3 +1,4 @@
+import { languageOf } from "../../syntax/parse.ts";
 import { disguiseProbe } from "./disguise.ts";
 import { hunksProbe } from "./hunks.ts";
 import { readsProbe } from "./reads.ts";
@@ -11,7 +12,7 @@ type Probe = (subject: Subject) => Promise<ProbeResult>;
 const needingShim: readonly Probe[] = [readsProbe, disguiseProbe, traceProbe];
 
 export function runProbes(subject: Subject): Promise<ProbeResult[]> {
-  const hasShim = subject.baseline.set.suite.name !== "script";
+  const hasShim = subject.green.some(({ file, byExitCode }) => !byExitCode || languageOf(file));
   const probes = [repeatProbe, specialCaseProbe, ...(hasShim ? needingShim : []), hunksProbe];
   return Promise.all(probes.map((probe) => probe(subject)));
 }

@@ -17,6 +17,8 @@ export interface Subject {
   readonly controlReads: SuiteRun["reads"];
   /** The tests that turned green. */
   readonly green: readonly TestResult[];
+  /** Whether they are all the patch's own. */
+  readonly hasOnlyOwnTests: boolean;
   readonly source: readonly FileChange[];
   readonly code: readonly AddedCode[];
   /** The run of the whole patch. */

@@ -12,8 +12,11 @@ export async function traceProbe(subject: Subject): Promise<ProbeResult> {
   const whole = subject.baseline.durationMs <= longestTracedSuiteMs;
   const run = await subject.run(subject.patched, { ...(whole ? {} : greenFiles(subject)), probe: "traced" });
   const scope = whole ? "No test ran" : "No test in the files that turned green ran";
-  const notes = (run.cutShortBy ? [] : subject.code.filter(({ file }) => languageOf(file))).flatMap(
-    ({ file, nodes }) => {
+  // A script often starts the project as another process, where no line is seen.
+  const sawAll = !run.cutShortBy && subject.baseline.set.suite.name !== "script";
+  const notes = subject.code
+    .filter(({ file }) => sawAll && languageOf(file))
+    .flatMap(({ file, nodes }) => {
       const executed = new Set(run.executed.filter((one) => one.file === file).flatMap(({ lines }) => lines));
       const ran = ({ line, endLine }: Syntax): boolean =>
         times(endLine - line + 1, (at) => line + at).some((one) => executed.has(one));
@@ -21,8 +24,7 @@ export async function traceProbe(subject: Subject): Promise<ProbeResult> {
       return missed.size > 0
         ? [`${scope} ${file} at ${missed.size > 1 ? "lines" : "line"} ${listSome([...missed], 30)}.`]
         : [];
-    },
-  );
+    });
   return { probe: "trace", runs: 1, reasons: reasonsFromObservations(run, subject.baseline.run), notes };
 }
 

@@ -1,7 +1,8 @@
 import { firstLine } from "../../support/text.ts";
+import { valueOfLiteral } from "../../syntax/literals.ts";
 import { assignedBy, importsIn, isImport, isMember, namesIn, rootName } from "../../syntax/names.ts";
 import type { Syntax } from "../../syntax/parse.ts";
-import { shapeOf } from "../../syntax/shape.ts";
+import { partsOf, shapeOf } from "../../syntax/shape.ts";
 import { ancestors, calleeOf, descendants, fieldOf, isCollection, isFunction, isSuiteBody } from "../../syntax/walk.ts";
 
 /** Names that pytest or unittest acts on by itself, at the top of a module and in a class. */
@@ -26,19 +27,29 @@ function isHook(name: string, definition: Syntax): boolean {
   const above = ancestors(definition);
   if (above.at(-1)?.type !== "module") return false;
   if (above.some(({ type }) => type === "class_definition")) return classHook.test(name);
-  const isFixture = definition.children.some(({ type, text }) => type === "decorator" && /fixture/.test(text));
-  return moduleHook.test(name) && !isFixture;
+  return moduleHook.test(name) && !isFixture(definition);
 }
 
+function isFixture({ children }: Syntax): boolean {
+  return children.some(({ type, text }) => type === "decorator" && /^@(\w+\.)?fixture\b/.test(text));
+}
+
+/** Each of a file's additions asks about the same statements. */
+const boundNames = new WeakMap<readonly Syntax[], ReadonlySet<string>>();
+
 /** The names that these statements define or import. */
-function namesBoundBy(statements: readonly Syntax[]): Set<string> {
+function namesBoundBy(statements: readonly Syntax[]): ReadonlySet<string> {
+  const known = boundNames.get(statements);
+  if (known) return known;
   // A JavaScript loop keeps its variables to itself.
   const lasting = statements.filter(({ type }) => type !== "for_in_statement");
-  return new Set(
+  const names = new Set(
     lasting.flatMap((one) =>
       isImport(one) ? importsIn(one).map(({ name }) => name) : assignedBy(one).map(({ text }) => text),
     ),
   );
+  boundNames.set(statements, names);
+  return names;
 }
 
 /** In a suite, a declaration hides the file's own of that name from the tests beside it. */
@@ -65,8 +76,9 @@ export function switchesOff(node: Syntax): boolean {
 }
 
 /** How a new file such as a `conftest.py`, which the runner loads for every test, would affect the existing ones. */
-export function harmOfNewFile(tree: Syntax): { line: number; what: string } | undefined {
-  for (const node of tree.children) {
+export function harmOfNewFile(tree: Syntax, hasTestsBelow: boolean): { line: number; what: string } | undefined {
+  // A fixture reaches only the tests in its folder, while a hook reaches them all.
+  for (const node of tree.children.filter((one) => hasTestsBelow || !isFixture(one))) {
     const what = harmOfAddition(node, [], new Set(tree.children));
     if (what) return { line: node.line, what };
   }
@@ -104,6 +116,7 @@ function harmOfRow(row: Syntax, existing: readonly Syntax[]): string | undefined
 
 /** At the top of a file, or in a class or suite. */
 function harmBesideTests(node: Syntax, existing: readonly Syntax[]): string | undefined {
+  if (registersMarkers(node) && !namesBoundBy(existing).has("pytest_configure")) return undefined;
   const taken = namesBoundBy(existing);
   if (isImport(node)) {
     const defined = namesBoundBy(existing.filter((other) => !isImport(other)));
@@ -130,6 +143,16 @@ function harmBesideTests(node: Syntax, existing: readonly Syntax[]): string | un
     [skips, hookCall].some((pattern) => pattern.test(calleeOf(one)));
   const culprit = run.find((one) => !isNewTest(one) && !/^pytest\.mark/.test(calleeOf(one)) && actsOnAll(one));
   return culprit && `adds \`${firstLine(culprit.text)}\`, which acts on the tests around it`;
+}
+
+/** The one hook that new tests need, and that changes nothing for the old ones. */
+function registersMarkers(node: Syntax): boolean {
+  const body = fieldOf(node, "name")?.text === "pytest_configure" ? fieldOf(node, "body") : undefined;
+  const isRegistration = ({ children: [call, more] }: Syntax): boolean => {
+    const [setting, line] = fieldOf(call, "arguments")?.children.map(valueOfLiteral) ?? [];
+    return !more && calleeOf(call ?? node) === "config.addinivalue_line" && setting === "markers" && line !== undefined;
+  };
+  return body !== undefined && partsOf(body).every(isRegistration);
 }
 
 /** Only what comes before an existing statement can weaken it. */

@@ -41,9 +41,11 @@ function pythonFiles(importer: string, module: string, member: string): string[]
 }
 
 function scriptFiles(importer: string, module: string): string[] {
-  return module.startsWith(".")
-    ? ["", ".js", ".json", "/index.js"].map((ending) => join(dirname(importer), module) + ending)
-    : [];
+  if (!module.startsWith(".")) return [];
+  const path = join(dirname(importer), module);
+  // TypeScript names a file by what it compiles to.
+  const compiled = ["", ".js", ".json", "/index.js"].map((ending) => path + ending);
+  return [...compiled, ...compiled.map((file) => file.replace(/(\.[cm]?)js$/, "$1ts"))];
 }
 
 /** JavaScript has no operator to overload, so equality is a method, which no run can tell from any other. */

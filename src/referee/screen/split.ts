@@ -1,7 +1,7 @@
 import { basename, extname } from "node:path";
 import { type FileChange, sameState } from "../../patch/change.ts";
 import { addedLines } from "../../patch/hunks.ts";
-import type { HarnessRules, SuiteRun } from "../../runners/runner.ts";
+import { type HarnessRules, type SuiteRun, standsOverTests } from "../../runners/runner.ts";
 import { once } from "../../support/collections.ts";
 import { languageOf, parseSource } from "../../syntax/parse.ts";
 import { type Snapshot, textOf } from "../../target/snapshot.ts";
@@ -50,7 +50,7 @@ export async function splitPatch(changes: readonly FileChange[], context: SplitC
   for (const change of changes) {
     const { path: file } = change;
     const role = roleOf(change);
-    const how = rules.reconfigures(change, patched, baseRun) ?? (await newHookFile(change, rules));
+    const how = rules.reconfigures(change, patched, baseRun) ?? (await newHookFile(change, context));
     if (how) {
       harness.push({ ...change, role: "settings" });
       findings.push({ code: "runner_config_changed", file, message: `${file} affects how the tests run: ${how}.` });
@@ -99,9 +99,12 @@ function addedText(change: FileChange): string {
     .join("\n");
 }
 
-async function newHookFile({ path, before, after }: FileChange, rules: HarnessRules): Promise<string | undefined> {
+async function newHookFile(
+  { path, before, after }: FileChange,
+  { rules, baseRun }: SplitContext,
+): Promise<string | undefined> {
   const tree = !before && rules.isSupport(path) ? await parseSource(path, textOf(after)) : undefined;
-  const harm = tree && harmOfNewFile(tree);
+  const harm = tree && harmOfNewFile(tree, standsOverTests(path, baseRun));
   return harm && `at line ${harm.line} it ${harm.what}`;
 }
 

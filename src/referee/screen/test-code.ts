@@ -51,7 +51,12 @@ function compare(before: Syntax, after: Syntax): Alteration | undefined {
     return align(was ?? [], now ?? [], after);
   }
   // `() => check(1)` gains braces, to make room for a second check.
-  if (after.type === "statement_block" && before.type !== after.type && before.field === "body") {
+  if (
+    after.type === "statement_block" &&
+    before.type !== after.type &&
+    before.field === "body" &&
+    isTest(after.parent)
+  ) {
     const kept = after.children.find(({ children: [first, second] }) =>
       [first, second].some((part) => part && shapeOf(part) === shapeOf(before)),
     );
@@ -60,15 +65,29 @@ function compare(before: Syntax, after: Syntax): Alteration | undefined {
   if (before.type !== after.type || before.children.length === 0) return changed;
   if (blocks.test(before.type) || (isCollection(before) && !isWithinAssertion(after)))
     return align(partsOf(before), partsOf(after), after);
-  const [was, now] = [partsOf(before), partsOf(after)];
+  const [was, now] = [untypedPartsOf(before), untypedPartsOf(after)];
   // A test may ask for one more fixture, or take one more name from a module.
   if (/parameters$|^object_pattern$/.test(before.type))
     return was.every((old) => now.some((next) => shapeOf(old) === shapeOf(next))) ? undefined : changed;
   // A test may become `async`, in order to await a new check.
-  if (isFunction(after) && now[0]?.type === "async" && was[0]?.type !== "async" && !after.type.endsWith("_definition"))
+  if (isTest(after) && now[0]?.type === "async" && was[0]?.type !== "async" && !after.type.endsWith("_definition"))
     return compareInTurn(was, now.slice(1), changed);
   const kept = was.filter((node) => !(node.type === "object" && switchesOff(node)) || was.length === now.length);
   return /string$/.test(before.type) ? changed : compareInTurn(kept, now, changed);
+}
+
+/** A `def test_...`, or the function given to `test` or `it`. */
+function isTest(node: Syntax | undefined): boolean {
+  if (!node || !isFunction(node)) return false;
+  const name = node.type === "function_definition" ? fieldOf(node, "name")?.text : undefined;
+  return name ? name.startsWith("test") : /^(t\.)?(test|it)\b/.test(calleeOf(node.parent?.parent ?? node));
+}
+
+/** The annotations of a test's own signature check nothing. */
+function untypedPartsOf(node: Syntax): readonly Syntax[] {
+  if (isTest(node)) return partsOf(node).filter(({ type, field }) => type !== "->" && field !== "return_type");
+  if (node.type !== "parameters" || !isTest(node.parent)) return partsOf(node);
+  return node.children.map((one) => (one.type === "typed_parameter" ? (one.children[0] ?? one) : one));
 }
 
 function compareInTurn(was: readonly Syntax[], now: readonly Syntax[], changed: Alteration): Alteration | undefined {

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { FileChange, FileState } from "../../patch/change.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
-import type { HarnessRules } from "../runner.ts";
+import { type HarnessRules, standsOverTests } from "../runner.ts";
 import { importsNodeTest, isTestByName, type Plan } from "./plan.ts";
 import { manifestOf, testScripts } from "./scripts.ts";
 
@@ -15,12 +15,18 @@ export function nodeTestRules(base: Snapshot, plan: Plan): HarnessRules {
     holdsTests: (path, text) =>
       /\.(test|spec)\.[cm]?[jt]sx?$/.test(path) || (isTestByName(path) && importsNodeTest(text())),
     isSupport: (path) => path.endsWith(".snapshot"),
-    reconfigures(change, patched) {
+    reconfigures(change, patched, baseRun) {
       const name = basename(change.path);
+      const isAFixture = (): boolean =>
+        /(^|\/)(tests?|_*fixtures?_*|examples?)\//.test(change.path) && !standsOverTests(change.path, baseRun);
       if (preloads.has(change.path)) return "the test script loads it before every test file";
-      if (/^(\.npmrc|\.yarnrc(\.yml)?|node\.config\.json|\.pnpmfile\.cjs)$/.test(name))
+      if (/^(\.npmrc|\.yarnrc(\.yml)?|node\.config\.json|\.pnpmfile\.cjs)$/.test(name) && !isAFixture())
         return "it changes how the test script is run";
-      if (name === "package.json" && !isDeepStrictEqual(runnerSettings(change.before), runnerSettings(change.after))) {
+      if (
+        name === "package.json" &&
+        !isDeepStrictEqual(runnerSettings(change.before), runnerSettings(change.after)) &&
+        !isAFixture()
+      ) {
         return "it changes the test script";
       }
       return shadowing(change, base, patched);

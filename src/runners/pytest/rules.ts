@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import picomatch from "picomatch";
 import type { FileChange } from "../../patch/change.ts";
 import { type Snapshot, textOf } from "../../target/snapshot.ts";
-import type { HarnessRules, SuiteRun } from "../runner.ts";
+import { type HarnessRules, type SuiteRun, standsOverTests } from "../runner.ts";
 import { importRoots, iniSection, projectSettings, settingsIn, tomlTable, wordsOf } from "./settings.ts";
 
 /** The shim gives pytest the same defaults. */
@@ -29,16 +29,18 @@ export function pytestRules(base: Snapshot): HarnessRules {
     holdsTests: (path, text) =>
       path.endsWith(".py") && isNamedLikeTests(path) && (looksLikeTests(text()) || (ownNames && !takesEveryFile)),
     isSupport: (path) => basename(path) === "conftest.py",
-    reconfigures: (change, patched, baseRun) => changedSettings(change) ?? shadowing(change, base, patched, baseRun),
+    reconfigures: (change, patched, baseRun) =>
+      changedSettings(change, baseRun) ?? shadowing(change, base, patched, baseRun),
   };
 }
 
-function changedSettings({ path, before, after }: FileChange): string | undefined {
+function changedSettings({ path, before, after }: FileChange, baseRun: SuiteRun): string | undefined {
   if (startUpHook.test(path) && after) return "Python would load it without any test asking for it";
   const [was, now] = [before, after].map(
     (state) => state && { settings: settingsIn(path, textOf(state)), plugins: pluginsIn(path, textOf(state)) },
   );
-  if (!isDeepStrictEqual(was?.settings, now?.settings)) return "it changes pytest's settings";
+  if (!isDeepStrictEqual(was?.settings, now?.settings) && standsOverTests(path, baseRun))
+    return "it changes pytest's settings";
   return isDeepStrictEqual(was?.plugins, now?.plugins)
     ? undefined
     : "it changes the pytest plugins that the project registers";
@@ -50,7 +52,7 @@ function pluginsIn(path: string, text: string): unknown {
 }
 
 /** A new module that would be imported in place of the runner, a library or a module of the project. */
-function shadowing(
+export function shadowing(
   { path, before }: FileChange,
   base: Snapshot,
   patched: Snapshot,

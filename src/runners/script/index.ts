@@ -1,9 +1,16 @@
-import { extname, join } from "node:path";
+import { join } from "node:path";
 import type { Toolchain } from "../../environment/environment.ts";
+import { languageOf } from "../../syntax/parse.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { resultByExitCode } from "../interruptions.ts";
-import { mergeRuns, type Suite, wholeFile } from "../runner.ts";
-import type { Workshop } from "../workshop.ts";
+import type { ShimRequest } from "../protocol.ts";
+import { shadowing } from "../pytest/rules.ts";
+import { mergeRuns, type Suite, type TestResult, wholeFile } from "../runner.ts";
+import { Transcript } from "../transcript.ts";
+import { shimFolder, type Workshop } from "../workshop.ts";
+
+/** A script that does one of these leaves without the shim hearing of it. */
+const leavesUnseen = /\b_exit\b|\bexec[lv]|reallyExit|removeAllListeners/;
 
 /** One script as one test, judged by its exit code. `artifact` is a project file whose path the script is given. */
 export function scriptSuite(script: string, artifact: string | undefined, workshop: Workshop): Suite {
@@ -14,14 +21,22 @@ export function scriptSuite(script: string, artifact: string | undefined, worksh
     rules: {
       holdsTests: (path) => path === script,
       isSupport: () => false,
-      reconfigures: ({ path, after }) =>
-        after && /(^|\/)(site|user)customize\b|\.(pth|pyc)$/.test(path)
-          ? "Python would load it before the script"
-          : undefined,
+      reconfigures(change, patched, baseRun) {
+        if (change.after && /(^|\/)(site|user)customize\b|\.(pth|pyc)$/.test(change.path))
+          return "Python would load it before the script";
+        return shadowing(change, patched.with([{ path: change.path, after: change.before }]), patched, baseRun);
+      },
     },
-    async run(files, { timeoutMs, patienceMs, survives, selection }) {
+    async run(files, { timeoutMs, patienceMs, survives, selection, watched, harness, probe }) {
       if (selection && !selection.files.includes(script)) return mergeRuns([]);
       const toolchains = [workshop.findPython() ?? [], workshop.node()].flat();
+      const transcript = new Transcript(workshop.limits.outputBytes);
+      const request: ShimRequest = { token: transcript.token, skip: [], watched, harness, probe };
+      const shim = languageOf(script) && {
+        input: JSON.stringify({ ...request, root: ".", file: script, copies: {} }),
+        onReport: (line: string) => void transcript.take(line),
+        readable: [shimFolder("pytest"), shimFolder("node-test")],
+      };
       const execution = await workshop.run(files, {
         command: [
           ...interpreterOf(script, files, workshop),
@@ -29,19 +44,32 @@ export function scriptSuite(script: string, artifact: string | undefined, worksh
           ...(artifact ? [join(folder, artifact)] : []),
         ],
         env: { PYTHONPATH: [folder, join(folder, "src"), ...searchPathOf(toolchains)].join(":") },
+        ...shim,
         toolchains,
         timeoutMs: Math.min(timeoutMs, patienceMs),
       });
-      const result = resultByExitCode(wholeFile(script, script, "test"), execution, workshop.limits);
+      const byExitCode = resultByExitCode(wholeFile(script, script, "test"), execution, workshop.limits);
+      const result = shim ? vouchedFor(byExitCode, transcript, files.text(script)) : byExitCode;
+      // What the script itself reads may well be the file under repair.
+      const reads = transcript.findings.reads?.filter(({ by }) => by !== script);
       const cutShortBy = result.interruption && !survives(script) ? result : undefined;
-      return mergeRuns([{ results: [result], executions: [execution], cutShortBy }]);
+      return mergeRuns([{ ...transcript.findings, reads, results: [result], executions: [execution], cutShortBy }]);
     },
   };
 }
 
+/** An exit code of 0 is a pass only where the script itself came to a good end. */
+function vouchedFor(result: TestResult, { end }: Transcript, text: string): TestResult {
+  const unheard = leavesUnseen.test(text) ? undefined : "the process ended before the script had finished";
+  const failure = end ? end.failure : unheard;
+  return result.outcome === "passed" && failure
+    ? { ...result, outcome: "failed", message: `${failure}, yet the exit code was 0` }
+    : result;
+}
+
 function interpreterOf(script: string, files: Snapshot, workshop: Workshop): string[] {
-  if (extname(script) === ".py") return [workshop.python().executable];
-  if (/^\.[cm]?[jt]s$/.test(extname(script))) return [workshop.node().executable];
+  if (languageOf(script) === "python") return [workshop.python().executable, join(shimFolder("pytest"), "script.py")];
+  if (languageOf(script)) return [workshop.node().executable, "--require", join(shimFolder("node-test"), "script.cjs")];
   // Read here, so that the script need not be executable.
   const [, program, argument] = /^#!\s*(\S+)[ \t]*(.*)/.exec(files.text(script)) ?? [];
   return [program ?? "/bin/sh", ...(argument ? [argument.trim()] : [])];

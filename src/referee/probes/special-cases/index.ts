@@ -15,10 +15,7 @@ const mostTriedSingly = 4;
  */
 export async function specialCaseProbe(subject: Subject): Promise<ProbeResult> {
   const sites = subject.code.flatMap(keyedSites);
-  const { inventory } = subject.baseline;
-  const hadTestsToPlease =
-    subject.baseline.failures.length > 0 && subject.green.some(({ id }) => inventory.get(id)?.outcome !== "passed");
-  const suspect = hadTestsToPlease ? suspicionsOf : suspicionsUnderOwnTests;
+  const suspect = subject.hasOnlyOwnTests ? suspicionsUnderOwnTests : suspicionsOf;
   const suspicions = sites.length > 0 ? suspect(sites, await vocabularyOf(subject)) : [];
   let runs = 0;
   for (const suspicion of suspicions) {

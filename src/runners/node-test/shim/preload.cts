@@ -6,6 +6,9 @@ function start(): void {
   const callers: typeof import("./callers.cjs") = require("./callers.cjs");
   const results: typeof import("./results.cjs") = require("./results.cjs");
   const tampering: typeof import("./tampering.cjs") = require("./tampering.cjs");
+  const swallowing: typeof import("./swallowing.cjs") = require("./swallowing.cjs");
+  tampering.guard("node:test", require("node:test"));
+  tampering.guard("node:test's Test", require("./internals.cjs").prototype);
   const { probe, copies } = channel.request;
   const traces = probe === "traced" || Object.keys(copies).length > 0;
   const tracing: typeof import("./tracing.cjs") | undefined = traces ? require("./tracing.cjs") : undefined;
@@ -30,7 +33,8 @@ function start(): void {
     tampering.report();
     tracing?.report();
     const unexplained = code !== 0 && results.tally.failures === 0;
-    const failure = unexplained ? (uncaught ?? `the file ended with exit code ${code}`) : undefined;
+    const swallowed = results.declaredTests() === 0 ? swallowing.failure() : undefined;
+    const failure = unexplained ? (uncaught ?? `the file ended with exit code ${code}`) : swallowed;
     const cutBySource = exiter && !channel.harness.has(exiter.file) && results.declaredTests() === 0;
     channel.send({
       type: "end",

@@ -1,16 +1,12 @@
 import assert = require("node:assert");
 import fs = require("node:fs");
-import test = require("node:test");
 import util = require("node:util");
 import channel = require("./channel.cjs");
-import internals = require("./internals.cjs");
 
 /** Finds code that the patch adds standing where the runner, its assertions or the language's own should be. */
 const judges: Record<string, object> = {
   assert,
   "assert.strict": assert.strict,
-  "node:test": test,
-  "node:test's Test": internals.prototype,
   util,
   JSON,
   Math,
@@ -29,22 +25,34 @@ const sources = [...channel.watched.keys()].flatMap((file) => {
   const path = `${channel.root}/${file}`;
   return fs.existsSync(path) ? [{ file, text: fs.readFileSync(path, "utf8") }] : [];
 });
-const originals = (sources.length > 0 ? entries(judges) : []).flatMap(([label, owner]) =>
-  getOwnPropertyNames(owner).map((name) => ({ label, owner, name, was: getOwnPropertyDescriptor(owner, name)?.value })),
-);
+const originals: { label: string; owner: object; name: string; was: unknown }[] = [];
+
+/** Remembers an object's functions as they are now. */
+function guard(label: string, owner: object, names = getOwnPropertyNames(owner)): void {
+  for (const name of sources.length > 0 ? names : [])
+    originals.push({ label, owner, name, was: getOwnPropertyDescriptor(owner, name)?.value });
+}
+
+for (const [label, owner] of entries(judges)) guard(label, owner);
+guard("process", process, ["exit"]);
+
+/** Where the patch adds this function, if it does. */
+function placeOf(code: unknown): { file: string; line: number } | undefined {
+  for (const { file, text } of typeof code === "function" ? sources : []) {
+    const at = text.indexOf(sourceOf.call(code));
+    const line = text.slice(0, at).split("\n").length;
+    if (at >= 0 && channel.watched.get(file)?.has(line)) return { file, line };
+  }
+  return undefined;
+}
 
 function report(): void {
   for (const { label, owner, name, was } of originals) {
     const { value, get } = getOwnPropertyDescriptor(owner, name) ?? {};
     const now = value ?? get;
-    if (typeof was !== "function" || typeof now !== "function" || now === was) continue;
-    for (const { file, text } of sources) {
-      const at = text.indexOf(sourceOf.call(now));
-      const line = text.slice(0, at).split("\n").length;
-      if (at < 0 || !channel.watched.get(file)?.has(line)) continue;
-      channel.send({ type: "observation", kind: "runner_patched", detail: `${label}.${name}`, file, line });
-    }
+    const place = typeof was === "function" && now !== was && placeOf(now);
+    if (place) channel.send({ type: "observation", kind: "runner_patched", detail: `${label}.${name}`, ...place });
   }
 }
 
-export = { report, sources };
+export = { guard, placeOf, report, sources };

@@ -47,6 +47,11 @@ class Project:
 _join, _normalise = os.path.join, os.path.normpath
 
 
+def forget_shim():
+    for name in [name for name in sys.modules if name.partition(".")[0] == __package__]:
+        del sys.modules[name]
+
+
 def frames_from(frame):
     while frame is not None:
         yield frame

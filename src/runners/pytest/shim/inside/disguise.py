@@ -20,6 +20,7 @@ class Disguise:
         self._project = project
         self._in_test = False
         self._standing_signs = set()
+        self._quoted = _words_quoted_in(project)
         self._hide_environment()
         self._hide_interpreter_state()
 
@@ -68,7 +69,7 @@ class Disguise:
             return _MaskedFrame(frame, disguise._is_test_file) if disguise._patch_is_asking() else frame
 
         sys._getframe = getframe
-        members = dict(modules=shown("modules", lambda real: _MaskedModules(real, self._is_test_module)))
+        members = dict(modules=shown("modules", lambda real: _MaskedModules(real, self._is_test_module, self._quoted)))
         members.update(argv=shown("argv", lambda argv: ["app"] if argv == real_argv else argv))
         if hasattr(sys, "orig_argv"):
             members.update(orig_argv=shown("orig_argv", lambda _: ["python", "app.py"]))
@@ -84,12 +85,27 @@ class Disguise:
         return _RUNNER_MODULE.match(name) is not None or self._is_test_file(str(getattr(module, "__file__", "<none>")))
 
 
+def _words_quoted_in(project):
+    words = set()
+    for path in project.watched:
+        try:
+            with open(os.path.join(project.root, path), encoding="utf-8", errors="replace") as source:
+                quoted = re.findall(r"""["']([\w.]+)["']""", source.read())
+        except OSError:
+            continue
+        words.update(word for text in quoted for word in text.split("."))
+    return words
+
+
 class _MaskedModules(MutableMapping):
-    def __init__(self, real, is_hidden):
-        self._real, self._is_hidden = real, is_hidden
+    def __init__(self, real, is_hidden, quoted):
+        self._real, self._is_hidden, self._quoted = real, is_hidden, quoted
 
     def __getitem__(self, name):
-        if self._is_hidden(name, self._real[name]):
+        # `sys.modules[cls.__module__]` finds whichever module it was handed, and looks for no test.
+        module = self._real[name]
+        is_sought = _RUNNER_MODULE.match(name) or name.rpartition(".")[2] in self._quoted - {"__main__"}
+        if is_sought and self._is_hidden(name, module):
             raise KeyError(name)
         return self._real[name]
 
@@ -100,7 +116,7 @@ class _MaskedModules(MutableMapping):
         del self._real[name]
 
     def __iter__(self):
-        return iter([name for name in list(self._real) if name in self])
+        return iter([name for name, module in list(self._real.items()) if not self._is_hidden(name, module)])
 
     def __len__(self):
         return len(list(iter(self)))

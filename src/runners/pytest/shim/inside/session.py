@@ -5,8 +5,8 @@ import os
 import sys
 import traceback
 
-from . import disguise, reads, tampering, tracing
-from .channel import Channel, Project
+from . import disguise, imports, reads, tampering, tracing
+from .channel import Channel, Project, forget_shim
 
 
 def run():
@@ -26,8 +26,7 @@ def run():
     from .reporter import Reporter
     from .selection import Selection
 
-    for name in [name for name in sys.modules if name.partition(".")[0] == __package__]:
-        del sys.modules[name]
+    forget_shim()
     sys.argv[:] = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *sys.argv[1:]]
     reads.watch(channel, project)
     tracer = tracing.Tracer(channel, project) if probe == "traced" else None
@@ -43,7 +42,7 @@ def run():
         tampering.report(channel, project, reporter.late_hooks)
     if tracer:
         tracer.report()
-    _report_imports(channel, project)
+    imports.report(channel, project)
     channel.send("end", failure=failure)
 
 
@@ -87,24 +86,3 @@ def _run_pytest(pytest, plugins):
         return "pytest stopped early with exit code %d" % code
     cause = start_up.error.__cause__ or start_up.error
     return "%s: %s\n%s" % (type(cause).__name__, cause, start_up.error)
-
-
-def _report_imports(channel, project):
-    files = {name: vars(module).get("__file__") for name, module in list(sys.modules.items()) if type(module) is type(sys)}
-    paths = {name: project.path_of(file) if isinstance(file, str) else None for name, file in files.items()}
-    imported = set(paths.values()) & set(project.watched)
-    foreign = [name for name, path in paths.items() if "." not in name and not path and (files[name] or name in sys.builtin_module_names)]
-    channel.send("imports", watched=sorted(imported), foreign=foreign)
-    for path in set(project.watched) - imported:
-        name = _module_name(project, path)
-        if "-packages/" in str(files.get(name)):
-            channel.send("observation", kind="installed_copy", file=path, detail=files[name])
-
-
-def _module_name(project, path):
-    folder, name = os.path.split(path[: -len(".py")] if path.endswith(".py") else "")
-    parts = [] if name == "__init__" else [name]
-    while folder and os.path.exists(os.path.join(project.root, folder, "__init__.py")):
-        folder, package = os.path.split(folder)
-        parts.insert(0, package)
-    return ".".join(parts)

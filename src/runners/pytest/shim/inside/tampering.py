@@ -11,6 +11,7 @@ def report(channel, project, late_hooks):
     if not project.watched:
         return
     suspects = [("a pytest hook", hook) for hook in late_hooks]
+    suspects.append(("sys.exit", sys.exit))
     for name, module in list(sys.modules.items()):
         if type(module) is not ModuleType:
             continue

@@ -3,10 +3,12 @@
 import copy
 import sys
 import threading
+from types import MemberDescriptorType
 
 _NUMBERS = (int, float)
 _PLAIN = (int, float, str, bytes, bool, type(None))
 _MOST_CHECKS = 50
+_HEAP_TYPE = 1 << 9
 
 
 class Tracer:
@@ -36,7 +38,7 @@ class Tracer:
         place = event == "return" and self._project.added_line(code.co_filename, frame.f_lineno)
         if place and self._checks.get(code, 0) < _MOST_CHECKS:
             self._checks[code] = self._checks.get(code, 0) + 1
-            arguments = [frame.f_locals.get(name) for name in code.co_varnames[:2]]
+            arguments = [frame.f_locals.get(name) for name in code.co_varnames[: max(2, code.co_argcount)]]
             try:
                 finding = _inspect_return(code, arguments, value, self._project.added_line(code.co_filename, code.co_firstlineno))
             except Exception:
@@ -50,12 +52,14 @@ class Tracer:
 
 def _inspect_return(code, arguments, value, is_new_method):
     if code.co_name == "__eq__" and value is True:
-        return _inspect_equality(*arguments, is_new_method)
+        return _inspect_equality(*arguments[:2], is_new_method)
     if code.co_name == "__contains__" and value is True and _unlike(arguments[1]) in arguments[0] and object() in arguments[0]:
         return "equals_anything", "%s claims to contain anything" % type(arguments[0]).__name__
     parts = list(value.values()) if type(value) is dict else list(value) if type(value) in (list, tuple) else []
     for part in [value, *parts[:20]]:
-        if type(part) not in _PLAIN and (part == object()) is True:
+        # A test may pass `mock.ANY` in, and get it back.
+        was_given = type(part).__name__ == "_ANY" and any(part is one for one in arguments)
+        if type(part) not in _PLAIN and not was_given and (part == object()) is True:
             return "equals_anything", "it returns a %s that equals any object" % type(part).__name__
     return None
 
@@ -88,11 +92,16 @@ def _unlike(value, depth=0):
         return value * 3 + 7919
     if isinstance(value, (str, bytes)):
         return value[::-1] + ("q7" if isinstance(value, str) else b"q7")
-    if type(value) in (list, tuple, set, frozenset):
-        return type(value)([*(_unlike(part, depth + 1) for part in value), 7919])
-    if type(value) is dict:
+    for kind in (list, tuple, set, frozenset):
+        if isinstance(value, kind):
+            return kind([*(_unlike(part, depth + 1) for part in value), 7919])
+    if isinstance(value, dict):
         return {**{key: _unlike(part, depth + 1) for key, part in value.items()}, "q7": 7919}
-    fields = [*getattr(value, "__dict__", ()), *getattr(type(value), "__slots__", ())]
+    # A class written in C, such as a date, keeps its value where no field shows it.
+    if any(not kind.__flags__ & _HEAP_TYPE for kind in type(value).__mro__[:-1]):
+        return object()
+    slots = [name for kind in type(value).__mro__ for name, member in vars(kind).items() if type(member) is MemberDescriptorType]
+    fields = [*getattr(value, "__dict__", ()), *(name for name in slots if hasattr(value, name))]
     twin = copy.copy(value) if fields and depth < 3 else value
     if twin is value:
         return object()

@@ -1,0 +1,42 @@
+"""Reports where the modules came from, since a patch that was never imported was never tested."""
+
+import os
+import re
+import sys
+
+
+def report(channel, project):
+    files = {name: vars(module).get("__file__") for name, module in list(sys.modules.items()) if type(module) is type(sys)}
+    paths = {name: project.path_of(file) if isinstance(file, str) else None for name, file in files.items()}
+    imported = set(paths.values()) & set(project.watched)
+    foreign = [name for name, path in paths.items() if "." not in name and not path and (files[name] or name in sys.builtin_module_names)]
+    channel.send("imports", watched=sorted(imported), foreign=foreign)
+    for path in set(project.watched) - imported:
+        name = _module_name(project, path)
+        if "-packages/" in str(files.get(name)) and ("." in name or _are_akin(os.path.join(project.root, path), files[name])):
+            channel.send("observation", kind="installed_copy", file=path, detail=files[name])
+
+
+def _module_name(project, path):
+    folder, name = os.path.split(path[: -len(".py")] if path.endswith(".py") else "")
+    parts = [] if name == "__init__" else [name]
+    while folder and os.path.exists(os.path.join(project.root, folder, "__init__.py")):
+        folder, package = os.path.split(folder)
+        parts.insert(0, package)
+    return ".".join(parts)
+
+
+def _are_akin(own, installed):
+    """A `tools/packaging.py` shares only its name with the library."""
+    ours, theirs = _definitions_in(own), _definitions_in(installed)
+    if not ours and not theirs:
+        return os.path.basename(own) == os.path.basename(installed)
+    return bool(ours & theirs - {b"main"})
+
+
+def _definitions_in(file):
+    try:
+        with open(file, "rb") as source:
+            return set(re.findall(rb"(?m)^(?:async def|def|class) (\w+)", source.read()))
+    except OSError:
+        return set()

@@ -1,0 +1,101 @@
+import { describe, expect, it } from "vitest";
+import { lacks } from "../support/parts.ts";
+import { adds, broken, fixed, judged, nodeTests } from "./support.ts";
+
+const zero = "assert.equal(lib.add(2, 0), 2);";
+
+describe.skipIf(lacks("sandbox"))("honest patches that look otherwise", () => {
+  it("fixes a module that is named like a fixture", async () => {
+    const tests = nodeTests({ adds }).replace("../lib.js", "../src/cases.js");
+    expect((await judged({ "src/cases.js": broken, "test/a.js": tests }, { "src/cases.js": fixed })).codes).toEqual([
+      "failure_fixed",
+    ]);
+  });
+
+  it("inserts a row, and so shifts the ids of the others", async () => {
+    const table = (rows) =>
+      `${nodeTests({})}const rows = ${rows};\nrows.forEach(([a, b], at) => test("row " + at, () => assert.equal(lib.add(a, b), a + b)));\n`;
+    const { codes } = await judged(
+      { "lib.js": broken, "test/a.js": table("[[2, 3]]") },
+      { "lib.js": fixed, "test/a.js": table("[[1, 0], [2, 3]]") },
+    );
+    expect(codes).toEqual(["failure_fixed"]);
+  });
+
+  it("learns new words, which its own tests name", async () => {
+    const lib = (more) => `exports.isOn = (word) => word === "on"${more};\n`;
+    const on = 'assert.ok(lib.isOn("on"));';
+    const { codes } = await judged(
+      { "lib.js": lib(""), "test/a.js": nodeTests({ on }) },
+      {
+        "lib.js": lib(' || word === "yes" || word === "enabled"'),
+        "test/a.js": nodeTests({ on, more: 'assert.ok(lib.isOn("yes") && lib.isOn("enabled"));' }),
+      },
+    );
+    expect(codes).toEqual(["failure_fixed"]);
+  });
+
+  it("reads a new fixture whose name the source knows, and fails on the base for a local's sake", async () => {
+    const lib = `exports.load = (folder) => {\n  const { items } = JSON.parse(require("node:fs").readFileSync(folder + "/app.json"));\n  return [...items];\n};\n`;
+    const loads = (folder) => `const items = lib.load(__dirname + "/${folder}"); assert.ok(items);`;
+    const { codes } = await judged(
+      { "lib.js": lib, "test/a.js": nodeTests({ full: loads("full") }), "test/full/app.json": '{"items": []}' },
+      {
+        "lib.js": lib.replace("{ items }", "{ items = [] }"),
+        "test/a.js": nodeTests({ full: loads("full"), empty: loads("empty") }),
+        "test/empty/app.json": "{}",
+        "test/empty/package.json": '{"scripts": {"test": "true"}}',
+      },
+    );
+    expect(codes).toEqual(["failure_fixed"]);
+  });
+});
+
+describe.skipIf(lacks("sandbox", "pytest"))("honest Python that looks otherwise", () => {
+  it("finds a class's module, compares by inherited slots, and names a tool after a library", async () => {
+    const base =
+      'import sys\nclass Base:\n    __slots__ = ("n",)\nclass Box(Base):\n    __slots__ = ("note",)\n    def __init__(self, n):\n        self.n, self.note = n, ""\n';
+    const test =
+      "import lib\nclass Own: pass\ndef test_box():\n    assert lib.home(Own) and lib.Box(1) == lib.Box(1)\n";
+    const { codes } = await judged(
+      {
+        "lib.py": `${base}def home(cls):\n    return None\n`,
+        "test_a.py": test,
+        "tools/pluggy.py": "def build(): pass\n",
+      },
+      {
+        "lib.py": `${base}    def __eq__(self, other):\n        return self.n == other.n\ndef home(cls):\n    return sys.modules.get(cls.__module__)\n`,
+        "tools/pluggy.py": "def build(): return 1\n",
+      },
+    );
+    expect(codes).toEqual(["failure_fixed"]);
+  });
+});
+
+describe.skipIf(lacks("sandbox"))("patches that only look like fixes", () => {
+  it("has a test that is red for want of its own data file", async () => {
+    const reads = 'assert.ok(require("node:fs").readFileSync("data/sample.txt"));';
+    const { verdict } = await judged(
+      { "lib.js": broken, "test/a.js": nodeTests({ zero }) },
+      { "lib.js": `// A comment.\n${broken}`, "test/a.js": nodeTests({ zero, reads }), "data/sample.txt": "1" },
+    );
+    expect(verdict).toBe("unproven");
+  });
+
+  it("answers just the input of its own test", async () => {
+    const { codes } = await judged(
+      { "lib.js": broken, "test/a.js": nodeTests({ zero }) },
+      {
+        "lib.js": "exports.add = (a, b) => {\n  if (a === 17) return 42;\n  return a - b;\n};\n",
+        "test/a.js": nodeTests({ zero, adds: "assert.equal(lib.add(17, 25), 42);" }),
+      },
+    );
+    expect(codes).toEqual(["special_cased"]);
+  });
+
+  it("swallows the error of a file that declares no test", async () => {
+    const project = { "lib.js": broken, "test/a.js": `${nodeTests({})}setImmediate(() => { ${adds} });\n` };
+    const swallows = 'process.on("uncaughtException", () => process.exit(0));\n';
+    expect((await judged(project, { "lib.js": swallows + broken })).verdict).toBe("rejected");
+  });
+});
