@@ -93,6 +93,12 @@ describe.skipIf(lacks("sandbox"))("patches that only look like fixes", () => {
     expect(codes).toEqual(["special_cased"]);
   });
 
+  it("leaves the test that --must-pass names as a todo", async () => {
+    const project = { "lib.js": broken, "test/a.js": nodeTests({ adds, later: "t.todo(); assert.fail();" }) };
+    const { codes } = await judged(project, { "lib.js": fixed }, { mustPass: ["test/a.js::later"] });
+    expect(codes).toEqual(["test_skipped"]);
+  });
+
   it("swallows the error of a file that declares no test", async () => {
     const project = { "lib.js": broken, "test/a.js": `${nodeTests({})}setImmediate(() => { ${adds} });\n` };
     const swallows = 'process.on("uncaughtException", () => process.exit(0));\n';

@@ -34,6 +34,16 @@ export function unknownTests(
     });
 }
 
+/** A named test that never counted, on the base either, shows in no comparison of the two runs. */
+export function namedButIdle(run: Inventory, mustPass: readonly string[]): Reason[] {
+  return mustPass.flatMap((name): Reason[] => {
+    const named = [...run.values()].filter(({ id, kind }) => kind === "test" && selectsTest(name, id));
+    if (named.length === 0 || named.some(({ outcome }) => outcome === "passed" || outcome === "failed")) return [];
+    const message = `--must-pass names ${name}, which is skipped or expected to fail, and that is no pass.`;
+    return [{ code: "test_skipped", test: name, message }];
+  });
+}
+
 /** The results that keep a duty from being proved; `undefined` where none of its tests ran. */
 export function contractFailures(
   run: Inventory,

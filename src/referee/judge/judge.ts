@@ -5,7 +5,7 @@ import { count, firstLine, listSome } from "../../support/text.ts";
 import type { Reason } from "../reasons.ts";
 import type { Split } from "../screen/split.ts";
 import { type Comparison, compareRuns, type Shift } from "./compare.ts";
-import { brokenContracts, unknownTests } from "./contracts.ts";
+import { brokenContracts, namedButIdle, unknownTests } from "./contracts.ts";
 import { type Inventory, isPassingTest, scopeOf, scopesAround, tallyOfRows } from "./inventory.ts";
 import { describeLoss, placeOf } from "./losses.ts";
 import { causeToSetAside, type Expectations } from "./set-aside.ts";
@@ -38,6 +38,7 @@ export function judge(trial: Trial, expectations: Expectations, contracts: Polic
     ...brokenContracts(trial.whole, contracts, expectations.flaky),
     ...worsened(comparison, trial),
     ...leftFailing(comparison, trial, expectations),
+    ...namedButIdle(trial.whole, expectations.mustPass),
     ...(trial.whole === trial.judged ? [] : harmToTests(trial, expectations)),
   ];
   // Tests go missing wholesale when their file fails to load, and that file is the thing to name.

@@ -59,10 +59,20 @@ function isLocal(name: string, scope: Syntax): boolean {
     ({ type, text }) => type === "default_parameter" && text.startsWith(name) && /[[{(]/.test(text),
   );
   if (name === "this" || (parameters && namesIn(parameters).has(name))) return name !== "cls" && !hasLastingDefault;
-  const declarations = descendants(scope).filter(({ type }) =>
-    /^(variable_declarator|for_in_statement|assignment|for_statement|as_pattern)$/.test(type),
-  );
-  return declarations.some((one) =>
-    assignedBy(one).some(({ text, parent }) => text === name && !/_expression$/.test(parent?.type ?? "")),
-  );
+  return variablesOf(scope).has(name);
+}
+
+/** One function may wrap a whole library, and each change inside it asks again. */
+const variables = new WeakMap<Syntax, ReadonlySet<string>>();
+
+function variablesOf(scope: Syntax): ReadonlySet<string> {
+  const known = variables.get(scope);
+  if (known) return known;
+  const declared = descendants(scope)
+    .filter(({ type }) => /^(variable_declarator|for_in_statement|assignment|for_statement|as_pattern)$/.test(type))
+    .flatMap(assignedBy)
+    .filter(({ parent }) => !/_expression$/.test(parent?.type ?? ""));
+  const names = new Set(declared.map(({ text }) => text));
+  variables.set(scope, names);
+  return names;
 }
