@@ -14,8 +14,11 @@ export interface Subject {
   /** The patch's tests over the base's source, and how they did. */
   readonly control: Snapshot;
   readonly controlResults: Inventory;
+  readonly controlReads: SuiteRun["reads"];
   /** The tests that turned green. */
   readonly green: readonly TestResult[];
+  /** Whether they are all the patch's own. */
+  readonly hasOnlyOwnTests: boolean;
   readonly source: readonly FileChange[];
   readonly code: readonly AddedCode[];
   /** The run of the whole patch. */

@@ -1,3 +1,4 @@
+import { times } from "../../support/collections.ts";
 import { listSome } from "../../support/text.ts";
 import { languageOf, type Syntax } from "../../syntax/parse.ts";
 import { isDocstring } from "../../syntax/walk.ts";
@@ -11,16 +12,19 @@ export async function traceProbe(subject: Subject): Promise<ProbeResult> {
   const whole = subject.baseline.durationMs <= longestTracedSuiteMs;
   const run = await subject.run(subject.patched, { ...(whole ? {} : greenFiles(subject)), probe: "traced" });
   const scope = whole ? "No test ran" : "No test in the files that turned green ran";
-  const notes = (run.cutShortBy ? [] : subject.code.filter(({ file }) => languageOf(file))).flatMap(
-    ({ file, nodes }) => {
+  // A script often starts the project as another process, where no line is seen.
+  const sawAll = !run.cutShortBy && subject.baseline.set.suite.name !== "script";
+  const notes = subject.code
+    .filter(({ file }) => sawAll && languageOf(file))
+    .flatMap(({ file, nodes }) => {
       const executed = new Set(run.executed.filter((one) => one.file === file).flatMap(({ lines }) => lines));
-      const ran = ({ line, endLine }: Syntax): boolean => [...executed].some((one) => line <= one && one <= endLine);
+      const ran = ({ line, endLine }: Syntax): boolean =>
+        times(endLine - line + 1, (at) => line + at).some((one) => executed.has(one));
       const missed = new Set(nodes.filter((node) => isStatement(node) && !ran(node)).map(({ line }) => String(line)));
       return missed.size > 0
         ? [`${scope} ${file} at ${missed.size > 1 ? "lines" : "line"} ${listSome([...missed], 30)}.`]
         : [];
-    },
-  );
+    });
   return { probe: "trace", runs: 1, reasons: reasonsFromObservations(run, subject.baseline.run), notes };
 }
 
