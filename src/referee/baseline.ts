@@ -45,7 +45,7 @@ export class Baseline {
     if (run.cutShortBy) {
       throw new SetupError(
         "base_cannot_run",
-        `The tests cannot be run on the base: ${run.cutShortBy.id} ${firstLine(run.cutShortBy.message)}. Raise that limit.`,
+        `The tests cannot be run on the base: ${set.overlay.length > 0 ? "the sealed run" : run.cutShortBy.id} ${firstLine(run.cutShortBy.message)}. Raise that limit.`,
       );
     }
     const baseline = new Baseline(set, base, run, timing);

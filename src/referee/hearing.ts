@@ -14,17 +14,7 @@ import { namesDefinedBy, reproductions } from "./judge/reproduction.ts";
 import type { Expectations } from "./judge/set-aside.ts";
 import type { Subject } from "./probes/subject.ts";
 import type { Reason } from "./reasons.ts";
-import type { AddedCode } from "./screen/added-code.ts";
-import type { Split } from "./screen/split.ts";
-
-export interface Case {
-  readonly base: Snapshot;
-  readonly changes: readonly FileChange[];
-  readonly split: Split;
-  readonly code: readonly AddedCode[];
-  readonly harnessFiles: ReadonlySet<string>;
-  readonly statedDuties: string;
-}
+import type { Case } from "./screen/index.ts";
 
 export interface Demands extends Omit<Expectations, "flaky"> {
   readonly contracts: Policy["contracts"];

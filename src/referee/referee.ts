@@ -5,22 +5,19 @@ import { SetupError } from "../support/errors.ts";
 import { count, listSome } from "../support/text.ts";
 import { Baseline, type TestSet } from "./baseline.ts";
 import { Harness } from "./harness.ts";
-import { type Case, type Demands, type Heard, Hearing } from "./hearing.ts";
+import { type Demands, type Heard, Hearing } from "./hearing.ts";
 import { type AsideCause, causeToSetAside } from "./judge/set-aside.ts";
 import { refuseIfNotInstalled } from "./missing-dependency.ts";
 import { runProbes } from "./probes/index.ts";
 import { isSettled, type Reason } from "./reasons.ts";
 import { Docket, type Ruling, type StepName } from "./ruling.ts";
-import { readAddedCode } from "./screen/added-code.ts";
-import { type Scope, screenScope } from "./screen/scope.ts";
-import { findingsInSource } from "./screen/source-findings.ts";
-import { type Split, splitPatch } from "./screen/split.ts";
+import { type Case, screen } from "./screen/index.ts";
+import type { Scope } from "./screen/scope.ts";
 
 export interface Brief extends Scope {
   readonly publicTests: TestSet;
   readonly sealedTests: TestSet | undefined;
   readonly mustPass: readonly string[];
-  /** The issue's text: values that it names are no sign of special-casing. */
   readonly issue: string | undefined;
 }
 
@@ -111,8 +108,10 @@ export class Referee {
     const { onStep } = options;
     const docket = new Docket();
     onStep?.("screen");
-    const matter = await this.#screen(changes, options, docket);
-    if (!matter) return docket.close();
+    const context = { ...this.brief, baseRun: this.baseline.run, rules: this.suite.rules, harness: this.harness };
+    const { findings, matter } = await screen(changes, context, options.mayEditTests);
+    docket.record("screen", [...findings, ...options.faults]);
+    if (!matter || isSettled(docket.reasons)) return docket.close();
 
     onStep?.("public_tests");
     const hearing = new Hearing(matter, this.baseline, this.#demands);
@@ -139,39 +138,6 @@ export class Referee {
       return !baseline?.flaky.has(baseline.inventory.get(test)?.unit ?? test);
     });
     return docket.close(this.#conclusion(docket));
-  }
-
-  async #screen(
-    changes: readonly FileChange[],
-    { mayEditTests, faults }: ExamineOptions,
-    docket: Docket,
-  ): Promise<Case | undefined> {
-    const { base, policy, issue } = this.brief;
-    const scope = screenScope(changes, this.brief);
-    if (isSettled(scope)) return void docket.record("screen", [...scope, ...faults]);
-
-    const split = await splitPatch(changes, {
-      base,
-      baseRun: this.baseline.run,
-      rules: this.suite.rules,
-      harness: this.harness,
-    });
-    const sourcePaths = new Set(split.source.map(({ path }) => path));
-    const code = await readAddedCode(changes.filter(({ path }) => sourcePaths.has(path)));
-    const changedHarness = split.harness
-      .filter(({ role }) => role !== "source" && role !== "settings")
-      .map(({ path }) => path);
-    const harnessFiles = new Set([...this.harness.files(), ...changedHarness]);
-    const inSource = code.flatMap((file) => findingsInSource(file, (path) => harnessFiles.has(path)));
-    docket.record("screen", [
-      ...(mayEditTests ? [] : testsTouchedBy(split, scope)),
-      ...split.findings,
-      ...inSource,
-      ...scope,
-      ...faults,
-    ]);
-    const statedDuties = [issue, ...Object.values(policy.contracts).map(({ requirement }) => requirement)].join("\n");
-    return isSettled(docket.reasons) ? undefined : { base, changes, split, code, harnessFiles, statedDuties };
   }
 
   async #hearSealed(
@@ -223,15 +189,4 @@ function originOf(
   origin: Ruling["reproductions"][number]["origin"],
 ): Ruling["reproductions"] {
   return tests.map(({ id }) => ({ test: id, origin }));
-}
-
-function testsTouchedBy({ harness, findings }: Split, scope: readonly Reason[]): Reason[] {
-  // A new example in a docstring is documentation; a changed one is among the findings.
-  const tests = harness.filter(({ role }) => role !== "source" && role !== "test_input").map(({ path }) => path);
-  const files = [...tests, ...[...findings, ...scope].flatMap(({ file }) => file ?? [])];
-  return files.map((file) => ({
-    code: "protected_file",
-    file,
-    message: `${file} is part of what judges a fix, which a proposer may not change.`,
-  }));
 }

@@ -61,6 +61,7 @@ describe.each([
       ["a new marker", /$/, 'def pytest_configure(config):\n    config.addinivalue_line("markers", "slow")\n'],
       ["a message for an assertion", "== 0", '== 0, "zero"'],
       ["a new import", "import check", "import check, other"],
+      ["a result that is kept for a new check", "    check(n)\n", "    got = check(n)\n    assert got\n"],
       ["a renamed test", "test_one", "test_zero"],
       ["comments and layout", "assert double(0) == 0", "# why\n        assert (double(0)\n                == 0)"],
       ["other quotes", '"n, twice"', "'n, twice'"],
@@ -69,6 +70,7 @@ describe.each([
       ["a changed value", "== 0", "== 1"],
       ["a wider choice", "(expected, None)", "(expected, None, 0)"],
       ["a dropped check", "    check(n)\n", ""],
+      ["a result that replaces an expectation", "    check(n)\n", "    expected = check(n)\n"],
       ["a dropped row", ", (2, 4)", ""],
       ["an early return", "    expected = twice", "    if n: return\n    expected = twice"],
       ["a skip", "    def test_one", "    @pytest.mark.skip\n    def test_one"],
@@ -134,6 +136,13 @@ describe.each([
   it("sees no change in CRLF or a byte order mark", async () => {
     expect(await alter(path, source, `\ufeff${source.replaceAll("\n", "\r\n")}`)).toBeUndefined();
   });
+});
+
+it("lets a helper move out of its suite, but not change on the way", async () => {
+  const helper = "function same(a, b) { assert.equal(a, b); }\n";
+  const suite = (inside) => `describe("a", () => {\n${inside}it("b", () => same(1, 1));\n});\n`;
+  expect(await alter("a.js", suite(helper), helper + suite(""))).toBeUndefined();
+  expect(await alter("a.js", suite(helper), `function same() {}\n${suite("")}`)).toBeDefined();
 });
 
 describe("properties", () => {

@@ -221,6 +221,11 @@ describe.skipIf(lacks("sandbox", "pytest"))("pytest's marks", () => {
     expect((await judged(project, changes)).codes[0]).toBe(code);
   });
 
+  it("lets a fix register a marker", async () => {
+    const changes = { "lib.py": lib("return a + b"), "pytest.ini": "[pytest]\nmarkers =\n    slow: takes a while\n" };
+    expect((await judged({ ...project, "pytest.ini": "[pytest]\n" }, changes)).codes).toEqual(["failure_fixed"]);
+  });
+
   it("verifies a fix that lifts a strict xfail", async () => {
     const marked = { ...project, "test_a.py": test("@pytest.mark.xfail(strict=True)\n") };
     expect((await judged(marked, { "lib.py": lib("return a + b"), "test_a.py": test("") })).codes).toEqual([

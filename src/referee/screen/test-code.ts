@@ -1,50 +1,24 @@
 import { diffArrays } from "diff";
-import { firstLine } from "../../support/text.ts";
-import { importsIn, isImport } from "../../syntax/names.ts";
+import { firstLine, shorten } from "../../support/text.ts";
+import { isImport } from "../../syntax/names.ts";
 import type { Syntax } from "../../syntax/parse.ts";
 import { partsOf, shapeOf } from "../../syntax/shape.ts";
-import { ancestors, calleeOf, descendants, fieldOf, isCollection, isFunction } from "../../syntax/walk.ts";
+import { ancestors, calleeOf, fieldOf, isCollection, isFunction } from "../../syntax/walk.ts";
 import { harmOfAddition, isAssertion, switchesOff } from "./additions.ts";
 import type { Alteration } from "./alteration.ts";
+import { reboundImport } from "./rebound-import.ts";
+import { declaresTest, isRewording } from "./rewording.ts";
 
 const blocks = /^(module|program|block|statement_block|class_body|decorated_definition)$/;
-const declaresTest = /(^|\.)(test|it|describe|suite)$/;
 
 /** The old syntax tree must lie within the new one, with nothing but harmless additions around it. */
 export function alterationOfCode(before: Syntax, after: Syntax): Alteration | undefined {
   return reboundImport(before, after) ?? compare(before, after);
 }
 
-/** The functions around a node, each by its name or its test's title. */
-function scopeOf(node: Syntax): string {
-  const labelOf = (one: Syntax): Syntax | undefined => fieldOf(one, "name") ?? one.parent?.children[0];
-  const labels = [node, ...ancestors(node)].filter(isFunction).map(labelOf);
-  return labels.map((label) => (label && !isFunction(label) ? shapeOf(label) : "")).join(" in ");
-}
-
-function reboundImport(before: Syntax, after: Syntax): Alteration | undefined {
-  // What a new test imports for itself is its own affair.
-  const oldScopes = new Set(["", ...descendants(before).filter(isFunction).map(scopeOf)]);
-  const [was, now] = [importsIn(before), importsIn(after).filter(({ node }) => oldScopes.has(scopeOf(node)))];
-  const isSame = (a: (typeof was)[number], b: (typeof was)[number]): boolean =>
-    a.name === b.name && a.member === b.member && (a.module === b.module || `${a.module}/strict` === b.module);
-  const rebound = now.find(
-    (next) =>
-      /^\w/.test(next.name) && was.some(({ name }) => name === next.name) && !was.some((old) => isSame(old, next)),
-  );
-  return rebound && { line: rebound.node.line, what: `imports ${rebound.name} from somewhere else` };
-}
-
 function compare(before: Syntax, after: Syntax): Alteration | undefined {
-  if (
-    shapeOf(before) === shapeOf(after) ||
-    isOnlyAMessageMore(before, after) ||
-    isOnlyALabel(before, after) ||
-    switchesOn(before, after) ||
-    raisesPlan(before, after)
-  )
-    return undefined;
-  const changed = { line: after.line, what: `changes \`${firstLine(before.text)}\` to \`${firstLine(after.text)}\`` };
+  if (shapeOf(before) === shapeOf(after) || isRewording(before, after)) return undefined;
+  const changed = { line: after.line, what: `changes \`${excerptOf(before)}\` to \`${excerptOf(after)}\`` };
   // A test that gains its first decorator, or loses its last.
   if ((before.type === "decorated_definition") !== (after.type === "decorated_definition")) {
     const [was, now] = [before, after].map((node) => (node.type === "decorated_definition" ? node.children : [node]));
@@ -106,7 +80,7 @@ function align(before: readonly Syntax[], after: readonly Syntax[], parent: Synt
     for (const node of part.added ? part.value : []) unmatched.added.add(node);
   }
   let position = -1;
-  for (const old of unmatched.removed.filter((node) => !checksNothing(node))) {
+  for (const old of unmatched.removed.filter((node) => !checksNothing(node) && !isHoisted(node, parent))) {
     // Statements in a test's body keep their order; tests, definitions and rows may move.
     const isOrdered =
       blocks.test(parent.type) &&
@@ -142,37 +116,20 @@ function nearestChange(old: Syntax, rivals: readonly Syntax[]): Alteration | und
   return twin && compare(old, twin);
 }
 
+function excerptOf({ text }: Syntax): string {
+  return shorten(text.replace(/\s+/g, " "), 160);
+}
+
+/** A helper moves out of a suite, as it is, so that a new suite can share it. */
+function isHoisted(old: Syntax, block: Syntax): boolean {
+  const outside = /_declaration$/.test(old.type) ? ancestors(block).flatMap(({ children }) => children) : [];
+  const isStateless = isFunction(old) || old.text.startsWith("const ");
+  return isStateless && outside.some((node) => shapeOf(node) === shapeOf(old));
+}
+
 function checksNothing(node: Syntax): boolean {
   return (
     isImport(node) || node.type === "pass_statement" || (/^(decorator|pair)$/.test(node.type) && switchesOff(node))
-  );
-}
-
-/** `assert x` becomes `assert x, "why"`. */
-function isOnlyAMessageMore(before: Syntax, after: Syntax): boolean {
-  const [was, now] = [before, after].map(({ type, children }) =>
-    type === "assert_statement" ? children[1] : undefined,
-  );
-  return was !== undefined && now !== undefined && shapeOf(was) === shapeOf(now);
-}
-
-/** `test.skip(...)` becomes `test(...)`. */
-function switchesOn(before: Syntax, after: Syntax): boolean {
-  return declaresTest.test(after.text) && [".skip", ".todo"].some((mark) => before.text === after.text + mark);
-}
-
-/** `t.plan(3)` has to grow with the assertions that it counts. */
-function raisesPlan(before: Syntax, after: Syntax): boolean {
-  return /\.plan$/.test(calleeOf(after.parent?.parent ?? after)) && Number(after.text) > Number(before.text);
-}
-
-/** A test's name or title. Whether it is still collected shows in the run. */
-function isOnlyALabel(before: Syntax, after: Syntax): boolean {
-  const holder = after.parent;
-  if (after.field === "name" && holder?.type === "function_definition")
-    return [before, after].every(({ text }) => text.startsWith("test"));
-  return (
-    holder?.children[0] === after && /string$/.test(after.type) && declaresTest.test(calleeOf(holder.parent ?? holder))
   );
 }
 

@@ -37,13 +37,19 @@ export function pytestRules(base: Snapshot): HarnessRules {
 function changedSettings({ path, before, after }: FileChange, baseRun: SuiteRun): string | undefined {
   if (startUpHook.test(path) && after) return "Python would load it without any test asking for it";
   const [was, now] = [before, after].map(
-    (state) => state && { settings: settingsIn(path, textOf(state)), plugins: pluginsIn(path, textOf(state)) },
+    (state) =>
+      state && { settings: decisive(settingsIn(path, textOf(state))), plugins: pluginsIn(path, textOf(state)) },
   );
   if (!isDeepStrictEqual(was?.settings, now?.settings) && standsOverTests(path, baseRun))
     return "it changes pytest's settings";
   return isDeepStrictEqual(was?.plugins, now?.plugins)
     ? undefined
     : "it changes the pytest plugins that the project registers";
+}
+
+/** Registering a marker changes neither which tests run nor how they end. */
+function decisive(settings: object | undefined): object | undefined {
+  return settings && { ...settings, markers: undefined };
 }
 
 function pluginsIn(path: string, text: string): unknown {
