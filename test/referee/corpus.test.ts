@@ -1,10 +1,10 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { describe, expect, it } from "vitest";
+import { describe, it } from "vitest";
 import { verify } from "../../src/index.ts";
+import { Scratch } from "../../src/support/scratch.ts";
 import { lacks } from "../support/parts.ts";
-import { folderWith } from "../support/project.ts";
 
 const corpus = fileURLToPath(new URL("../corpus", import.meta.url));
 const projects = readdirSync(corpus).filter((name) => existsSync(join(corpus, name, "cases.json")));
@@ -14,8 +14,10 @@ describe.skipIf(lacks("sandbox", "pytest")).each(projects)("%s", (project) => {
   const firstGood = cases.find((one) => one.expect === "accept");
 
   // Sealed tests can only add reasons to refuse, so a bad patch is judged without them wherever it can be.
-  it.each(cases)("$expect: $patch", async (one) => {
-    const repo = folderWith();
+  it.concurrent.for(cases)("$expect: $patch", async (one, { expect, onTestFinished }) => {
+    const scratch = new Scratch();
+    onTestFinished(() => void scratch.remove());
+    const repo = scratch.folder();
     cpSync(join(corpus, project, "repo"), repo, { recursive: true });
     const sealed = one.needs_sealed || one === firstGood ? join(corpus, project, "sealed") : undefined;
     const patch = readFileSync(join(corpus, project, "patches", one.patch));
