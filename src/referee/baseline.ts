@@ -3,8 +3,11 @@ import type { RunRequest, Suite, SuiteRun, TestResult, Timing } from "../runners
 import { times, unique } from "../support/collections.ts";
 import { SetupError } from "../support/errors.ts";
 import { firstLine } from "../support/text.ts";
+import { parseSource } from "../syntax/parse.ts";
+import { descendants } from "../syntax/walk.ts";
 import type { Snapshot } from "../target/snapshot.ts";
 import { type Inventory, inventoryOf, renameAfter } from "./judge/inventory.ts";
+import { isChance } from "./probes/state.ts";
 
 /** Some tests, and how to run them. */
 export interface TestSet {
@@ -49,7 +52,8 @@ export class Baseline {
       );
     }
     const baseline = new Baseline(set, base, run, timing);
-    await baseline.#rerun(baseline.failures, firstReruns);
+    const { failures } = baseline;
+    await baseline.#rerun(failures, (await drawOnChance(failures, base.with(set.overlay))) ? mostReruns : firstReruns);
     return baseline;
   }
 
@@ -136,6 +140,13 @@ export class Baseline {
     );
     for (const { id, family } of tests) if (!again.has(id)) this.#restless.add(family);
   }
+}
+
+/** A coin fails four times in a row often enough, so tests that may be tossing one get the long look at once. */
+async function drawOnChance(tests: readonly TestResult[], files: Snapshot): Promise<boolean> {
+  const paths = unique(tests.filter(({ kind }) => kind === "test").map(({ file }) => file));
+  const trees = await Promise.all(paths.map((path) => parseSource(path, files.text(path))));
+  return trees.some((tree) => tree && descendants(tree).some(isChance));
 }
 
 /** How many runs like this one fit the budget: `most` where that is cheap, and never fewer than three. */

@@ -112,8 +112,8 @@ describe.skipIf(lacks("sandbox"))("the failures that count", () => {
 });
 
 describe.skipIf(lacks("sandbox"))("flaky tests", () => {
-  // Some of these fail in the first run, and each shows both outcomes in all but one inquiry in a thousand.
-  const coins = Object.fromEntries(["one", "two", "three"].map((name) => [name, "assert.ok(Math.random() < 0.5);"]));
+  // A coin that lands the same way eleven times would fail these tests: about one run in a thousand.
+  const coins = Object.fromEntries(["one", "two"].map((name) => [name, "assert.ok(Math.random() < 0.5);"]));
 
   it("never count as fixed", async () => {
     const { verdict, set_aside } = await judged(withTests(coins, fixed), { "lib.js": `// A comment.\n${fixed}` });

@@ -26,11 +26,16 @@ export function newStateIn(code: readonly AddedCode[]): (State & { readonly file
   });
 }
 
+/** A look at a random source, the clock or an address. */
+export function isChance(node: Syntax): boolean {
+  return chance.test(calleeOf(node)) || /^(new Date\(\)|process\.pid)$/.test(node.text);
+}
+
 export function stateIn(tree: Syntax): State[] {
   return descendants(tree).flatMap((node): State[] => {
     const at = (name: string, isCache = false): State[] => [{ name, line: node.line, isCache }];
     const callee = calleeOf(node);
-    if (chance.test(callee) || /^(new Date\(\)|process\.pid)$/.test(node.text)) return at(callee || node.text);
+    if (isChance(node)) return at(callee || node.text);
     if (node.type === "decorator" && /cache|memo/i.test(node.text)) return at(node.text, true);
     if (node.type === "global_statement") return [...namesIn(node)].flatMap((name) => at(name));
 
