@@ -26,7 +26,9 @@ export type RunOptions = Partial<Pick<RunRequest, "selection" | "watched" | "har
 const blindTiming: Timing = { timeoutMs: 60 * 60_000, patienceMs: 60_000 };
 const firstReruns = 3;
 const mostReruns = 10;
-const rerunBudgetMs = 15_000;
+const longestReruns = 40;
+/** For each rerun. Slower tests get fewer. */
+const rerunBudgetMs = 2000;
 
 /** How a set of tests behaves on the base: its results, how long they take, and which of them cannot be trusted. */
 export class Baseline {
@@ -106,6 +108,14 @@ export class Baseline {
     await Promise.all([inquiry, ...known.map(({ unit }) => this.#inquiries.get(unit))]);
   }
 
+  /** For tests that a candidate has been seen both to pass and to fail. */
+  async inquireAtLength(tests: readonly TestResult[]): Promise<void> {
+    await this.#rerun(
+      tests.flatMap(({ id }) => this.inventory.get(id) ?? []),
+      longestReruns,
+    );
+  }
+
   async #rerun(candidates: readonly TestResult[], most: number): Promise<void> {
     const tests = candidates.filter(
       ({ kind, interruption, unit }) => kind === "test" && !interruption && !this.flaky.has(unit),
@@ -119,7 +129,7 @@ export class Baseline {
       await this.#findRestlessIds(unseen);
       first = await rerun(this.select(tests));
     }
-    const more = affordableRuns(first, most, rerunBudgetMs) - 1;
+    const more = affordableRuns(first, most, most * rerunBudgetMs) - 1;
     const reruns = [first, ...(await Promise.all(times(more, () => rerun(this.select(tests)))))].map(inventoryOf);
 
     const agreeing = (test: TestResult, runs: readonly Inventory[]): number =>

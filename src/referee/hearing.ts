@@ -155,17 +155,21 @@ export class Hearing {
       isPassingTest(before) && after?.outcome === "failed" && !this.#baseline.flaky.has(after.unit) ? [after] : [],
     );
     if (broken.length === 0 || this.#case.split.findings.length > 0) return;
-    // A rare flake may show neither in ten runs of the base nor ever again. The patch's fault would.
+    await this.#retry(broken, files);
+  }
+
+  /** A rare flake may hide from ten runs of the base, and then strike the patch. A regression would strike every time. */
+  async #retry(broken: readonly TestResult[], files: Snapshot): Promise<void> {
     const passesIn = async (options: RunOptions): Promise<boolean> => {
       const results = inventoryOf(await this.#run(files, { watched: this.#watch.watched, ...options }));
       return broken.every(({ id }) => isPassingTest(results.get(id)));
     };
     const alone = { selection: this.#baseline.select(broken) };
-    if (
-      !(await passesIn(alone)) ||
-      !(await Promise.all([{}, {}, ...times(9, () => alone)].map(passesIn))).every(Boolean)
-    )
-      return;
+    const first = await Promise.all(times(3, () => passesIn(alone)));
+    if (!first.includes(true)) return;
+    const more = first.includes(false) ? [] : await Promise.all([{}, {}, ...times(7, () => alone)].map(passesIn));
+    // It comes and goes, so either the patch made it flaky or a longer look at the base will catch it there too.
+    if ([...first, ...more].includes(false)) return await this.#baseline.inquireAtLength(broken);
     for (const { unit } of broken) this.#baseline.flaky.add(unit);
   }
 }

@@ -125,6 +125,15 @@ describe.skipIf(lacks("sandbox"))("flaky tests", () => {
     expect((await judged(withTests({ adds, ...coins }), { "lib.js": fixed })).codes).toEqual(["failure_fixed"]);
   });
 
+  it("are not tests that the patch makes flaky", async () => {
+    const project = withTests(
+      { adds, steady: "for (let i = 0; i < 40; i++) assert.ok(lib.ready());" },
+      `${broken}exports.ready = () => true;\n`,
+    );
+    const shaky = `${fixed}exports.ready = () => Math.random() > 0.3;\n`;
+    expect((await judged(project, { "lib.js": shaky })).codes).toEqual(["regression"]);
+  });
+
   it("are not tests that fail only after their neighbours", async () => {
     const leaky = "const all = [];\nexports.list = () => all;\n";
     const project = withTests({ fills: "lib.list().push(1);", empty: "assert.equal(lib.list().length, 0);" }, leaky);

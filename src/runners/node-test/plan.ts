@@ -126,6 +126,8 @@ function matchFiles(paths: readonly string[], cwd: string, targets: readonly Wor
   const below = (folder: string): string[] =>
     paths.filter(
       (path) =>
+        // Every test's path has this word, and the check is far cheaper than the rest.
+        path.includes("test") &&
         (folder === "." || isWithin(path, folder)) &&
         isTestByName(relative(targets.length > 0 ? dirname(folder) : folder, path), typeScript),
     );
@@ -137,7 +139,8 @@ function matchFiles(paths: readonly string[], cwd: string, targets: readonly Wor
     const target = join(cwd, text, ".");
     // To `sh`, `**` is `*`. A glob that matches nothing there reaches Node, which reads it in full.
     const byShell = isGlob ? matching(target.replaceAll("**", "*")) : paths.filter((path) => path === target);
-    return [byShell, below(target), matching(target)].find((list) => list.length > 0) ?? [];
+    const named = byShell.length > 0 ? byShell : below(target);
+    return named.length > 0 ? named : matching(target);
   });
   return [...new Set(found)].sort();
 }
