@@ -20,7 +20,9 @@ export interface TestSet {
   readonly timeoutMs: number | undefined;
 }
 
-export type RunOptions = Partial<Pick<RunRequest, "selection" | "watched" | "harness" | "probe" | "survives">>;
+export type RunOptions = Partial<
+  Pick<RunRequest, "selection" | "watched" | "harness" | "probe" | "survives" | "timeoutMs">
+>;
 
 /** Until the base has run, nothing is known of how long its tests take. */
 const blindTiming: Timing = { timeoutMs: 60 * 60_000, patienceMs: 60_000 };

@@ -12,11 +12,15 @@ export async function hunksProbe(subject: Subject): Promise<ProbeResult> {
   // Undoing the fix for a hang would bring the hang back, once for each hunk.
   const undoesHang = [...subject.controlResults.values()].some(({ interruption }) => interruption);
   const tried = hunks.length > 1 && !undoesHang ? hunks.slice(0, mostHunks) : [];
+  // Half a fix often loops for ever, and a mere note is not worth the full wait.
+  const timeoutMs =
+    1000 + 2 * subject.wholeRun.executions.reduce((most, { durationMs }) => Math.max(most, durationMs), 0);
   const notes = await Promise.all(
     tried.map(async ({ change, hunk }) => {
       const run = await subject.run(subject.patched.with([withoutHunk(change, hunk)]), {
         selection: subject.baseline.select(subject.green),
         watched: {},
+        timeoutMs,
       });
       return turnedRed(subject, run).length === 0
         ? [`The tests that turned green do not need the change at ${change.path}:${hunk.newStart}.`]
