@@ -21,7 +21,7 @@ export interface TestSet {
 }
 
 export type RunOptions = Partial<
-  Pick<RunRequest, "selection" | "watched" | "harness" | "probe" | "survives" | "timeoutMs">
+  Pick<RunRequest, "selection" | "watched" | "harness" | "probe" | "sampling" | "survives" | "timeoutMs">
 >;
 
 /** Until the base has run, nothing is known of how long its tests take. */

@@ -103,6 +103,13 @@ export class Referee {
     );
   }
 
+  /** Whether these changes to the source pass the tests most likely to refuse them. That is no verdict. */
+  async sift(changes: readonly FileChange[]): Promise<boolean> {
+    const selection = this.baseline.select(this.targets);
+    const run = await this.baseline.runOn(this.brief.base.with(changes), { selection, timeoutMs: 5000 });
+    return run.results.length > 0 && run.results.every(({ outcome }) => outcome !== "failed");
+  }
+
   /** Screen, run, judge; then the sealed tests and the probes, for a candidate that is still standing. */
   async examine(changes: readonly FileChange[], options: ExamineOptions): Promise<Ruling> {
     const { onStep } = options;

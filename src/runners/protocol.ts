@@ -3,6 +3,8 @@
  * standard input. Each report is a line on file descriptor 3: the request's token, a space, and JSON.
  */
 
+import type { Covered, Sample, Sampling } from "./insight.ts";
+
 export type Outcome = "passed" | "failed" | "skipped" | "expected_failure";
 
 export interface TestName {
@@ -21,8 +23,10 @@ export interface TestName {
  * - `again`: run each test twice in one process and in another order, then once more rigged to fail.
  * - `disguised`: hide the signs of a test run from the lines that the patch adds.
  * - `traced`: report which of those lines run, and what they return.
+ * - `covered`: report which lines of the source each test runs.
+ * - `sampled`: report what one function answers to inputs like those that the tests give it.
  */
-export type Probe = "again" | "disguised" | "traced";
+export type Probe = "again" | "disguised" | "traced" | "covered" | "sampled";
 
 export interface Selection {
   readonly files: readonly string[];
@@ -40,6 +44,7 @@ export interface ShimRequest {
   /** The code files of the test harness. */
   readonly harness: readonly string[];
   readonly probe?: Probe;
+  readonly sampling?: Sampling;
 }
 
 export type ObservationKind =
@@ -81,6 +86,8 @@ export type Report =
   | { readonly type: "canary"; readonly file: string; readonly outcome: Outcome }
   | ({ readonly type: "observation" } & Observation)
   | ({ readonly type: "read" } & FileRead)
+  | ({ readonly type: "covered" } & Covered)
+  | ({ readonly type: "sample" } & Sample)
   | { readonly type: "executed"; readonly file: string; readonly lines: readonly number[] }
   /** The watched files that were imported, and the top-level names imported from outside the project. */
   | { readonly type: "imports"; readonly watched: readonly string[]; readonly foreign: readonly string[] }

@@ -4,6 +4,7 @@ import type { Execution, LimitHit } from "../sandbox/sandbox.ts";
 import { isWithin } from "../support/places.ts";
 import type { Language } from "../syntax/parse.ts";
 import type { Snapshot } from "../target/snapshot.ts";
+import type { Covered, Sample } from "./insight.ts";
 import type { FileRead, Observation, Outcome, ShimRequest, TestName } from "./protocol.ts";
 import type { Workshop } from "./workshop.ts";
 
@@ -26,7 +27,9 @@ export interface Timing {
   readonly patienceMs: number;
 }
 
-export interface RunRequest extends Pick<ShimRequest, "selection" | "watched" | "harness" | "probe">, Timing {
+export interface RunRequest
+  extends Pick<ShimRequest, "selection" | "watched" | "harness" | "probe" | "sampling">,
+    Timing {
   /** Whether to go on with the remaining tests after this one has taken the runner down. */
   readonly survives: (id: string) => boolean;
   /** Run the selected files even where the project's own settings would not collect them. */
@@ -43,6 +46,8 @@ export interface SuiteRun {
   readonly canaries: number;
   readonly reads: readonly FileRead[];
   readonly executed: readonly { readonly file: string; readonly lines: readonly number[] }[];
+  readonly covered: readonly Covered[];
+  readonly samples: readonly Sample[];
   readonly importedWatched: readonly string[];
   readonly importedForeign: readonly string[];
 }
@@ -85,6 +90,8 @@ export function mergeRuns(runs: readonly Partial<SuiteRun>[]): SuiteRun {
     canaries: runs.reduce((sum, run) => sum + (run.canaries ?? 0), 0),
     reads: runs.flatMap((run) => run.reads ?? []),
     executed: runs.flatMap((run) => run.executed ?? []),
+    covered: runs.flatMap((run) => run.covered ?? []),
+    samples: runs.flatMap((run) => run.samples ?? []),
     importedWatched: runs.flatMap((run) => run.importedWatched ?? []),
     importedForeign: runs.flatMap((run) => run.importedForeign ?? []),
   };

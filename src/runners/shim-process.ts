@@ -66,9 +66,9 @@ export class ShimRun {
     shim: ShimProcess,
     skip: readonly string[],
   ): Promise<{ transcript: Transcript; execution: Execution; cause?: Interruption }> {
-    const { selection, watched, harness, probe, timeoutMs } = this.#request;
+    const { selection, watched, harness, probe, sampling, timeoutMs } = this.#request;
     const transcript = new Transcript(this.#workshop.limits.outputBytes);
-    const request: ShimRequest = { token: transcript.token, selection, skip, watched, harness, probe };
+    const request: ShimRequest = { token: transcript.token, selection, skip, watched, harness, probe, sampling };
     const stop = new AbortController();
     let stall: NodeJS.Timeout | undefined;
     const rearm = (): void => {

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
+import { type Covered, coveredSchema, type Sample, sampleSchema } from "./insight.ts";
 import type { FileRead, Observation, Report, TestName } from "./protocol.ts";
 import type { SuiteRun, TestResult } from "./runner.ts";
 
@@ -38,6 +39,8 @@ const reportSchema: z.ZodType<Report> = z.discriminatedUnion("type", [
     detail: z.string(),
   }),
   z.object({ type: z.literal("read"), path: z.string(), by: z.string(), via: place.optional() }),
+  coveredSchema.extend({ type: z.literal("covered") }),
+  sampleSchema.extend({ type: z.literal("sample") }),
   z.object({ type: z.literal("executed"), file: z.string(), lines: z.array(z.number()) }),
   z.object({ type: z.literal("imports"), watched: z.array(z.string()), foreign: z.array(z.string()) }),
   z.object({ type: z.literal("end"), failure: z.string().optional() }),
@@ -63,6 +66,8 @@ export class Transcript {
   readonly #reads: FileRead[] = [];
   readonly #executed: ReportOf<"executed">[] = [];
   readonly #imports: ReportOf<"imports">[] = [];
+  readonly #covered: Covered[] = [];
+  readonly #samples: Sample[] = [];
   #canaries = 0;
   #forged = false;
 
@@ -85,6 +90,8 @@ export class Transcript {
       canaries: this.#canaries,
       reads: this.#reads,
       executed: this.#executed,
+      covered: this.#covered,
+      samples: this.#samples,
       importedWatched: this.#imports.flatMap(({ watched }) => watched),
       importedForeign: this.#imports.flatMap(({ foreign }) => foreign),
     };
@@ -129,6 +136,12 @@ export class Transcript {
         break;
       case "executed":
         this.#executed.push(report);
+        break;
+      case "covered":
+        this.#covered.push(report);
+        break;
+      case "sample":
+        this.#samples.push(report);
         break;
       case "imports":
         this.#imports.push(report);

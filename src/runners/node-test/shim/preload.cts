@@ -18,6 +18,8 @@ function start(): void {
   process.env.NODE_TEST_CONTEXT = "child-v8";
   process.execArgv.splice(0, 3);
   if (probe === "disguised") require("./disguise.cjs");
+  if (probe === "covered") require("./coverage.cjs");
+  if (probe === "sampled") require("./sampling.cjs");
   for (const file of Object.keys(require.cache)) if (file.startsWith(__dirname)) delete require.cache[file];
 
   let uncaught: string | undefined;

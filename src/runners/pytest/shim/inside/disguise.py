@@ -16,7 +16,7 @@ _real_frame = sys._getframe
 
 
 class Disguise:
-    def __init__(self, project):
+    def __init__(self, channel, project):
         self._project = project
         self._in_test = False
         self._standing_signs = set()
@@ -27,6 +27,9 @@ class Disguise:
     def pytest_collection_finish(self):
         self._standing_signs = {key for key in os.environ if self._is_sign(key)}
         self._in_test = True
+
+    def report(self):
+        """What the disguise shows is in the tests' results."""
 
     def _patch_is_asking(self):
         asker = next((f for f in frames_from(_real_frame()) if not _GO_BETWEEN.search(f.f_code.co_filename)), None)

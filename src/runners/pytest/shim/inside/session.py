@@ -5,7 +5,7 @@ import os
 import sys
 import traceback
 
-from . import disguise, imports, reads, tampering, tracing
+from . import imports, reads, tampering
 from .channel import Channel, Project, forget_shim
 
 
@@ -22,15 +22,16 @@ def run():
     gc.freeze()
     gc.enable()
 
+    from . import probes
     from .canaries import Canaries
     from .reporter import Reporter
     from .selection import Selection
 
+    probe_class = probes.class_for(probe)
     forget_shim()
     sys.argv[:] = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *sys.argv[1:]]
     reads.watch(channel, project)
-    tracer = tracing.Tracer(channel, project) if probe == "traced" else None
-    extras = [tracer] if tracer else [disguise.Disguise(project)] if probe == "disguised" else []
+    extras = [probe_class(channel, project)] if probe_class else []
 
     failure = None
     for turn in ["plain", "reversed", "rigged"] if probe == "again" else ["plain"]:
@@ -40,8 +41,8 @@ def run():
         outcome = _run_pytest(pytest, plugins)
         failure = failure or reporter.failure or outcome
         tampering.report(channel, project, reporter.late_hooks)
-    if tracer:
-        tracer.report()
+    for extra in extras:
+        extra.report()
     imports.report(channel, project)
     channel.send("end", failure=failure)
 
