@@ -1,15 +1,16 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, closeSync, linkSync, mkdirSync, openSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { messageOf } from "../support/errors.ts";
-import { currentIdentity } from "./identity.ts";
+import { currentIdentity, type Identity, nurseryIdentity } from "./identity.ts";
 import { findTools, launchCommand, type Tools } from "./launch.ts";
-import { planLayer, writeLayer } from "./layer.ts";
 import { stage } from "./mounts.ts";
+import { ForkingServer } from "./nursery.ts";
 import { sandboxFailure } from "./remedies.ts";
-import type { Execution, Job, Sandbox } from "./sandbox.ts";
+import type { Execution, Job, NurseryJob, Sandbox } from "./sandbox.ts";
+import { fillStage, handOver } from "./stage.ts";
 import { Supervised } from "./supervised.ts";
-import { Watchdog, watchIntervalMs } from "./watchdog.ts";
+import { Watchdog } from "./watchdog.ts";
 
 export function bubblewrapSandbox(): Sandbox {
   const tools = findTools();
@@ -21,19 +22,39 @@ export function bubblewrapSandbox(): Sandbox {
       network: "own loopback only",
       limits: ["time", "output", "memory", "processes", "disk"],
     },
-    run: (job) => new BubblewrapRun(job, tools).complete(),
+    run: (job) => new BubblewrapRun(job, tools, currentIdentity()).complete(),
+    openNursery: (job, width) =>
+      new ForkingServer(
+        (server, onStart) => new BubblewrapRun(server, tools, nurseryIdentity(), { ...job, onStart }).complete(),
+        job,
+        width,
+      ),
   };
 }
 
+interface Serving extends Pick<NurseryJob, "folders"> {
+  readonly onStart: (proc: string) => void;
+}
+
+/** Each fork has a watchdog of its own, so the server's can look less often. */
+const serverWatchMs = 1000;
+
 class BubblewrapRun {
   readonly #job: Job;
+  readonly #identity: Identity;
+  readonly #serving: Serving | undefined;
   readonly #child: Supervised;
   readonly #handles: number[] = [];
 
-  constructor(job: Job, tools: Tools) {
+  constructor(job: Job, tools: Tools, identity: Identity, serving?: Serving) {
     this.#job = job;
+    this.#identity = identity;
+    this.#serving = serving;
     // Even the outer stages get the job's environment alone: it can be read from /proc/1 inside.
-    this.#child = new Supervised(launchCommand(job, tools, currentIdentity()), job, { cwd: "/", env: job.env });
+    this.#child = new Supervised(launchCommand(job, tools, identity, serving !== undefined), job, {
+      cwd: "/",
+      env: job.env,
+    });
   }
 
   async complete(): Promise<Execution> {
@@ -48,7 +69,7 @@ class BubblewrapRun {
     const child = this.#child;
     try {
       await this.#reach("unshared");
-      currentIdentity().map(child.pid);
+      this.#identity.map(child.pid);
       // If memory runs out before the watchdog looks, the kernel should pick the job and not the user's programs.
       writeFileSync(`/proc/${child.pid}/oom_score_adj`, "1000");
       child.proceed();
@@ -56,32 +77,32 @@ class BubblewrapRun {
       const disk = this.#hold(stage);
       child.logFrom(join(disk, "output"));
       fillStage(disk, this.#job);
+      if (this.#serving && this.#identity.privileged) handOver(disk, this.#serving.folders);
       child.proceed();
       await this.#reach("ready");
       const initPid = Number.parseInt(readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, "utf8"), 10);
       return { disk, merged: this.#hold(`${stage}/merged`), initPid };
     } catch (error) {
       await child.kill(-child.pid);
-      throw sandboxFailure(child.log.toString() || messageOf(error));
+      throw sandboxFailure(child.bounds.log.toString() || messageOf(error));
     }
   }
 
   async #supervise({ disk, merged, initPid }: { disk: string; merged: string; initPid: number }): Promise<Execution> {
     const child = this.#child;
-    const watchdog = new Watchdog(initPid, disk, this.#job.limits);
-    const watch = setInterval(() => {
-      const hit = watchdog.limitHit();
-      if (hit) child.end(hit);
-    }, watchIntervalMs);
+    const proc = `/proc/${initPid}/root/proc`;
+    // Process 1 is bubblewrap's init, and process 2 the script that started the command.
+    const watchdog = new Watchdog({ proc, disk, ownProcesses: 2 }, this.#job.limits);
+    this.#serving?.onStart(proc);
     child.proceed();
-    const ending = await child.outcome();
-    clearInterval(watch);
+    const [ending] = await Promise.all([child.outcome(), watchdog.watch(child.bounds, this.#serving && serverWatchMs)]);
+    const wasBusy = ending !== "exited" && watchdog.isBusy();
     const lateHit = ending === "exited" ? watchdog.limitHit() : undefined;
     const stragglers = ending === "exited" && !lateHit ? await watchdog.stragglers() : [];
     // When a process namespace's init dies, the kernel kills all the rest before reporting its exit.
     const leaked = !(await child.kill(initPid));
     this.#job.harvest?.({ merged, written: join(disk, "upper") });
-    return { ...(await child.execution({ stragglers, leaked })), ...(lateHit && { ending: lateHit }) };
+    return { ...(await child.execution({ stragglers, leaked, wasBusy })), ...(lateHit && { ending: lateHit }) };
   }
 
   async #reach(expected: string): Promise<void> {
@@ -96,21 +117,6 @@ class BubblewrapRun {
     const handle = openSync(`/proc/${this.#child.pid}/root${mount}`, "r");
     this.#handles.push(handle);
     return `/proc/self/fd/${handle}/.`;
-  }
-}
-
-function fillStage(disk: string, job: Job): void {
-  for (const name of ["upper", "work", "merged", "tmp", "var", "shm", "empty"]) mkdirSync(join(disk, name));
-  for (const name of ["tmp", "var", "shm"]) chmodSync(join(disk, name), 0o1777);
-  writeFileSync(join(disk, "blank"), "");
-  // By a symlink, the project's path may hold the commas and colons that mount options cannot.
-  symlinkSync(job.root, join(disk, "lower"));
-  const plan = planLayer(job);
-  writeLayer(join(disk, "upper"), plan);
-  for (const path of plan.removals) {
-    const whiteout = join(disk, "upper", path);
-    mkdirSync(dirname(whiteout), { recursive: true });
-    linkSync(join(disk, "whiteout"), whiteout);
   }
 }
 

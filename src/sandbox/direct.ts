@@ -46,7 +46,7 @@ async function runInCopy(job: Job, folder: string): Promise<Execution> {
   await child.outcome();
   const leaked = !(await child.kill(-child.pid));
   job.harvest?.({ merged: copy, written: copy });
-  return await child.execution({ stragglers: [], leaked });
+  return await child.execution({ stragglers: [], leaked, wasBusy: false });
 }
 
 function copyProject(job: Job, copy: string): void {

@@ -10,7 +10,7 @@ export interface Identity {
   readonly bubblewrapFlags: readonly string[];
 }
 
-const nobody = 65534;
+export const nobody = 65534;
 const allIds = 4294967295;
 
 /**
@@ -38,6 +38,19 @@ function ordinaryUser(uid: number, gid: number): Identity {
       writeFileSync(`/proc/${pid}/uid_map`, `0 ${uid} 1`);
       writeFileSync(`/proc/${pid}/gid_map`, `0 ${gid} 1`);
     },
+  };
+}
+
+/**
+ * A fork server writes id maps, which takes a writable `/proc`, so under root it gets none of root's reach over files.
+ * The one capability lets it map id 0 to itself.
+ */
+export function nurseryIdentity(): Identity {
+  const identity = currentIdentity();
+  const flags = identity.privileged ? [] : identity.bubblewrapFlags;
+  return {
+    ...identity,
+    bubblewrapFlags: [...flags, ...(process.geteuid?.() === 0 ? ["--cap-add", "CAP_SETFCAP"] : [])],
   };
 }
 

@@ -3,7 +3,7 @@ import { findProgram } from "../support/places.ts";
 import type { Identity } from "./identity.ts";
 import { mountArguments, stage } from "./mounts.ts";
 import { missingProgram } from "./remedies.ts";
-import type { Job, Layer } from "./sandbox.ts";
+import type { Job, Layer, Limits } from "./sandbox.ts";
 
 const pageBytes = 4096;
 const toolNames = ["bwrap", "unshare", "mount", "mknod", "setpriv"] as const;
@@ -25,7 +25,7 @@ const pause = (at: string): string => `echo ${at} >&4; read -r _ <&4 || exit`;
  * The overlay is mounted before bubblewrap starts, not by it: bubblewrap 0.8 has no overlays,
  * and those of later versions have no size limit.
  */
-export function launchCommand(job: Job, tools: Tools, identity: Identity): string[] {
+export function launchCommand(job: Job, tools: Tools, identity: Identity, forks: boolean): string[] {
   const mount = quote([tools.mount, "-n"]);
   const diskBytes = job.limits.diskBytes + roomFor(job.layer);
   const mountScript = [
@@ -37,6 +37,9 @@ export function launchCommand(job: Job, tools: Tools, identity: Identity): strin
     `exec 5<>${stage}/output`,
     pause("staged"),
     `${mount} -t overlay -o userxattr,lowerdir=${stage}/lower,upperdir=${stage}/upper,workdir=${stage}/work overlay ${stage}/merged`,
+    // A fork may mount a /proc only where one is already in full view, and bubblewrap covers parts of its own.
+    // This one belongs to a namespace that has ended, and shows no process.
+    ...(forks ? [`${quote([tools.unshare])} --pid --fork ${mount} -t proc proc ${stage}/proc`] : []),
     // The sandbox's device files are the host's own, and root could change their modes.
     ...(identity.privileged ? [`${mount} -o remount,bind,ro /dev`] : []),
     `exec "$@" >${stage}/output 2>&1 5>&- ${job.input === undefined ? "</dev/null" : ""}`,
@@ -51,18 +54,21 @@ export function launchCommand(job: Job, tools: Tools, identity: Identity): strin
     ...[tools.bwrap, "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
     ...["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try", "--hostname", "localhost"],
     ...(job.network ? [] : ["--unshare-net"]),
+    ...(forks ? ["--bind", `${stage}/proc`, "/.proc"] : []),
     ...mountArguments(job),
     ...identity.bubblewrapFlags,
     ...["--chdir", job.cwd, "--"],
-    ...shell(commandScript(job.limits.processes * 8 + 256)),
+    ...shell(commandScript(taskLimit(job.limits))),
     ...job.command,
   ];
 }
 
-/**
- * Stays alive after the command, so that what it left running can be seen. The task limit is a hard stop
- * behind the watchdog; it counts threads too. dash and bash name it differently.
- */
+/** A hard stop behind the watchdog. It counts threads too. */
+export function taskLimit({ processes }: Limits): number {
+  return processes * 8 + 256;
+}
+
+/** Stays alive after the command, so that what it left running can be seen. dash and bash name the task limit differently. */
 function commandScript(tasks: number): string {
   return [
     `ulimit -c 0; { ulimit -u ${tasks} || ulimit -p ${tasks}; } 2>/dev/null`,

@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import type { FileState } from "../patch/change.ts";
 
 export interface Limits {
@@ -26,7 +27,7 @@ export interface Job {
   readonly cwd: string;
   readonly command: readonly string[];
   readonly env: Readonly<Record<string, string>>;
-  readonly input?: string;
+  readonly input?: string | Readable;
   /** Host paths to show read-only, beside the system's own programs and libraries. */
   readonly readable: readonly string[];
   /** Host paths to keep out of sight even where they lie below a readable one. */
@@ -55,6 +56,36 @@ export interface Execution {
   readonly stragglers: readonly string[];
   /** Whether a process outlived the kill. */
   readonly leaked: boolean;
+  /** Whether it was computing, and not waiting, when we ended it. */
+  readonly wasBusy: boolean;
+  /** Set where it was a fork of `command`, which was already running. */
+  readonly isForked?: true;
+}
+
+export interface NurseryJob extends Job {
+  readonly input: string;
+  /** The project's folders, in which a fork must be able to write. */
+  readonly folders: readonly string[];
+}
+
+export interface ForkedJob extends Pick<Job, "signal" | "onReport"> {
+  /** One line. */
+  readonly input: string;
+  readonly timeoutMs: number;
+}
+
+/** A sandboxed server that forks for each job. A fork has its own namespaces and layer, and the server's limits. */
+export interface Nursery {
+  /** What the server said when it was ready. */
+  readonly greeting: string;
+  /** `undefined` where the server failed, which says nothing about the job. */
+  run(job: ForkedJob): Promise<Execution | undefined>;
+}
+
+export interface Server {
+  /** `undefined` where the command ends without getting ready. */
+  readonly ready: Promise<Nursery | undefined>;
+  readonly closed: Promise<Execution>;
 }
 
 /** What the sandbox really delivers; it goes into the evidence as it is. */
@@ -70,6 +101,8 @@ export interface Sandbox {
   readonly isolation: Isolation;
   /** Throws a `SetupError` where the sandbox itself could not start. */
   run(job: Job): Promise<Execution>;
+  /** For up to `width` jobs at once. */
+  openNursery?(job: NurseryJob, width: number): Server;
 }
 
 export const homeInside = "/tmp/home";

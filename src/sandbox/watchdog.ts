@@ -1,22 +1,40 @@
 import { readdirSync, readFileSync, statfsSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { LimitHit, Limits } from "./sandbox.ts";
+import type { Bounds } from "./bounds.ts";
+import type { Ending, LimitHit, Limits } from "./sandbox.ts";
 
-export const watchIntervalMs = 40;
-
-/** Process 1 is bubblewrap's init, and process 2 the script that started the command. */
-const ownProcesses = new Set(["1", "2"]);
+export interface Watched {
+  readonly proc: string;
+  readonly disk: string;
+  /** How many of the first process ids are the sandbox's own, and not the job's. */
+  readonly ownProcesses: number;
+}
 
 /** Measures a sandbox from outside, through its own `/proc`. Unlike cgroups, this needs no privilege. */
 export class Watchdog {
   readonly #proc: string;
   readonly #disk: string;
+  readonly #ownProcesses: number;
   readonly #limits: Limits;
 
-  constructor(initPid: number, disk: string, limits: Limits) {
-    this.#proc = `/proc/${initPid}/root/proc`;
+  constructor({ proc, disk, ownProcesses }: Watched, limits: Limits) {
+    this.#proc = proc;
     this.#disk = disk;
+    this.#ownProcesses = ownProcesses;
     this.#limits = limits;
+  }
+
+  /** Keeps looking until the job ends, and ends it at a limit. */
+  async watch(bounds: Bounds, intervalMs = 40): Promise<Ending> {
+    const timer = setInterval(() => {
+      const hit = this.limitHit();
+      if (hit) bounds.end(hit);
+    }, intervalMs);
+    return await bounds.ended.finally(() => clearInterval(timer));
+  }
+
+  isBusy(): boolean {
+    return this.#processes().some((pid) => /^State:\s*R/m.test(this.#read(pid, "status")));
   }
 
   limitHit(): LimitHit | undefined {
@@ -24,8 +42,8 @@ export class Watchdog {
     const { memoryBytes, outputBytes } = this.#limits;
     if (processes.length > this.#limits.processes) return "process_limit";
     if (processes.some((pid) => this.#capturedBytes(pid) > outputBytes)) return "output_limit";
-    const { bavail, ffree } = statfsSync(this.#disk);
-    if (bavail === 0 || ffree === 0) return "disk_limit";
+    const disk = whileAlive(() => statfsSync(this.#disk));
+    if (disk?.bavail === 0 || disk?.ffree === 0) return "disk_limit";
     // Resident size is cheap to read but counts shared pages once per process, so an excess is measured again.
     const overMemory =
       this.#sum(processes, "status", /^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)/gm) > memoryBytes &&
@@ -41,7 +59,7 @@ export class Watchdog {
 
   #processes(): string[] {
     const names = whileAlive(() => readdirSync(this.#proc)) ?? [];
-    return names.filter((name) => /^\d+$/.test(name) && !ownProcesses.has(name));
+    return names.filter((name) => Number(name) > this.#ownProcesses);
   }
 
   /** A runner that captures output points stdout and stderr at nameless files. */
