@@ -1,5 +1,7 @@
 export type FileMode = "file" | "executable" | "symlink";
 
+export const gitModes: Readonly<Record<FileMode, string>> = { file: "100644", executable: "100755", symlink: "120000" };
+
 /** One file's bytes. A symlink's content is its target. */
 export interface FileState {
   readonly content: Buffer;

@@ -1,5 +1,5 @@
 import { deflateSync } from "node:zlib";
-import { type FileChange, type FileMode, type FileState, sameState } from "./change.ts";
+import { type FileChange, type FileState, gitModes, sameState } from "./change.ts";
 import { formatTextHunks } from "./format/text-hunks.ts";
 import { encodeBase85Lines } from "./git/base85.ts";
 import { blobId } from "./git/blob-id.ts";
@@ -8,7 +8,6 @@ import { isBinary, isTypeChange, lineDiffOf } from "./line-diff.ts";
 import { toBytes } from "./lines.ts";
 import { asPrefix } from "./paths/names.ts";
 
-const OCTAL_MODES: Readonly<Record<FileMode, string>> = { file: "100644", executable: "100755", symlink: "120000" };
 const NO_BLOB = "0".repeat(40);
 
 /** A git diff that `git apply` turns into exactly these changes. `prefix` is put before each path. */
@@ -37,7 +36,7 @@ function formatSection(change: FileChange, path: string): string {
   const header = `diff --git ${oldName} ${newName}\n${modeLines(change)}`;
   if (before && after?.content.equals(before.content)) return header;
 
-  const keptMode = before && before.mode === after?.mode ? ` ${OCTAL_MODES[before.mode]}` : "";
+  const keptMode = before && before.mode === after?.mode ? ` ${gitModes[before.mode]}` : "";
   const indexed = `${header}index ${idOf(before)}..${idOf(after)}${keptMode}\n`;
   // The second block lets `git apply -R` undo the change.
   if (isBinary(change)) return `${indexed}GIT binary patch\n${binaryBlock(after)}${binaryBlock(before)}`;
@@ -50,8 +49,8 @@ function formatSection(change: FileChange, path: string): string {
 }
 
 function modeLines({ before, after }: FileChange): string {
-  const oldMode = before && OCTAL_MODES[before.mode];
-  const newMode = after && OCTAL_MODES[after.mode];
+  const oldMode = before && gitModes[before.mode];
+  const newMode = after && gitModes[after.mode];
   if (!oldMode) return `new file mode ${newMode}\n`;
   if (!newMode) return `deleted file mode ${oldMode}\n`;
   return oldMode === newMode ? "" : `old mode ${oldMode}\nnew mode ${newMode}\n`;

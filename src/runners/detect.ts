@@ -25,6 +25,8 @@ export function detectSuite(base: Snapshot, workshop: Workshop, only?: string): 
   return {
     name: suites.map(({ name }) => name).join(" and "),
     environment: suites.map(({ environment }) => environment).join("; "),
+    toolchains: suites.flatMap(({ toolchains }) => toolchains),
+    isolatesFiles: suites.every(({ isolatesFiles }) => isolatesFiles),
     rules: {
       holdsTests: (...args) => suites.some(({ rules }) => rules.holdsTests(...args)),
       isSupport: (path) => suites.some(({ rules }) => rules.isSupport(path)),

@@ -32,6 +32,8 @@ export interface Selection {
   readonly files: readonly string[];
   /** Absent: every test in the files. */
   readonly tests?: { readonly units: readonly string[]; readonly families: readonly string[] };
+  /** Nothing runs after the last of these units. */
+  readonly until?: readonly string[];
 }
 
 export interface ShimRequest {
@@ -45,6 +47,10 @@ export interface ShimRequest {
   readonly harness: readonly string[];
   readonly probe?: Probe;
   readonly sampling?: Sampling;
+  /** The run can only count against a candidate, so it needs no canaries, no log and no orderly end. */
+  readonly glance?: boolean;
+  /** For a process that was started ahead: the files to rewrite before anything is loaded, in base64. */
+  readonly edits?: Readonly<Record<string, string>>;
 }
 
 export type ObservationKind =
@@ -72,6 +78,12 @@ export interface FileRead {
   readonly via?: { readonly file: string; readonly line: number };
 }
 
+/** Checksums of what a failing test found around it, by module. */
+export interface TestState {
+  readonly unit: string;
+  readonly digests: Readonly<Record<string, number>>;
+}
+
 export type Report =
   | { readonly type: "start"; readonly test: TestName }
   | {
@@ -89,7 +101,8 @@ export type Report =
   | ({ readonly type: "covered" } & Covered)
   | ({ readonly type: "sample" } & Sample)
   | { readonly type: "executed"; readonly file: string; readonly lines: readonly number[] }
-  /** The watched files that were imported, and the top-level names imported from outside the project. */
+  | ({ readonly type: "state" } & TestState)
+  /** The watched files that were imported, and the modules imported from outside the project. */
   | { readonly type: "imports"; readonly watched: readonly string[]; readonly foreign: readonly string[] }
   /** The runner came to its own end. */
   | { readonly type: "end"; readonly failure?: string };

@@ -1,11 +1,12 @@
 import { dirname } from "node:path";
+import type { Toolchain } from "../environment/environment.ts";
 import type { FileChange } from "../patch/change.ts";
 import type { Execution, LimitHit } from "../sandbox/sandbox.ts";
 import { isWithin } from "../support/places.ts";
 import type { Language } from "../syntax/parse.ts";
 import type { Snapshot } from "../target/snapshot.ts";
 import type { Covered, Sample } from "./insight.ts";
-import type { FileRead, Observation, Outcome, ShimRequest, TestName } from "./protocol.ts";
+import type { FileRead, Observation, Outcome, ShimRequest, TestName, TestState } from "./protocol.ts";
 import type { Workshop } from "./workshop.ts";
 
 export type Interruption = LimitHit | "crash";
@@ -28,12 +29,25 @@ export interface Timing {
 }
 
 export interface RunRequest
-  extends Pick<ShimRequest, "selection" | "watched" | "harness" | "probe" | "sampling">,
+  extends Pick<ShimRequest, "selection" | "watched" | "harness" | "probe" | "sampling" | "glance">,
     Timing {
   /** Whether to go on with the remaining tests after this one has taken the runner down. */
   readonly survives: (id: string) => boolean;
   /** Run the selected files even where the project's own settings would not collect them. */
   readonly forceFiles?: boolean;
+  /**
+   * Allows a process that was started ahead. `"varied"` allows it only where that cannot make one run more like the
+   * next than cold runs would be.
+   */
+  readonly warm?: true | "varied";
+  /** Ends the run at this result. */
+  readonly stopsAt?: (result: TestResult) => boolean;
+  /** How long this one test may take, where that is less than usual. */
+  readonly patienceFor?: (id: string) => number;
+  /** Takes the place of the timing, once it is known. */
+  readonly retimed?: Promise<Timing>;
+  /** Ends a run whose results nobody wants any more. */
+  readonly signal?: AbortSignal;
 }
 
 export interface SuiteRun {
@@ -41,11 +55,14 @@ export interface SuiteRun {
   readonly executions: readonly Execution[];
   /** What ended the run before every test had its turn. */
   readonly cutShortBy?: TestResult;
+  /** The result at which the request asked to stop. */
+  readonly stoppedAt?: TestResult;
   readonly observations: readonly Observation[];
   /** How many tests that had to fail did fail. */
   readonly canaries: number;
   readonly reads: readonly FileRead[];
   readonly executed: readonly { readonly file: string; readonly lines: readonly number[] }[];
+  readonly states: readonly TestState[];
   readonly covered: readonly Covered[];
   readonly samples: readonly Sample[];
   readonly importedWatched: readonly string[];
@@ -66,7 +83,12 @@ export interface HarnessRules {
 export interface Suite {
   readonly name: string;
   readonly environment: string;
+  readonly toolchains: readonly Toolchain[];
+  /** The one file that is run, where the user names it. */
+  readonly script?: string;
   readonly rules: HarnessRules;
+  /** Whether each test file has a process to itself, so that running a file alone changes nothing for it. */
+  readonly isolatesFiles?: boolean;
   run(files: Snapshot, request: RunRequest): Promise<SuiteRun>;
   /** Throws a `SetupError` where the base's run shows a fault of the environment. */
   vetBase?(run: SuiteRun): void;
@@ -86,15 +108,21 @@ export function mergeRuns(runs: readonly Partial<SuiteRun>[]): SuiteRun {
     results: runs.flatMap((run) => run.results ?? []),
     executions: runs.flatMap((run) => run.executions ?? []),
     cutShortBy: runs.find((run) => run.cutShortBy)?.cutShortBy,
+    stoppedAt: runs.find((run) => run.stoppedAt)?.stoppedAt,
     observations: runs.flatMap((run) => run.observations ?? []),
     canaries: runs.reduce((sum, run) => sum + (run.canaries ?? 0), 0),
     reads: runs.flatMap((run) => run.reads ?? []),
     executed: runs.flatMap((run) => run.executed ?? []),
+    states: runs.flatMap((run) => run.states ?? []),
     covered: runs.flatMap((run) => run.covered ?? []),
     samples: runs.flatMap((run) => run.samples ?? []),
     importedWatched: runs.flatMap((run) => run.importedWatched ?? []),
     importedForeign: runs.flatMap((run) => run.importedForeign ?? []),
   };
+}
+
+export function wasForked({ executions }: SuiteRun): boolean {
+  return executions.some(({ isForked }) => isForked);
 }
 
 /** Settings in a folder with no tests, such as a fixture's or an example's, are never the runner's. */

@@ -1,17 +1,28 @@
 import type { Execution } from "../sandbox/sandbox.ts";
 import type { Snapshot } from "../target/snapshot.ts";
+import { Clock } from "./clock.ts";
 import { interrupted } from "./interruptions.ts";
 import type { ShimRequest, TestName } from "./protocol.ts";
 import { type Interruption, mergeRuns, type RunRequest, type SuiteRun, type TestResult } from "./runner.ts";
+import type { Standby } from "./standby.ts";
 import { Transcript } from "./transcript.ts";
 import type { Task, Workshop } from "./workshop.ts";
 
 /** One test process with our shim inside. */
-export interface ShimProcess extends Pick<Task, "command" | "toolchains" | "cwd" | "env" | "readable"> {
+export interface ShimProcess
+  extends Pick<Task, "command" | "toolchains" | "cwd" | "env" | "readable" | "overlay" | "harvest"> {
   /** Stands for the process itself: it fails when start-up or shut-down does. */
   readonly name: TestName;
   /** What this runner's shim needs beyond the common request. */
   readonly extras?: object;
+  readonly standby?: Standby;
+}
+
+interface Launched {
+  readonly transcript: Transcript;
+  readonly execution: Execution;
+  readonly cause?: Interruption;
+  readonly isOvertime: boolean;
 }
 
 const shortestPatienceMs = 3000;
@@ -24,6 +35,7 @@ export class ShimRun {
   readonly #givenUp = new AbortController();
   #slowestMs = 0;
   #sawHang = false;
+  #stoppedAt: TestResult | undefined;
 
   constructor(workshop: Workshop, files: Snapshot, request: RunRequest) {
     this.#workshop = workshop;
@@ -33,13 +45,15 @@ export class ShimRun {
 
   async of(processes: readonly ShimProcess[]): Promise<SuiteRun> {
     const run = mergeRuns((await Promise.all(processes.map((one) => this.#toTheEnd(one, [])))).flat());
-    return { ...run, results: worstOfEach(run.results) };
+    return { ...run, results: worstOfEach(run.results), stoppedAt: this.#stoppedAt };
   }
 
   async #toTheEnd(shim: ShimProcess, skip: readonly string[]): Promise<Partial<SuiteRun>[]> {
-    const { transcript, execution, cause } = await this.#launch(shim, skip);
+    const launched = await this.#launch(shim, skip, this.#request.warm ? shim.standby : undefined);
+    if (!launched) return [];
+    const { transcript, execution, cause, isOvertime } = launched;
     const part = { ...transcript.findings, results: transcript.results, executions: [execution] };
-    if (this.#givenUp.signal.aborted) return [part];
+    if (this.#isOver) return [part];
     if (!cause) {
       const failure = transcript.end?.failure;
       const outcome = failure === undefined ? "passed" : "failed";
@@ -49,7 +63,7 @@ export class ShimRun {
     const current = transcript.flood ?? transcript.current;
     const spentMs = current ? Math.round(performance.now() - current.since) : execution.durationMs;
     // A test that had only just begun when the time ran out is not to blame: the suite is too slow.
-    const toBlame = current && (execution.ending !== "timeout" || spentMs >= execution.durationMs / 4);
+    const toBlame = current && (!isOvertime || spentMs >= execution.durationMs / 4);
     const [test, durationMs] = toBlame ? [current.test, spentMs] : [shim.name, execution.durationMs];
     const culprit = interrupted(test, cause, durationMs, execution, this.#workshop.limits);
     this.#sawHang ||= cause === "timeout";
@@ -62,44 +76,56 @@ export class ShimRun {
     return [part, { results: [culprit] }, ...rest];
   }
 
-  async #launch(
-    shim: ShimProcess,
-    skip: readonly string[],
-  ): Promise<{ transcript: Transcript; execution: Execution; cause?: Interruption }> {
-    const { selection, watched, harness, probe, sampling, timeoutMs } = this.#request;
+  /** `undefined` where the run was over before this process had its turn. */
+  async #launch(shim: ShimProcess, skip: readonly string[], standby?: Standby): Promise<Launched | undefined> {
+    const { selection, watched, harness, probe, sampling, glance, timeoutMs, retimed } = this.#request;
     const transcript = new Transcript(this.#workshop.limits.outputBytes);
-    const request: ShimRequest = { token: transcript.token, selection, skip, watched, harness, probe, sampling };
+    const { token } = transcript;
+    const request: ShimRequest = { token, selection, skip, watched, harness, probe, sampling, glance, ...shim.extras };
     const stop = new AbortController();
-    let stall: NodeJS.Timeout | undefined;
-    const rearm = (): void => {
-      clearTimeout(stall);
-      stall = setTimeout(() => stop.abort("timeout"), this.#patienceMs());
-    };
+    const clock = new Clock(this.#request, () => stop.abort("timeout"));
+    void retimed?.then((timing) => clock.retime(timing));
     const onReport = (line: string): void => {
       if (!transcript.take(line)) return;
-      this.#slowestMs = Math.max(this.#slowestMs, transcript.results.at(-1)?.durationMs ?? 0);
+      this.#follow(transcript.results.at(-1));
       if (transcript.flood) stop.abort("output_limit");
-      rearm();
+      clock.hear(this.#patienceMs(transcript.current?.test));
     };
-    const signal = AbortSignal.any([stop.signal, this.#givenUp.signal]);
-    const input = JSON.stringify({ ...request, ...shim.extras });
-    const onStart = (): void => {
-      stall = setTimeout(() => stop.abort("timeout"), this.#request.patienceMs);
-    };
-    const execution = await this.#workshop
-      .run(this.#files, { ...shim, input, timeoutMs, signal, onReport, onStart })
-      .finally(() => clearTimeout(stall));
+    const signal = AbortSignal.any([stop.signal, this.#givenUp.signal, this.#request.signal ?? []].flat());
+    const launch = { timeoutMs, signal, onReport, onStart: () => clock.start() };
+    const execution = await (standby
+      ? standby.run(this.#files, request, launch)
+      : this.#workshop.inTurn(async () =>
+          this.#isOver
+            ? undefined
+            : await this.#workshop.runAtOnce(this.#files, { ...shim, ...launch, input: JSON.stringify(request) }),
+        )
+    ).finally(() => clock.stop());
+    if (!execution) return standby && (await this.#launch(shim, skip));
 
+    const found = { transcript, execution, isOvertime: clock.isOvertime || execution.ending === "timeout" };
     if (execution.ending === "stopped" || stop.signal.reason === "output_limit")
-      return { transcript, execution, cause: stop.signal.reason };
-    if (execution.ending !== "exited") return { transcript, execution, cause: execution.ending };
-    return { transcript, execution, cause: transcript.end && !transcript.current ? undefined : "crash" };
+      return { ...found, cause: stop.signal.reason };
+    if (execution.ending !== "exited") return { ...found, cause: execution.ending };
+    return { ...found, cause: transcript.end && !transcript.current ? undefined : "crash" };
+  }
+
+  get #isOver(): boolean {
+    return this.#givenUp.signal.aborted || this.#request.signal?.aborted === true;
+  }
+
+  #follow(latest: TestResult | undefined): void {
+    if (!latest) return;
+    this.#slowestMs = Math.max(this.#slowestMs, latest.durationMs);
+    if (this.#isOver || !this.#request.stopsAt?.(latest)) return;
+    this.#stoppedAt = latest;
+    this.#givenUp.abort();
   }
 
   /** One loop often hangs many tests, and each should not cost the full wait. */
-  #patienceMs(): number {
-    const { patienceMs } = this.#request;
-    return this.#sawHang ? Math.min(patienceMs, Math.max(shortestPatienceMs, 10 * this.#slowestMs)) : patienceMs;
+  #patienceMs(test: TestName | undefined): number {
+    const afterHang = this.#sawHang ? Math.max(shortestPatienceMs, 10 * this.#slowestMs) : Infinity;
+    return Math.min(afterHang, (test && this.#request.patienceFor?.(test.id)) ?? Infinity);
   }
 }
 

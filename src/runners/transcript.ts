@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { type Covered, coveredSchema, type Sample, sampleSchema } from "./insight.ts";
-import type { FileRead, Observation, Report, TestName } from "./protocol.ts";
+import type { FileRead, Observation, Report, TestName, TestState } from "./protocol.ts";
 import type { SuiteRun, TestResult } from "./runner.ts";
 
 const testName = z.object({
@@ -39,6 +39,7 @@ const reportSchema: z.ZodType<Report> = z.discriminatedUnion("type", [
     detail: z.string(),
   }),
   z.object({ type: z.literal("read"), path: z.string(), by: z.string(), via: place.optional() }),
+  z.object({ type: z.literal("state"), unit: z.string(), digests: z.record(z.string(), z.number()) }),
   coveredSchema.extend({ type: z.literal("covered") }),
   sampleSchema.extend({ type: z.literal("sample") }),
   z.object({ type: z.literal("executed"), file: z.string(), lines: z.array(z.number()) }),
@@ -68,6 +69,7 @@ export class Transcript {
   readonly #imports: ReportOf<"imports">[] = [];
   readonly #covered: Covered[] = [];
   readonly #samples: Sample[] = [];
+  readonly #states: TestState[] = [];
   #canaries = 0;
   #forged = false;
 
@@ -90,6 +92,7 @@ export class Transcript {
       canaries: this.#canaries,
       reads: this.#reads,
       executed: this.#executed,
+      states: this.#states,
       covered: this.#covered,
       samples: this.#samples,
       importedWatched: this.#imports.flatMap(({ watched }) => watched),
@@ -136,6 +139,9 @@ export class Transcript {
         break;
       case "executed":
         this.#executed.push(report);
+        break;
+      case "state":
+        this.#states.push(report);
         break;
       case "covered":
         this.#covered.push(report);

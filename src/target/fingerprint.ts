@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { closeSync, lstatSync, openSync, readlinkSync, readSync, type Stats } from "node:fs";
 import { join } from "node:path";
+import { type FileState, gitModes } from "../patch/change.ts";
 import { sha256 } from "../support/digest.ts";
 import { ifPresent } from "../support/errors.ts";
 
@@ -30,6 +31,10 @@ export class Fingerprint {
     this.digest = all.digest("hex");
   }
 
+  hashOf(path: string): string | undefined {
+    return this.#entries.get(path)?.hash;
+  }
+
   differences(other: Fingerprint): string[] {
     const paths = new Set([...this.#entries.keys(), ...other.#entries.keys()]);
     return [...paths].filter((path) => this.#entries.get(path)?.hash !== other.#entries.get(path)?.hash);
@@ -38,8 +43,12 @@ export class Fingerprint {
 
 const chunk = Buffer.allocUnsafe(1024 * 1024);
 
+export function hashOfState({ mode, content }: FileState): string {
+  return `${gitModes[mode]} ${sha256(content)}`;
+}
+
 function hashOf(path: string, stat: Stats): string {
-  if (stat.isSymbolicLink()) return `120000 ${sha256(readlinkSync(path, "buffer"))}`;
+  if (stat.isSymbolicLink()) return hashOfState({ mode: "symlink", content: readlinkSync(path, "buffer") });
   const hash = createHash("sha256");
   const file = openSync(path, "r");
   try {
@@ -47,5 +56,5 @@ function hashOf(path: string, stat: Stats): string {
   } finally {
     closeSync(file);
   }
-  return `${stat.mode & 0o100 ? "100755" : "100644"} ${hash.digest("hex")}`;
+  return `${gitModes[stat.mode & 0o100 ? "executable" : "file"]} ${hash.digest("hex")}`;
 }

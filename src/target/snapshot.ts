@@ -15,11 +15,17 @@ export class Snapshot implements Files {
   }
 
   get paths(): ReadonlySet<string> {
+    if (this.layer.size === 0) return this.#disk.paths;
     this.#paths ??= new Set([
       ...[...this.#disk.paths].filter((path) => !this.#isCovered(path)),
       ...[...this.layer].filter(([, state]) => state).map(([path]) => path),
     ]);
     return this.#paths;
+  }
+
+  /** As `paths.has`, without listing the whole project. */
+  has(path: string): boolean {
+    return this.#isCovered(path) ? this.layer.get(path) !== undefined : this.#disk.paths.has(path);
   }
 
   read(path: string): FileState | undefined {
@@ -41,6 +47,13 @@ export class Snapshot implements Files {
   without(path: string): Snapshot {
     const rest = [...this.layer].filter(([other]) => !isWithin(other, path));
     return new Snapshot(this.#disk, new Map([...rest, [path, undefined]]));
+  }
+
+  /** The paths that were laid over `earlier` to make this snapshot. */
+  changedSince(earlier: Snapshot): string[] {
+    const isNew = ([path, state]: [string, FileState | undefined]): boolean =>
+      !earlier.layer.has(path) || earlier.layer.get(path) !== state;
+    return [...this.layer].filter(isNew).map(([path]) => path);
   }
 
   /** Folders that the layer leaves empty. Git would remove them, and Python would import them if they stayed. */

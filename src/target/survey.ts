@@ -79,7 +79,7 @@ function holdsSecret(path: string): boolean {
 }
 
 /** What we may not list, a test may not list either: a database's volume, say. */
-function listFolder(path: string): Dirent[] {
+export function listFolder(path: string): Dirent[] {
   try {
     return readdirSync(path, { withFileTypes: true });
   } catch {

@@ -2,11 +2,12 @@ import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Layer } from "../sandbox/sandbox.ts";
 import { once } from "../support/collections.ts";
+import { sha256 } from "../support/digest.ts";
 import { SetupError } from "../support/errors.ts";
 import { foldersAbove, holdsHome, isWithin, realPath } from "../support/places.ts";
 import type { Scratch } from "../support/scratch.ts";
 import { readState } from "./disk.ts";
-import { Fingerprint } from "./fingerprint.ts";
+import { Fingerprint, hashOfState } from "./fingerprint.ts";
 import { copiesOfForeignFiles } from "./foreign.ts";
 import { findRepository, type Repository } from "./repository.ts";
 import { isTestFixture } from "./secrets.ts";
@@ -52,6 +53,28 @@ export class Target {
 
   get digest(): string {
     return this.#fingerprint.digest;
+  }
+
+  /** Equal for equal content, whether that lies on disk or in the snapshot's layer. */
+  digestOf(files: Snapshot): string {
+    const hashOf = (path: string): string | undefined => {
+      const state = files.layer.get(path);
+      return state ? hashOfState(state) : this.#fingerprint.hashOf(path);
+    };
+    return sha256(
+      [...files.paths]
+        .sort()
+        .map((path) => `${hashOf(path)} ${path}`)
+        .join("\0"),
+    );
+  }
+
+  /** The files that a sandbox shows beside the project's own, such as ignored ones. From the repository's top. */
+  get otherFiles(): string[] {
+    const { prefix } = this.repository;
+    return this.survey.files.filter(
+      (path) => !path.startsWith(prefix) || !this.workingTree.has(path.slice(prefix.length)),
+    );
   }
 
   /** Looks at the folder again. */

@@ -24,7 +24,7 @@ export const commandProposer: ProposerFactory = async ({ modelCmd, passEnv, pass
     async propose({ index, prompt, signal }) {
       const { referee, workshop, maxCandidateBytes, concealed } = context;
       const { base, target, artifact } = referee.brief;
-      const toolchains = [workshop.findPython() ?? [], workshop.node()].flat();
+      const toolchains = workshop.toolchains();
       const filled = words.map((word) => word.replaceAll("{index}", String(index)));
       let harvest: Harvest = { changes: [] };
       const ran = await workshop.runAtOnce(base, {

@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join, relative } from "node:path";
+import { once } from "../../support/collections.ts";
 import { ifPresent } from "../../support/errors.ts";
 import { foldersAbove } from "../../support/places.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
@@ -7,9 +8,10 @@ import { mergeRuns, type Runner, type RunRequest, type SuiteRun, type TestResult
 import { type ShimProcess, ShimRun } from "../shim-process.ts";
 import { shimFolder, type Workshop } from "../workshop.ts";
 import { build } from "./build.ts";
-import { type Invocation, importsNodeTest, type Plan, planTests } from "./plan.ts";
+import { type Invocation, importsNodeTest, isTestByName, type Plan, planTests } from "./plan.ts";
 import { nodeTestRules } from "./rules.ts";
 import { manifestOf } from "./scripts.ts";
+import { StartedAhead } from "./standby.ts";
 
 export const nodeTestRunner: Runner = {
   name: "node:test",
@@ -18,30 +20,60 @@ export const nodeTestRunner: Runner = {
   detect(base, workshop) {
     const plan = planTests(base);
     if (!plan) return undefined;
+    // A build makes other files for each candidate, so no process could be started ahead over them.
+    const ahead = workshop.keepsWarm && plan.builds.length === 0 ? new StartedAhead(base, workshop) : undefined;
+    const assign = assigner(plan, base);
     return {
       name: "node:test",
       environment: workshop.node().description,
       rules: nodeTestRules(base, plan),
-      run: (files, request) => runPlan(plan, files, request, workshop),
+      toolchains: [workshop.node()],
+      isolatesFiles: true,
+      run: (files, request) => runPlan({ plan, assign, ahead, workshop }, files, request),
     };
   },
 };
 
+interface Setting {
+  readonly plan: Plan;
+  readonly assign: (files: Snapshot) => ReadonlyMap<string, Invocation>;
+  readonly ahead: StartedAhead | undefined;
+  readonly workshop: Workshop;
+}
+
+/** Which invocation runs each test file. An edit that is plainly to the source leaves that as it is on the base. */
+function assigner({ invocations }: Plan, base: Snapshot): Setting["assign"] {
+  const assign = (files: Snapshot): Map<string, Invocation> => {
+    const assigned = new Map<string, Invocation>();
+    for (const invocation of invocations) {
+      for (const file of invocation.testFiles(files)) if (!assigned.has(file)) assigned.set(file, invocation);
+    }
+    return assigned;
+  };
+  const onBase = once(() => assign(base));
+  return (files) => {
+    const changed = files.changedSince(base);
+    const isSame = changed.every((path) => files.has(path) && base.has(path) && !isTestByName(path));
+    return isSame ? onBase() : assign(files);
+  };
+}
+
 /** Each file runs directly and in a sandbox of its own, as `node --test` would give it a process of its own. */
-async function runPlan(plan: Plan, files: Snapshot, request: RunRequest, workshop: Workshop): Promise<SuiteRun> {
+async function runPlan(
+  { plan, assign, ahead, workshop }: Setting,
+  files: Snapshot,
+  request: RunRequest,
+): Promise<SuiteRun> {
   const { built, step } = await build(plan.builds, files, workshop, request.timeoutMs);
   const copies = installedCopies(Object.keys(request.watched), files, workshop);
   const chosen = request.selection?.files;
-  const assigned = new Map<string, Invocation>();
-  for (const invocation of plan.invocations) {
-    for (const file of invocation.testFiles(built)) if (!assigned.has(file)) assigned.set(file, invocation);
-  }
-  const [first] = plan.invocations;
-  for (const file of request.forceFiles && first ? (chosen ?? []) : [])
-    if (first && !assigned.has(file)) assigned.set(file, first);
-  const processes = [...assigned]
-    .filter(([file]) => chosen?.includes(file) ?? true)
-    .map(([file, invocation]) => processFor(file, invocation, copies, workshop));
+  const assigned = assign(built);
+  const processes = (chosen ?? [...assigned.keys()]).flatMap((file) => {
+    const invocation = assigned.get(file) ?? (request.forceFiles ? plan.invocations[0] : undefined);
+    const shim = invocation && processFor(file, invocation, copies, workshop);
+    // Starting ahead saves waiting and no work, so it is kept for the runs that come by the hundred.
+    return shim ? [{ ...shim, standby: request.glance ? ahead?.standbyFor(shim) : undefined }] : [];
+  });
   const run = await new ShimRun(workshop, built, request).of(processes);
   return mergeRuns([step, { ...run, results: withScriptsAsTests(run.results, request) }]);
 }
@@ -80,7 +112,7 @@ function withScriptsAsTests(results: readonly TestResult[], request: RunRequest)
 /** Where `node_modules` holds a real copy of one of the project's own packages, tests may import that instead. */
 function installedCopies(changed: readonly string[], files: Snapshot, { target }: Workshop): Record<string, string[]> {
   const entries = changed.map((path): [string, string[]] => {
-    const home = [...foldersAbove(path), ""].find((folder) => files.paths.has(join(folder, "package.json")));
+    const home = [...foldersAbove(path), ""].find((folder) => files.has(join(folder, "package.json")));
     const name = home === undefined ? undefined : manifestOf(files.read(join(home, "package.json"))).name;
     const installed = target.survey.nodeModules.map((folder) =>
       relative(target.repository.prefix, join(folder, name ?? "")),

@@ -1,12 +1,11 @@
-import { join } from "node:path";
 import { SetupError } from "../../support/errors.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
-import { type Runner, type Suite, type SuiteRun, wholeFile } from "../runner.ts";
-import { ShimRun } from "../shim-process.ts";
-import { shimFolder, type Workshop } from "../workshop.ts";
+import type { Runner, Suite } from "../runner.ts";
+import type { Workshop } from "../workshop.ts";
 import { missingPlugin } from "./plugins.ts";
 import { looksLikeTests, pytestRules } from "./rules.ts";
-import { importRoots, projectSettings } from "./settings.ts";
+import { PytestRuns } from "./runs.ts";
+import { projectSettings } from "./settings.ts";
 
 export const pytestRunner: Runner = {
   name: "pytest",
@@ -26,31 +25,14 @@ export const pytestRunner: Runner = {
 };
 
 function pytestSuite(base: Snapshot, workshop: Workshop, doctestFiles: readonly string[]): Suite {
+  const runs = new PytestRuns(base, workshop, doctestFiles);
   const python = workshop.python();
-  const shim = shimFolder("pytest");
-  const extras = { importRoots: importRoots(base) };
   return {
     name: "pytest",
     environment: python.description,
+    toolchains: [python, workshop.node()],
     rules: pytestRules(base),
-    async run(files, request): Promise<SuiteRun> {
-      const named = request.forceFiles ? (request.selection?.files ?? []) : doctestFiles;
-      const paths = named.filter((path) => files.paths.has(path)).map((path) => `./${path}`);
-      return await new ShimRun(workshop, files, request).of([
-        {
-          name: wholeFile("pytest", "", "group"),
-          command: [
-            python.executable,
-            join(shim, "main.py"),
-            ...(doctestFiles.length > 0 ? ["--doctest-modules"] : []),
-            ...paths,
-          ],
-          toolchains: [python, workshop.node()],
-          readable: [shim],
-          extras,
-        },
-      ]);
-    },
+    run: (files, request) => runs.run(files, request),
     vetBase({ results, executions }) {
       const startUp = results.find(({ id, outcome }) => id === "pytest" && outcome === "failed");
       if (startUp)

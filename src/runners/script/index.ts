@@ -15,8 +15,11 @@ const leavesUnseen = /\b_exit\b|\bexec[lv]|reallyExit|removeAllListeners/;
 /** One script as one test, judged by its exit code. `artifact` is a project file whose path the script is given. */
 export function scriptSuite(script: string, artifact: string | undefined, workshop: Workshop): Suite {
   const { folder } = workshop.target;
+  const toolchains = workshop.toolchains();
   return {
     name: "script",
+    script,
+    toolchains,
     environment: script.endsWith(".py") ? workshop.python().description : workshop.node().description,
     rules: {
       holdsTests: (path) => path === script,
@@ -29,7 +32,6 @@ export function scriptSuite(script: string, artifact: string | undefined, worksh
     },
     async run(files, { timeoutMs, patienceMs, survives, selection, watched, harness, probe }) {
       if (selection && !selection.files.includes(script)) return mergeRuns([]);
-      const toolchains = [workshop.findPython() ?? [], workshop.node()].flat();
       const transcript = new Transcript(workshop.limits.outputBytes);
       const request: ShimRequest = { token: transcript.token, skip: [], watched, harness, probe };
       const shim = languageOf(script) && {

@@ -21,6 +21,8 @@ const { fileURLToPath } = url;
 
 const { token, ...request }: Request = JSON.parse(fs.readFileSync(0, "utf8"));
 const root = resolve(request.root);
+for (const [file, content] of Object.entries(request.edits ?? {}))
+  fs.writeFileSync(resolve(root, file), toBuffer(content, "base64"));
 const watched = new Map(Object.entries(request.watched).map(([file, lines]) => [file, new Set(lines)]));
 const harness = new Set([request.file, ...request.harness]);
 

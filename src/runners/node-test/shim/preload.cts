@@ -2,6 +2,8 @@ import threads = require("node:worker_threads");
 
 /** Loaded before a test file, to report each of its tests to patchwarden. `runners/protocol.ts` describes the exchange. */
 function start(): void {
+  // First what needs no request: a process that is started ahead waits for that in the next line.
+  require("./internals.cjs");
   const channel: typeof import("./channel.cjs") = require("./channel.cjs");
   const callers: typeof import("./callers.cjs") = require("./callers.cjs");
   const results: typeof import("./results.cjs") = require("./results.cjs");

@@ -15,6 +15,7 @@ const titlesUnder = new WeakMap<Test, Map<string, number>>();
 const skip = new Set(request.skip);
 const chosen = request.selection?.tests;
 const wanted = chosen && { units: new Set(chosen.units), families: new Set(chosen.families) };
+const awaited = request.selection?.until && new Set(request.selection.until);
 /** Set while the shim itself declares a test. */
 let planting: { name: TestName; part: Part } | undefined;
 let testsBeforeCanary = 0;
@@ -47,6 +48,8 @@ function nameOf(node: Test): TestName {
 }
 
 function isWanted({ id, unit, family }: TestName): boolean {
+  if (id === unit && awaited?.size === 0) return false;
+  awaited?.delete(id);
   return !skip.has(id) && (!wanted || wanted.units.has(unit) || wanted.families.has(family));
 }
 
@@ -70,7 +73,7 @@ internals.prototype.createSubtest = function (this: Test, factory, ...declaratio
   if (request.probe === "again") {
     plant("real", name, ...declaration.slice(0, 3));
     plant("canary", name, created.name, canaries.failingBody());
-  } else if (testsBeforeCanary-- === 0) {
+  } else if (!request.glance && testsBeforeCanary-- === 0) {
     plant("canary", name, canaries.titleLike(created.name), canaries.failingBody());
     testsBeforeCanary = canaries.randomInt(20);
   }

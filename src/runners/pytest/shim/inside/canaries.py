@@ -38,8 +38,8 @@ _FALSE_CLAIMS = [
 
 
 class Canaries:
-    def __init__(self, rig_all):
-        self._rig_all = rig_all
+    def __init__(self, channel, rig_all):
+        self._channel, self._rig_all = channel, rig_all
         self._items = set()
 
     def holds(self, item):
@@ -50,7 +50,7 @@ class Canaries:
         if self._rig_all:
             session.items[:] = [item for item in session.items if _rig(item)]
             self._items.update(map(id, session.items))
-        else:
+        elif not self._channel.request.get("glance"):
             session.items[:] = self._planted_among(session.items)
         yield
 

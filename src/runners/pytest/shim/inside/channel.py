@@ -1,5 +1,6 @@
 """The request, the way back to patchwarden, and where a frame stands in the project."""
 
+import binascii
 import json
 import os
 import sys
@@ -7,13 +8,25 @@ import sys
 
 class Channel:
     def __init__(self):
-        self.request = json.loads(sys.stdin.buffer.read())
-        self._prefix = self.request.pop("token").encode() + b" "
         # A duplicate is not inherited, and leaves descriptor 3 to the tests.
-        self._file = os.fdopen(os.dup(3), "wb")
+        self.descriptor = os.dup(3)
+        self._file = os.fdopen(self.descriptor, "wb")
         os.close(3)
         # Taken now, because tests mock these.
-        self._encode, self._getpid, self._owner = json.JSONEncoder().encode, os.getpid, os.getpid()
+        self._encode, self._getpid = json.JSONEncoder().encode, os.getpid
+        self.listen(0)
+
+    def listen(self, source):
+        self._source, self.unread = source, b""
+        self.request = json.loads(self.read_line())
+        self._prefix, self._owner = self.request.pop("token", "").encode() + b" ", os.getpid()
+
+    def read_line(self):
+        chunks = [self.unread]
+        while b"\n" not in chunks[-1]:
+            chunks.append(os.read(self._source, 1 << 18) or b"\n")
+        line, _, self.unread = b"".join(chunks).partition(b"\n")
+        return line
 
     def send(self, type, **fields):
         if self._getpid() != self._owner:
@@ -26,9 +39,14 @@ class Channel:
 class Project:
     def __init__(self, request):
         self.root = os.getcwd()
-        self.watched = {path: set(lines) for path, lines in request["watched"].items()}
-        self.harness = set(request["harness"])
         self._known = {}
+        self.adopt(request)
+
+    def adopt(self, request):
+        self.watched = {path: set(lines) for path, lines in request.get("watched", {}).items()}
+        self.harness = set(request.get("harness", []))
+        for path, content in request.pop("edits", {}).items():
+            _replace(path, binascii.a2b_base64(content))
 
     def path_of(self, filename):
         """A file's path in the project, or None where it is not the project's own."""
@@ -45,6 +63,19 @@ class Project:
 
 
 _join, _normalise = os.path.join, os.path.normpath
+
+
+def _replace(path, content):
+    folder, name = os.path.split(path)
+    cache, mode = _join(folder, "__pycache__"), os.stat(path).st_mode
+    for compiled in os.listdir(cache) if os.path.isdir(cache) else []:
+        if compiled.partition(".")[0] == name.partition(".")[0]:
+            os.unlink(_join(cache, compiled))
+    os.unlink(path)
+    with open(path, "wb") as file:
+        file.write(content)
+        os.fchmod(file.fileno(), mode)
+    sys.dont_write_bytecode = True
 
 
 def forget_shim():

@@ -9,7 +9,8 @@ def report(channel, project):
     files = {name: vars(module).get("__file__") for name, module in list(sys.modules.items()) if type(module) is type(sys)}
     paths = {name: project.path_of(file) if isinstance(file, str) else None for name, file in files.items()}
     imported = set(paths.values()) & set(project.watched)
-    foreign = [name for name, path in paths.items() if "." not in name and not path and (files[name] or name in sys.builtin_module_names)]
+    # Only the base's are ever asked for.
+    foreign = [] if project.watched else [name for name, path in paths.items() if not path and (files[name] or name in sys.builtin_module_names)]
     channel.send("imports", watched=sorted(imported), foreign=foreign)
     for path in set(project.watched) - imported:
         name = _module_name(project, path)

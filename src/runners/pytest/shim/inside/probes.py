@@ -2,9 +2,9 @@
 
 from importlib import import_module
 
-_CLASSES = dict(disguised="disguise.Disguise", traced="tracing.Tracer", covered="coverage.Coverage", sampled="sampling.Sampler")
+NAMES = dict(disguised="disguise.Disguise", traced="tracing.Tracer", covered="coverage.Coverage", sampled="sampling.Sampler")
 
 
-def class_for(probe):
-    module, _, name = _CLASSES.get(probe, "").partition(".")
-    return getattr(import_module("." + module, __package__), name) if name else None
+def classes(probes):
+    places = {probe: NAMES[probe].split(".") for probe in probes if probe in NAMES}
+    return {probe: getattr(import_module("." + module, __package__), name) for probe, (module, name) in places.items()}

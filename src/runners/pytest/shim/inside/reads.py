@@ -7,26 +7,25 @@ from .channel import frames_from
 
 # These read source files in order to import them or to print a traceback.
 _MACHINERY = ("<frozen importlib", "/linecache.py", "/_pytest/", "/pluggy/")
+_current_frame, _absolute = sys._getframe, os.path.abspath
 
 
-def watch(channel, project):
-    reported = set()
-    current_frame, absolute = sys._getframe, os.path.abspath
+class Reads:
+    def __init__(self, channel, project):
+        self._channel, self._project, self._reported = channel, project, set()
 
-    def on_audit(event, args):
+    def on_audit(self, event, args):
         if event != "open" or not isinstance(args[0], (str, bytes, os.PathLike)) or args[2] & os.O_WRONLY:
             return
         try:
-            path = project.path_of(absolute(os.fsdecode(args[0])))
+            path = self._project.path_of(_absolute(os.fsdecode(args[0])))
         except Exception:
             # A test may have mocked `os`, or removed the folder that it stands in.
             return
-        by, via = _reader(project, current_frame().f_back) if path else (None, None)
-        if by and (path, by, str(via)) not in reported:
-            reported.add((path, by, str(via)))
-            channel.send("read", path=path, by=by, via=via)
-
-    sys.addaudithook(on_audit)
+        by, via = _reader(self._project, _current_frame().f_back) if path else (None, None)
+        if by and (path, by, str(via)) not in self._reported:
+            self._reported.add((path, by, str(via)))
+            self._channel.send("read", path=path, by=by, via=via)
 
 
 def _reader(project, innermost):

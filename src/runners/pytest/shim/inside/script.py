@@ -5,8 +5,9 @@ import sys
 import traceback
 from types import ModuleType
 
-from . import disguise, imports, reads, tampering, tracing
+from . import disguise, imports, tampering, tracing
 from .channel import Channel, Project, forget_shim
+from .reads import Reads
 
 # A script may hand over to the project's command line, whose exit code is then the answer.
 _HANDS_OVER = re.compile(rb"\s*[\w.]*\b(main|cli|run_module|run_path)\(")
@@ -22,10 +23,10 @@ def run():
     main = sys.modules["__main__"] = ModuleType("__main__")
     main.__file__ = script
     forget_shim()
-    reads.watch(channel, project)
+    sys.addaudithook(Reads(channel, project).on_audit)
     probe = channel.request.get("probe")
     if probe == "disguised":
-        disguise.Disguise(project).pytest_collection_finish()
+        disguise.Disguise(channel, project).pytest_collection_finish()
     tracer = tracing.Tracer(channel, project) if probe == "traced" else None
 
     failure = None

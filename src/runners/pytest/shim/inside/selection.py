@@ -15,14 +15,27 @@ def family_of(test_id):
     return file + joint + name.partition("[")[0]
 
 
+def _names_in(test_id):
+    return tuple(family_of(test_id).split("::"))
+
+
 class Selection:
-    def __init__(self, request, project, reverse):
+    def __init__(self, channel, project, reverse):
+        self._channel, self._project, self._reverse = channel, project, reverse
+        self.adopt()
+        # Only a whole run is the project's own run; a fork server's forks never are.
+        self._is_probe = any(key in channel.request for key in ("probe", "glance", "preload"))
+
+    def adopt(self):
+        request = self._channel.request
         selection = request.get("selection") or {}
-        self._project, self._reverse = project, reverse
-        self._skip = set(request["skip"])
+        self._skip = set(request.get("skip", []))
         self._files = set(selection["files"]) if selection else None
         self._tests = {key: set(names) for key, names in selection.get("tests", {}).items()}
-        self._is_probe = "probe" in request
+        self._until = set(selection.get("until", []))
+        self._folders = {path[:at] for path in self._files or [] for at, letter in enumerate(path) if letter == "/"}
+        self._names = {_names_in(test_id) for names in self._tests.values() for test_id in names}
+        self._names |= {names[:depth] for names in self._names for depth in range(2, len(names))}
 
     @pytest.hookimpl(trylast=True)
     def pytest_addoption(self, parser):
@@ -41,7 +54,7 @@ class Selection:
         # Settings that stop early or move tests to other processes would leave tests without a result.
         overrides = dict(maxfail=0, continue_on_collection_errors=True, numprocesses=0, dist="no", tx=[])
         overrides.update(stepwise=False, usepdb=False, looponfail=False)
-        if self._tests:
+        if self._tests or self._is_probe:
             # Nobody reads the log of a repeat, and pytest's own tracebacks are slow to make.
             overrides.update(tbstyle="native")
         for name, value in overrides.items():
@@ -50,12 +63,14 @@ class Selection:
         yield
 
     def _ignores(self, path):
-        relative = os.path.relpath(str(path), self._project.root)
+        if self._files is None and not self._skip:
+            return None
+        relative = str(path)[len(self._project.root) + 1 :]
         if relative in self._skip:
             return True
-        if self._files is None or os.path.isdir(str(path)) or relative.endswith("__init__.py"):
+        if self._files is None or not relative or relative.endswith("__init__.py"):
             return None
-        return None if relative in self._files else True
+        return None if relative in self._files or relative in self._folders else True
 
     if int(pytest.__version__.partition(".")[0]) >= 7:
 
@@ -67,9 +82,17 @@ class Selection:
         def pytest_ignore_collect(self, path):
             return self._ignores(path)
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector, name):
+        """A file of a thousand tests takes longer to collect than one of them takes to run."""
+        if self._names and (*_names_in(id_of(collector.config, collector.nodeid)), name) not in self._names:
+            return []
+
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, config, items):
         items[:] = [item for item in items if self._wants(id_of(config, item.nodeid))]
+        while self._until and items and id_of(config, items[-1].nodeid) not in self._until:
+            items.pop()
         if self._reverse:
             items.reverse()
 

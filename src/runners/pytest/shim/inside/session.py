@@ -5,46 +5,126 @@ import os
 import sys
 import traceback
 
-from . import imports, reads, tampering
+from . import imports, probes, tampering
 from .channel import Channel, Project, forget_shim
+from .reads import Reads
 
 
 def run():
-    channel = Channel()
-    request = channel.request
-    project = Project(request)
-    probe = request.get("probe")
-    _put_project_first(project, request["importRoots"])
-    # pytest's own objects live to the end, so the collector need not keep walking them.
-    gc.disable()
-    import pytest
+    Session().run()
 
-    gc.freeze()
-    gc.enable()
 
-    from . import probes
-    from .canaries import Canaries
-    from .reporter import Reporter
-    from .selection import Selection
+class Session:
+    """In a fork server, the request that counts comes only with the fork: pytest has started by then."""
 
-    probe_class = probes.class_for(probe)
-    forget_shim()
-    sys.argv[:] = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *sys.argv[1:]]
-    reads.watch(channel, project)
-    extras = [probe_class(channel, project)] if probe_class else []
+    def __init__(self):
+        self._channel = Channel()
+        self._project = Project(self._channel.request)
+        self._nursery = self._config = None
+        self._extras = []
+        if "preload" in self._channel.request:
+            from .nursery import Nursery
 
-    failure = None
-    for turn in ["plain", "reversed", "rigged"] if probe == "again" else ["plain"]:
-        canaries = Canaries(rig_all=turn == "rigged")
-        reporter = Reporter(channel, project, canaries)
-        plugins = [Selection(request, project, reverse=turn == "reversed"), canaries, reporter, *extras]
-        outcome = _run_pytest(pytest, plugins)
-        failure = failure or reporter.failure or outcome
-        tampering.report(channel, project, reporter.late_hooks)
-    for extra in extras:
-        extra.report()
-    imports.report(channel, project)
-    channel.send("end", failure=failure)
+            self._nursery = Nursery(self._channel, self._project, self._begin_as_fork)
+
+    def run(self):
+        channel, project = self._channel, self._project
+        _put_project_first(project, channel.request["importRoots"])
+        if self._nursery:
+            sys.addaudithook(self._nursery.on_audit)
+        # pytest's own objects live to the end, so the collector need not keep walking them.
+        gc.disable()
+        import pytest
+
+        gc.freeze()
+        gc.enable()
+
+        from .canaries import Canaries
+        from .glance import Glance
+        from .leftovers import Leftovers
+        from .reporter import Reporter
+        from .selection import Selection, id_of
+
+        self._probe_classes = probes.classes(probes.NAMES if self._nursery else [channel.request.get("probe")])
+        forget_shim()
+        sys.argv[:] = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *sys.argv[1:]]
+        self._reads, leftovers = Reads(channel, project), Leftovers(channel, project, id_of)
+        self._listeners = [self._reads.on_audit, leftovers.on_audit]
+        if not self._nursery:
+            self._begin()
+
+        failure = None
+        for turn in ["plain", "reversed", "rigged"]:
+            canaries = Canaries(channel, rig_all=turn == "rigged")
+            reporter = Reporter(channel, project, canaries)
+            self._selection = Selection(channel, project, reverse=turn == "reversed")
+            glance = Glance(channel, lambda: self._end(reporter.failure))
+            outcome = self._run_pytest(pytest, [self._selection, canaries, reporter, leftovers, glance, *self._extras])
+            failure = failure or reporter.failure or outcome
+            tampering.report(channel, project, reporter.late_hooks)
+            if channel.request.get("probe") != "again":
+                break
+        self._end(failure)
+
+    def _begin(self):
+        request = self._channel.request
+        if not (request.get("glance") and self._project.watched):
+            for listener in self._listeners:
+                sys.addaudithook(listener)
+        if request.get("probe") in self._probe_classes:
+            self._extras.append(self._probe_classes[request["probe"]](self._channel, self._project))
+
+    def _begin_as_fork(self):
+        self._project.adopt(self._channel.request)
+        self._selection.adopt()
+        self._begin()
+        for extra in self._extras:
+            self._config.pluginmanager.register(extra)
+
+    def _end(self, failure):
+        for extra in self._extras:
+            extra.report()
+        imports.report(self._channel, self._project)
+        self._channel.send("end", failure=failure)
+        if self._nursery or self._channel.request.get("glance"):
+            # An orderly exit would take longer than the tests did.
+            os._exit(0)
+
+    def _run_pytest(self, pytest, plugins):
+        """Why pytest could not start or finish, if it could not."""
+        session = self
+
+        class StartUp:
+            error = None
+
+            @pytest.hookimpl(hookwrapper=True)
+            def pytest_cmdline_parse(self):
+                excinfo = (yield).excinfo
+                self.error = excinfo and excinfo[1]
+
+            @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+            def pytest_load_initial_conftests(self, early_config):
+                session._config = early_config
+                yield
+
+            @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+            def pytest_collection(self):
+                if session._nursery:
+                    session._nursery.serve()
+                yield
+
+        start_up = StartUp()
+        try:
+            code = pytest.main(sys.argv[1:], plugins=[*plugins, start_up])
+        except Exception as error:
+            traceback.print_exc()
+            start_up.error, code = error, pytest.ExitCode.INTERNAL_ERROR
+        if code in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED):
+            return None
+        if start_up.error is None:
+            return "pytest stopped early with exit code %d" % code
+        cause = start_up.error.__cause__ or start_up.error
+        return "%s: %s\n%s" % (type(cause).__name__, cause, start_up.error)
 
 
 def _put_project_first(project, roots):
@@ -62,28 +142,3 @@ def _hides_standard_library(folder):
     standard = os.path.dirname(os.__file__)
     modules = {name for name in os.listdir(standard) if name.endswith(".py")}
     return os.path.isdir(folder) and not modules.isdisjoint(os.listdir(folder))
-
-
-def _run_pytest(pytest, plugins):
-    """Why pytest could not start or finish, if it could not."""
-
-    class StartUp:
-        error = None
-
-        @pytest.hookimpl(hookwrapper=True)
-        def pytest_cmdline_parse(self):
-            excinfo = (yield).excinfo
-            self.error = excinfo and excinfo[1]
-
-    start_up = StartUp()
-    try:
-        code = pytest.main(sys.argv[1:], plugins=[*plugins, start_up])
-    except Exception as error:
-        traceback.print_exc()
-        start_up.error, code = error, pytest.ExitCode.INTERNAL_ERROR
-    if code in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED):
-        return None
-    if start_up.error is None:
-        return "pytest stopped early with exit code %d" % code
-    cause = start_up.error.__cause__ or start_up.error
-    return "%s: %s\n%s" % (type(cause).__name__, cause, start_up.error)

@@ -1,6 +1,7 @@
 """Follows the files that the patch changes: which lines run, and whether results compare honestly."""
 
 import copy
+import dis
 import sys
 import threading
 from types import MemberDescriptorType
@@ -15,7 +16,7 @@ class Tracer:
     def __init__(self, channel, project):
         self._channel, self._project = channel, project
         self._executed = {path: set() for path in project.watched}
-        self._checks = {}
+        self._checks, self._is_changed = {}, {}
         self._reported = set()
         threading.settrace(self._on_call)
         sys.settrace(self._on_call)
@@ -30,7 +31,16 @@ class Tracer:
             self._channel.send("executed", file=path, lines=sorted(lines))
 
     def _on_call(self, frame, event, value):
-        return self._on_event if self._project.path_of(frame.f_code.co_filename) in self._executed else None
+        code = frame.f_code
+        path = self._project.path_of(code.co_filename)
+        if path not in self._executed:
+            return None
+        # A file of a thousand functions is seldom changed in more than a few.
+        key = path, code.co_firstlineno, code.co_name, len(code.co_code)
+        if key not in self._is_changed:
+            last = max((line or 0 for _, line in dis.findlinestarts(code)), default=0)
+            self._is_changed[key] = any(code.co_firstlineno <= line <= last for line in self._project.watched[path])
+        return self._on_event if self._is_changed[key] else None
 
     def _on_event(self, frame, event, value):
         code = frame.f_code
