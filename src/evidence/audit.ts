@@ -67,7 +67,7 @@ function fieldsOf(event: RunEvent): Fields | undefined {
   }
 }
 
-function aboutCandidate({ attempt, index, requestId, changes, ruling }: Candidate): Fields {
+function aboutCandidate({ attempt, index, requestId, paths, ruling }: Candidate): Fields {
   const [first] = ruling.reasons;
   return {
     attempt,
@@ -76,7 +76,7 @@ function aboutCandidate({ attempt, index, requestId, changes, ruling }: Candidat
     verdict: ruling.verdict,
     reason: first?.code,
     message: first?.message,
-    proposed_paths: changes.map(({ path }) => path),
+    proposed_paths: paths,
     checks: ruling.steps,
   };
 }

@@ -1,7 +1,9 @@
 import type { Baseline } from "../referee/baseline.ts";
-import type { SuiteRun } from "../runners/runner.ts";
+import { type Inventory, inventoryOf } from "../referee/judge/inventory.ts";
+import type { KeptRun } from "../referee/ruling.ts";
 import type { Execution } from "../sandbox/sandbox.ts";
 import type { Candidate } from "../search/candidate.ts";
+import { unique } from "../support/collections.ts";
 import { shorten } from "../support/text.ts";
 import { policyEvidence } from "./duties.ts";
 import { candidateInFocus, type RunRecord } from "./record.ts";
@@ -13,8 +15,6 @@ export const notProved: readonly string[] = [
   "That no result was forged: the patch's code shares a process with the test runner. Canaries and probes make forgery hard, not impossible.",
   "That the patch is safe to run outside the sandbox. Read it.",
 ];
-
-const mostLogsInFull = 20;
 
 /** `evidence.json`: what was run, and what each test did before and after. It is for people, and names sealed tests. */
 export function evidenceOf(record: RunRecord): object {
@@ -42,8 +42,9 @@ export function evidenceOf(record: RunRecord): object {
   };
 }
 
-function baseEvidence({ run, flaky }: Baseline): object {
+function baseEvidence({ run, flaky, reusedFrom }: Baseline): object {
   return {
+    reused_from: reusedFrom,
     commands: commandsOf(run, true),
     canaries_failed_as_they_must: run.canaries,
     flaky: [...flaky],
@@ -57,14 +58,14 @@ function baseEvidence({ run, flaky }: Baseline): object {
 }
 
 function candidateEvidence(candidate: Candidate, { referee }: RunRecord, inFocus: boolean): object {
-  const { ruling, cause, execution, requestId, index } = candidate;
+  const { ruling, cause, execution, requestId, isAbridged } = candidate;
   const runs = Object.entries(ruling.runs).flatMap(([name, run]) => {
-    const before = (name === "sealed" ? referee?.sealedBaseline : referee?.baseline)?.run;
+    const before = (name === "sealed" ? referee?.sealedBaseline : referee?.baseline)?.inventory;
     if (!run || !before) return [];
-    const commands = commandsOf(run, inFocus || index < mostLogsInFull);
-    return [
-      [name, { commands, canaries_failed_as_they_must: run.canaries, tests: beforeAndAfter(before, run, inFocus) }],
-    ];
+    const commands = commandsOf(run, inFocus || !isAbridged);
+    const isPart = name === "partial" || isAbridged === true;
+    const tests = beforeAndAfter(before, run, { all: inFocus, isPart });
+    return [[name, { commands, canaries_failed_as_they_must: run.canaries, tests }]];
   });
   return {
     ...summarize(candidate),
@@ -78,10 +79,10 @@ function candidateEvidence(candidate: Candidate, { referee }: RunRecord, inFocus
 }
 
 /** A candidate that lost lists only the tests that did not simply go on passing. */
-function beforeAndAfter(base: SuiteRun, run: SuiteRun, all: boolean): object[] {
-  const [before, after] = [base, run].map(({ results }) => new Map(results.map((result) => [result.id, result])));
-  return [...new Set([...(before?.keys() ?? []), ...(after?.keys() ?? [])])].flatMap((id) => {
-    const [was, now] = [before?.get(id), after?.get(id)];
+function beforeAndAfter(before: Inventory, run: KeptRun, { all, isPart }: { all: boolean; isPart: boolean }): object[] {
+  const after = inventoryOf(run);
+  return unique([...(isPart ? [] : before.keys()), ...after.keys()]).flatMap((id) => {
+    const [was, now] = [before.get(id), after.get(id)];
     const isDull = was?.outcome === "passed" && (now?.outcome === "passed" || (!now && run.cutShortBy));
     const isShown = !isDull || (all && was.kind === "test");
     return isShown
@@ -91,12 +92,12 @@ function beforeAndAfter(base: SuiteRun, run: SuiteRun, all: boolean): object[] {
 }
 
 /** A suite of many files has as many logs, and those of the files that passed say little. */
-function commandsOf({ executions }: SuiteRun, withLogs: boolean): object[] {
+function commandsOf({ executions }: KeptRun, withLogs: boolean): object[] {
   const logOf = ({ log, exitCode }: Execution): string =>
     withLogs && (exitCode !== 0 || executions.length < 10) ? log : shorten(log, 200);
   return executions.map((execution) => commandOf(execution, logOf(execution)));
 }
 
-function commandOf({ command, exitCode, ending, durationMs }: Execution, log: string): object {
-  return { command, exit_code: exitCode, ending, duration_ms: durationMs, log };
+function commandOf({ command, exitCode, ending, durationMs, isForked }: Execution, log: string): object {
+  return { command, forked: isForked, exit_code: exitCode, ending, duration_ms: durationMs, log };
 }

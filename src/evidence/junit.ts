@@ -10,7 +10,8 @@ type TestCase = Pick<TestResult, "id" | "file" | "outcome" | "message" | "durati
 /** The public tests, with the verdict as one more case: green tests alone do not make a fix. */
 export function casesOf(record: RunRecord): TestCase[] {
   const runs = candidateInFocus(record)?.ruling.runs;
-  const run = record.candidates.length > 0 ? (runs?.whole ?? runs?.judged) : record.referee?.baseline.run;
+  const run =
+    record.candidates.length > 0 ? (runs?.whole ?? runs?.judged ?? runs?.partial) : record.referee?.baseline.run;
   const verdict: TestCase = {
     id: `verdict: ${record.verdict}`,
     file: "patchwarden",

@@ -79,10 +79,7 @@ function baselineOf({ baseline, sealedBaseline, targets, setAside, sealedFailure
 
 function testFileHashes({ harness, brief }: Referee): Record<string, string> {
   return Object.fromEntries(
-    harness
-      .files()
-      .sort()
-      .map((path) => [path, sha256(brief.base.read(path)?.content ?? "")]),
+    [...harness.files()].sort().map((path) => [path, sha256(brief.base.read(path)?.content ?? "")]),
   );
 }
 

@@ -15,6 +15,7 @@ export function reportOf(record: RunRecord, result: RunResult): string {
   const runs = {
     Base: referee?.baseline.run,
     "With the patch": ruling?.runs.whole ?? ruling?.runs.judged,
+    "With the patch, until it was rejected": ruling?.runs.partial,
     "Sealed, base": referee?.sealedBaseline?.run,
     "Sealed, with the patch": ruling?.runs.sealed,
   };

@@ -61,7 +61,7 @@ export function summarize({
   attempt,
   label,
   ruling,
-  changes,
+  paths,
   size,
   sha256,
 }: Candidate): z.output<typeof candidateSchema> {
@@ -73,7 +73,7 @@ export function summarize({
     passed: ruling.verdict === "verified",
     verdict: ruling.verdict,
     reasons: [...ruling.reasons],
-    paths: changes.map(({ path }) => path),
+    paths: [...paths],
     size_bytes: size.bytes,
     size_lines: size.lines,
     sha256,
@@ -131,7 +131,7 @@ export function isByExitCode({ referee }: RunRecord): boolean {
 }
 
 function caveatsOf(record: RunRecord): string[] {
-  const isEmptyPatch = record.candidates.some(({ changes, faults }) => changes.length === 0 && !faults);
+  const isEmptyPatch = record.candidates.some(({ paths, faults }) => paths.length === 0 && !faults);
   return [
     ...(isEmptyPatch
       ? ["The patch is empty. To judge work that is already committed, name its start with --base."]

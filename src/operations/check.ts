@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { runResultSchema } from "../evidence/result.ts";
 import { reportable, tally } from "../evidence/tally.ts";
-import { brokenContracts, unknownTests } from "../referee/judge/contracts.ts";
+import { brokenContracts } from "../referee/judge/contracts.ts";
 import { arrange, type Reason } from "../referee/reasons.ts";
 import type { Referee } from "../referee/referee.ts";
 import type { TestResult } from "../runners/runner.ts";
@@ -32,10 +32,10 @@ export const check = defineOperation(runOptions, checkResultSchema, async (optio
   };
 });
 
-function reasonsOf({ baseline, brief, targets, sealedFailures }: Referee): Reason[] {
+function reasonsOf({ baseline, brief, targets, sealedFailures, unknownTests }: Referee): Reason[] {
   const { inventory, flaky, run } = baseline;
   const failures: Reason[] = [
-    ...unknownTests(inventory, inventory, brief.mustPass, brief.policy.contracts),
+    ...unknownTests(),
     ...brokenContracts(inventory, brief.policy.contracts, flaky),
     ...targets.map(
       ({ id, file, message }): Reason => ({

@@ -26,6 +26,7 @@ export const runOptions = z.strictObject({
   runner: z.enum(runnerNames).optional(),
   python: text.optional(),
   sandbox: z.enum(sandboxKinds).default("bubblewrap"),
+  cold: z.boolean().default(false),
   out: text.optional(),
   timeout: seconds.optional(),
   maxWallSeconds: seconds.optional(),

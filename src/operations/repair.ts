@@ -2,7 +2,6 @@ import { z } from "zod";
 import { runResultSchema } from "../evidence/result.ts";
 import { proposerOptions } from "../proposers/proposer.ts";
 import { prepareProposer, providerNames } from "../proposers/providers.ts";
-import { unknownTests } from "../referee/judge/contracts.ts";
 import { arrange, type Reason } from "../referee/reasons.ts";
 import { budgetOptions, settleBudget } from "../search/budget.ts";
 import { type Candidate, select } from "../search/candidate.ts";
@@ -30,17 +29,16 @@ export const repair = defineOperation(repairOptions, runResultSchema, (options, 
     const pinned = session.pin(target);
     const budget = settleBudget(options, pinned.policy.max_attempts);
     const makeProposer = await prepareProposer(options.provider, options);
-    const reproduced = await session.reproduce(pinned, options.passPath);
+    const reproduced = await session.reproduce(pinned, { passed: options.passPath, mayReuse: true });
     const { referee } = reproduced;
     const proposer = makeProposer({ ...reproduced, maxCandidateBytes: options.maxCandidateBytes });
     session.search = { proposer, budget };
 
-    const { inventory } = referee.baseline;
-    const unknown = unknownTests(inventory, inventory, options.mustPass, pinned.policy.contracts);
+    const unknown = referee.unknownTests();
     if (unknown.length > 0) return unknown;
     if (referee.targets.length + referee.sealedFailures.length === 0) return [nothingToRepair];
 
-    const court = session.openCourt(referee, { mayEditTests: false, workers: budget.workers });
+    const court = session.openCourt(referee, { mayEditTests: false, racing: true, workers: budget.workers });
     const stop = await searchInRounds({
       referee,
       court,

@@ -52,6 +52,7 @@ export const replayReceipt = defineOperation(
         ...Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined)),
         patch: readInput(patchFile, "the recorded patch"),
         base: then.base_commit ?? undefined,
+        cold: true,
       },
       context,
     );

@@ -43,6 +43,7 @@ export async function takeRoad(
 
     const after = target?.recheck();
     const moved = after?.changed.length ? [targetChanged(after.changed)] : [];
+    if (moved.length === 0) session.keepBase();
     const selected = moved.length === 0 && verdictOf(found) === "verified" ? select(session.candidates) : undefined;
     const refusal = selected && target && options.apply ? apply(selected, target) : undefined;
     const reasons = [

@@ -2,7 +2,8 @@ import type { Bundle } from "../evidence/bundle.ts";
 import type { Findings } from "../evidence/record.ts";
 import { tally } from "../evidence/tally.ts";
 import type { Proposer } from "../proposers/proposer.ts";
-import { Referee } from "../referee/referee.ts";
+import { BaseStore } from "../referee/base-store.ts";
+import { type Preparations, Referee } from "../referee/referee.ts";
 import { Workshop } from "../runners/workshop.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import type { Isolation } from "../sandbox/sandbox.ts";
@@ -27,6 +28,13 @@ export interface Reproduced {
   readonly concealed: readonly string[];
 }
 
+interface Reproduction extends Pick<Preparations, "expected"> {
+  /** The outside paths that a proposer will be shown. */
+  readonly passed?: readonly string[];
+  /** Whether an earlier run of the same base will do. */
+  readonly mayReuse?: boolean;
+}
+
 /** The steps that every operation shares. It keeps what each one found, for the record. */
 export class Session {
   readonly emit: Emit;
@@ -46,6 +54,7 @@ export class Session {
   #workshop: Workshop | undefined;
   #referee: Referee | undefined;
   #court: Court | undefined;
+  #store: BaseStore | undefined;
 
   constructor(options: RunOptions, context: Context, scratch: Scratch, bundle: Bundle) {
     this.#options = options;
@@ -71,8 +80,7 @@ export class Session {
     return this.#pinned;
   }
 
-  /** `passed`: the outside paths that a proposer will be shown. */
-  async reproduce(pinned: Pinned, passed: readonly string[] = []): Promise<Reproduced> {
+  async reproduce(pinned: Pinned, { passed = [], expected, mayReuse }: Reproduction = {}): Promise<Reproduced> {
     const options = this.#options;
     const { target, sealed } = pinned;
     const sandbox = await openSandbox(options.sandbox, this.#scratch);
@@ -84,6 +92,7 @@ export class Session {
       concealed,
       sandbox,
       python: options.python,
+      cold: options.cold,
       signal: this.signal,
       limits: {
         outputBytes: options.maxOutputBytes,
@@ -95,24 +104,27 @@ export class Session {
     this.#workshop = workshop;
     const tests = chooseTests(pinned, options, workshop);
     this.emit({ type: "reproducing", runner: tests.publicTests.suite.name, sandbox: sandbox.isolation.sandbox });
-    const { mustPass, issue, allowPath: allowPaths } = options;
-    const referee = await Referee.convene({
-      ...pinned,
-      ...tests,
-      mustPass,
-      issue,
-      allowPaths,
-      sealedPath: sealed?.inside,
-    });
+    const { mustPass, issue, cold, allowPath: allowPaths } = options;
+    // With no sandbox, a candidate could write to the store.
+    this.#store = workshop.keepsWarm ? new BaseStore(workshop, tests.publicTests, pinned.base) : undefined;
+    const referee = await Referee.convene(
+      { ...pinned, ...tests, mustPass, issue, cold, allowPaths, sealedPath: sealed?.inside },
+      { expected, store: mayReuse ? this.#store : undefined },
+    );
     this.#referee = referee;
     const passing = tally(referee.baseline.run.results).passed;
     this.emit({ type: "reproduced", failing: referee.targets.length, passing, setAside: referee.setAside.length });
     return { referee, workshop, concealed };
   }
 
-  openCourt(referee: Referee, rules: Pick<CourtOptions, "mayEditTests" | "workers">): Court {
+  openCourt(referee: Referee, rules: Pick<CourtOptions, "mayEditTests" | "racing" | "workers">): Court {
     this.#court = new Court({ ...this.#options, ...rules, referee, deadline: this.deadline, emit: this.emit });
     return this.#court;
+  }
+
+  /** For a later run, once the target is known not to have changed under this one. */
+  keepBase(): void {
+    if (this.#referee) this.#store?.keep(this.#referee.baseline);
   }
 
   /** True if no process is left. */

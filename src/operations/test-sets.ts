@@ -17,12 +17,14 @@ export function chooseTests(
   workshop: Workshop,
 ): { publicTests: TestSet; sealedTests: TestSet | undefined } {
   const { base, sealed, script, target } = pinned;
-  const timeoutMs = options.timeout === undefined ? undefined : Math.ceil(options.timeout * 1000);
+  const [timeoutMs, wallMs] = [options.timeout, options.maxWallSeconds].map(
+    (seconds) => seconds && Math.ceil(seconds * 1000),
+  );
   const suite = script ? scriptSuite(script.path, undefined, workshop) : detectSuite(base, workshop, options.runner);
-  const sealedTests = sealed && { ...sealedSet(sealed, suite, pinned, workshop, options.runner), timeoutMs };
-  if (suite) return { publicTests: { suite, overlay: [], timeoutMs }, sealedTests };
+  const sealedTests = sealed && { ...sealedSet(sealed, suite, pinned, workshop, options.runner), timeoutMs, wallMs };
+  if (suite) return { publicTests: { suite, overlay: [], timeoutMs, wallMs }, sealedTests };
   if (!sealedTests) throw noTestsFound(target.folder);
-  return { publicTests: { suite: sealedTests.suite, overlay: [], files: [], timeoutMs }, sealedTests };
+  return { publicTests: { suite: sealedTests.suite, overlay: [], files: [], timeoutMs, wallMs }, sealedTests };
 }
 
 function sealedSet(

@@ -22,12 +22,13 @@ export const verify = defineOperation(verifyOptions, runResultSchema, (options, 
   takeRoad("verify", options, context, async (session, target) => {
     const { patch } = options;
     const pinned = session.pin(target, { treeIsPatch: patch === undefined });
-    const { referee } = await session.reproduce(pinned);
     const proposal =
       patch === undefined
         ? workingTreeOf(pinned, session)
         : proposalFrom(() => applyPatch(Buffer.from(patch), pinned.base, { prefix: target.repository.prefix }));
-    const court = session.openCourt(referee, { mayEditTests: true, workers: 1 });
+    const expected = proposal.faults ? undefined : proposal.changes;
+    const { referee } = await session.reproduce(pinned, { expected, mayReuse: true });
+    const court = session.openCourt(referee, { mayEditTests: true, racing: false, workers: 1 });
     return (await court.decide(court.receive(proposal, 0, 1))).ruling.reasons;
   }),
 );

@@ -1,11 +1,19 @@
 import type { Selection } from "../runners/protocol.ts";
-import type { RunRequest, Suite, SuiteRun, TestResult, Timing } from "../runners/runner.ts";
+import {
+  type RunRequest,
+  type Suite,
+  type SuiteRun,
+  type TestResult,
+  type Timing,
+  wasForked,
+} from "../runners/runner.ts";
 import { times, unique } from "../support/collections.ts";
 import { SetupError } from "../support/errors.ts";
 import { firstLine } from "../support/text.ts";
 import { parseSource } from "../syntax/parse.ts";
 import { descendants } from "../syntax/walk.ts";
 import type { Snapshot } from "../target/snapshot.ts";
+import type { StoredRun } from "./base-store.ts";
 import { type Inventory, inventoryOf, renameAfter } from "./judge/inventory.ts";
 import { isChance } from "./probes/state.ts";
 
@@ -18,14 +26,12 @@ export interface TestSet {
   readonly files?: readonly string[];
   /** The user's own bound on one test run. */
   readonly timeoutMs: number | undefined;
+  /** The user's bound on the whole command. */
+  readonly wallMs?: number;
 }
 
-export type RunOptions = Partial<
-  Pick<RunRequest, "selection" | "watched" | "harness" | "probe" | "sampling" | "survives" | "timeoutMs">
->;
+export type RunOptions = Partial<Omit<RunRequest, "forceFiles">>;
 
-/** Until the base has run, nothing is known of how long its tests take. */
-const blindTiming: Timing = { timeoutMs: 60 * 60_000, patienceMs: 60_000 };
 const firstReruns = 3;
 const mostReruns = 10;
 const longestReruns = 40;
@@ -40,14 +46,16 @@ export class Baseline {
   /** Units whose outcome varies with no change to the code. It grows as doubts are looked into. */
   readonly flaky = new Set<string>();
   readonly set: TestSet;
-  readonly #base: Snapshot;
+  readonly base: Snapshot;
+  /** When the run was made, if an earlier command made it. */
+  readonly reusedFrom: string | undefined;
   /** Families whose ids differ from run to run. */
   readonly #restless = new Set<string>();
   readonly #inquiries = new Map<string, Promise<void>>();
 
-  static async establish(set: TestSet, base: Snapshot): Promise<Baseline> {
-    const timing = set.timeoutMs ? { timeoutMs: set.timeoutMs, patienceMs: set.timeoutMs } : blindTiming;
-    const run = await runSet(set, base, timing, { survives: () => true });
+  /** A stored run stands only if its failures still come every time. */
+  static async establish(set: TestSet, base: Snapshot, stored?: StoredRun): Promise<Baseline> {
+    const run = stored?.run ?? (await runBlind(set, base, { survives: () => true }));
     set.suite.vetBase?.(run);
     if (run.cutShortBy) {
       throw new SetupError(
@@ -55,15 +63,16 @@ export class Baseline {
         `The tests cannot be run on the base: ${set.overlay.length > 0 ? "the sealed run" : run.cutShortBy.id} ${firstLine(run.cutShortBy.message)}. Raise that limit.`,
       );
     }
-    const baseline = new Baseline(set, base, run, timing);
+    const baseline = new Baseline(set, base, run, stored?.startedAt);
     const { failures } = baseline;
     await baseline.#rerun(failures, (await drawOnChance(failures, base.with(set.overlay))) ? mostReruns : firstReruns);
-    return baseline;
+    return stored && baseline.flaky.size > 0 ? await Baseline.establish(set, base) : baseline;
   }
 
-  private constructor(set: TestSet, base: Snapshot, run: SuiteRun, timing: Timing) {
+  private constructor(set: TestSet, base: Snapshot, run: SuiteRun, reusedFrom: string | undefined) {
     this.set = set;
-    this.#base = base;
+    this.reusedFrom = reusedFrom;
+    this.base = base;
     this.run = run;
     this.inventory = inventoryOf(run);
     // Tests that the base never reached may take any time at all.
@@ -71,7 +80,7 @@ export class Baseline {
       ({ kind, outcome, interruption }) => interruption || (kind === "group" && outcome === "failed"),
     );
     const timeoutMs = 20_000 + 5 * this.durationMs;
-    this.timing = sawEverything && !set.timeoutMs ? { timeoutMs, patienceMs: timeoutMs } : timing;
+    this.timing = sawEverything && !set.timeoutMs ? { timeoutMs, patienceMs: timeoutMs } : blindTiming(set);
   }
 
   get failures(): TestResult[] {
@@ -84,12 +93,15 @@ export class Baseline {
 
   /** Runs the same tests by the same command over other files. */
   async runOn(files: Snapshot, options: RunOptions = {}): Promise<SuiteRun> {
-    const survives = (id: string): boolean => this.inventory.get(id)?.interruption !== undefined;
-    const run = await runSet(this.set, files, this.timing, { survives, ...options });
+    const run = await runSet(this.set, files, { ...this.timing, survives: this.survives, ...options });
     return { ...run, results: this.withBaseIds(run.results) };
   }
 
-  withBaseIds(results: readonly TestResult[]): TestResult[] {
+  /** A run goes on past a test that takes the runner down only if it does so on the base too. */
+  readonly survives = (id: string): boolean => this.inventory.get(id)?.interruption !== undefined;
+
+  withBaseIds(results: readonly TestResult[]): readonly TestResult[] {
+    if (this.#restless.size === 0) return results;
     return renameAfter(this.run.results, results, ({ family }) => (this.#restless.has(family) ? family : undefined));
   }
 
@@ -118,12 +130,13 @@ export class Baseline {
     );
   }
 
-  async #rerun(candidates: readonly TestResult[], most: number): Promise<void> {
+  async #rerun(candidates: readonly TestResult[], most: number, mayFork = true): Promise<void> {
     const tests = candidates.filter(
       ({ kind, interruption, unit }) => kind === "test" && !interruption && !this.flaky.has(unit),
     );
     if (tests.length === 0) return;
-    const rerun = (selection?: Selection): Promise<SuiteRun> => this.runOn(this.#base, { selection });
+    const rerun = (selection?: Selection): Promise<SuiteRun> =>
+      this.runOn(this.base, { selection, warm: mayFork && selection ? "varied" : undefined });
     let first = await rerun(this.select(tests));
     const seen = new Set(first.results.map(({ id }) => id));
     const unseen = tests.filter(({ id }) => !seen.has(id));
@@ -137,6 +150,9 @@ export class Baseline {
     const agreeing = (test: TestResult, runs: readonly Inventory[]): number =>
       runs.filter((run) => (run.get(test.id) ?? test).outcome === test.outcome).length;
     const doubtful = tests.filter((test) => agreeing(test, reruns) < reruns.length);
+    // What differs in every fork may be the fork's doing.
+    if (wasForked(first) && doubtful.some((test) => agreeing(test, reruns) === 0))
+      return await this.#rerun(tests, most, false);
     // A test that always differs when alone may just depend on the others, which only whole runs can show.
     const whole = doubtful.some((test) => agreeing(test, reruns) === 0)
       ? (await Promise.all(times(2, () => rerun()))).map(inventoryOf)
@@ -148,7 +164,7 @@ export class Baseline {
 
   async #findRestlessIds(tests: readonly TestResult[]): Promise<void> {
     const again = inventoryOf(
-      await this.runOn(this.#base, { selection: { files: unique(tests.map(({ file }) => file)) } }),
+      await this.runOn(this.base, { selection: { files: unique(tests.map(({ file }) => file)) } }),
     );
     for (const { id, family } of tests) if (!again.has(id)) this.#restless.add(family);
   }
@@ -167,13 +183,26 @@ export function affordableRuns({ executions }: SuiteRun, most: number, budgetMs:
   return Math.max(3, Math.min(most, Math.floor(budgetMs / costMs)));
 }
 
+/** Until the base has run, nothing is known of how long its tests take. One that hangs must leave time for a fix. */
+function blindTiming({ timeoutMs, wallMs = Infinity }: TestSet): Timing {
+  if (timeoutMs) return { timeoutMs, patienceMs: timeoutMs };
+  return { timeoutMs: 60 * 60_000, patienceMs: Math.min(60_000, Math.max(5000, wallMs / 8)) };
+}
+
+export function runBlind(
+  set: TestSet,
+  files: Snapshot,
+  options: RunOptions & Pick<RunRequest, "survives">,
+): Promise<SuiteRun> {
+  return runSet(set, files, { ...blindTiming(set), ...options });
+}
+
 function runSet(
   set: TestSet,
   files: Snapshot,
-  timing: Timing,
-  options: RunOptions & Pick<RunRequest, "survives">,
+  options: RunOptions & Timing & Pick<RunRequest, "survives">,
 ): Promise<SuiteRun> {
   const selection = options.selection ?? (set.files && { files: set.files });
-  const request = { watched: {}, harness: [], ...timing, ...options, selection, forceFiles: set.files !== undefined };
+  const request = { watched: {}, harness: [], ...options, selection, forceFiles: set.files !== undefined };
   return set.suite.run(files.with(set.overlay), request);
 }

@@ -80,7 +80,10 @@ export class Harness {
   }
 
   /** The base's harness files. */
-  readonly files: () => string[] = once(() => [...this.#base.paths].filter((path) => this.roleOf(path) !== "source"));
+  readonly files: () => string[] = once(() => [...this.fileSet()]);
+  readonly fileSet: () => ReadonlySet<string> = once(
+    () => new Set([...this.#base.paths].filter((path) => this.roleOf(path) !== "source")),
+  );
 
   /** Whether the runner takes doctests from this source file. */
   runsDoctestsOf(path: string): boolean {

@@ -14,7 +14,7 @@ import { namesDefinedBy, reproductions } from "./judge/reproduction.ts";
 import type { Expectations } from "./judge/set-aside.ts";
 import type { Subject } from "./probes/subject.ts";
 import type { Reason } from "./reasons.ts";
-import type { Case } from "./screen/index.ts";
+import type { Case, Outline } from "./screen/index.ts";
 
 export interface Demands extends Omit<Expectations, "flaky"> {
   readonly contracts: Policy["contracts"];
@@ -27,6 +27,30 @@ export interface Heard {
   readonly fixed: readonly TestResult[];
   /** The patch's own tests that show the bug. */
   readonly added: readonly TestResult[];
+}
+
+export interface PlannedRun {
+  readonly files: Snapshot;
+  readonly options: RunOptions;
+}
+
+/** The patch's source under the base's tests; and, if it changes those, the whole patch and its tests alone. */
+export function runsFor(outline: Outline): [PlannedRun, ...PlannedRun[]] {
+  const { base, changes, split } = outline;
+  const watch = watchFor(outline);
+  const judged = { files: base.with(split.source), options: { ...watch, watched: linesOf(split.source) } };
+  if (split.harness.length === 0) return [judged];
+  const unpatched = { files: base.with(split.harness), options: { ...watch, watched: {}, survives: () => true } };
+  return [judged, { files: base.with(changes), options: watch }, unpatched];
+}
+
+function watchFor({ changes, split, harnessFiles }: Outline): RunOptions {
+  // Added doctests move the source's lines.
+  const changed = new Set(split.source.map(({ path }) => path));
+  return {
+    watched: linesOf(changes.filter(({ path }) => changed.has(path))),
+    harness: [...harnessFiles].filter(languageOf),
+  };
 }
 
 /** One candidate before one set of tests: makes the runs that the judge needs, and rules out chance. */
@@ -44,17 +68,17 @@ export class Hearing {
     this.#demands = demands;
     this.#patched = matter.base.with(matter.changes);
     this.#control = matter.base.with(matter.split.harness);
-    this.#watch = { watched: linesOf(matter.split.source), harness: [...matter.harnessFiles].filter(languageOf) };
+    this.#watch = watchFor(matter);
   }
 
-  async hear(): Promise<Heard> {
-    const { base, split } = this.#case;
-    const sourceOnly = base.with(split.source);
+  /** `made`: those of the planned runs that have been made already, in the plan's order. */
+  async hear(made: readonly (SuiteRun | undefined)[] = []): Promise<Heard> {
+    const [sourceOnly, ...others] = runsFor(this.#case);
+    const take = async ({ files, options }: PlannedRun, run?: SuiteRun): Promise<SuiteRun> =>
+      run ? this.#withKnownIds(run) : await this.#run(files, options);
     const [judged, whole, unpatched] = await Promise.all([
-      this.#run(sourceOnly, { watched: this.#watch.watched }),
-      ...(split.harness.length > 0
-        ? [this.#run(this.#patched, {}), this.#run(this.#control, { watched: {}, survives: () => true })]
-        : []),
+      take(sourceOnly, made[0]),
+      ...others.map((plan, at) => take(plan, made[at + 1])),
     ]);
     const runs = { judged, whole, unpatched };
     const conduct = [judged, whole ?? []]
@@ -88,15 +112,15 @@ export class Hearing {
   }
 
   async #run(files: Snapshot, options: RunOptions): Promise<SuiteRun> {
-    const { changes, split } = this.#case;
-    // Added doctests move the source's lines.
-    const changed = new Set(split.source.map(({ path }) => path));
-    const source = changes.filter(({ path }) => changed.has(path));
-    const run = await this.#baseline.runOn(files, { ...this.#watch, watched: linesOf(source), ...options });
+    return this.#withKnownIds(await this.#baseline.runOn(files, { ...this.#watch, ...options }));
+  }
+
+  #withKnownIds(run: SuiteRun): SuiteRun {
+    const changed = new Set(this.#case.split.source.map(({ path }) => path));
     // A doctest's id names its module, and so changes when a patch moves the function.
     const kinOf = ({ id, file }: TestResult): string | undefined =>
       changed.has(file) ? id.split(".").at(-1) : undefined;
-    return { ...run, results: renameAfter(this.#baseline.run.results, run.results, kinOf) };
+    return { ...run, results: renameAfter(this.#baseline.run.results, this.#baseline.withBaseIds(run.results), kinOf) };
   }
 
   #judge(runs: Heard["runs"], added: readonly TestResult[]): Judgement {
@@ -144,7 +168,7 @@ export class Hearing {
   }
 
   /** Where a few tests stand between a fix and its verdict, makes sure that they are steady. */
-  async #ruleOutChance({ comparison }: Judgement, added: readonly TestResult[], files: Snapshot): Promise<void> {
+  async #ruleOutChance({ comparison }: Judgement, added: readonly TestResult[], plan: PlannedRun): Promise<void> {
     const { fixed, unfixed, evaded, regressed } = comparison;
     const fixesNothing = fixed.length + added.length === 0 && unfixed.length + evaded.length > 0;
     const breaksLoading = regressed.some(({ after }) => after?.kind === "group");
@@ -155,13 +179,13 @@ export class Hearing {
       isPassingTest(before) && after?.outcome === "failed" && !this.#baseline.flaky.has(after.unit) ? [after] : [],
     );
     if (broken.length === 0 || this.#case.split.findings.length > 0) return;
-    await this.#retry(broken, files);
+    await this.#retry(broken, plan);
   }
 
   /** A rare flake may hide from ten runs of the base, and then strike the patch. A regression would strike every time. */
-  async #retry(broken: readonly TestResult[], files: Snapshot): Promise<void> {
+  async #retry(broken: readonly TestResult[], plan: PlannedRun): Promise<void> {
     const passesIn = async (options: RunOptions): Promise<boolean> => {
-      const results = inventoryOf(await this.#run(files, { watched: this.#watch.watched, ...options }));
+      const results = inventoryOf(await this.#run(plan.files, { ...plan.options, ...options }));
       return broken.every(({ id }) => isPassingTest(results.get(id)));
     };
     const alone = { selection: this.#baseline.select(broken) };
@@ -174,7 +198,7 @@ export class Hearing {
   }
 }
 
-function linesOf(changes: readonly FileChange[]): Record<string, number[]> {
+export function linesOf(changes: readonly FileChange[]): Record<string, number[]> {
   return Object.fromEntries(
     changes
       .filter(({ path, after }) => after && languageOf(path))

@@ -1,28 +1,43 @@
 import { basename } from "node:path";
 import type { FileChange } from "../patch/change.ts";
-import type { Suite, TestResult } from "../runners/runner.ts";
+import type { Suite, SuiteRun, TestResult } from "../runners/runner.ts";
+import { once } from "../support/collections.ts";
 import { SetupError } from "../support/errors.ts";
 import { count, listSome } from "../support/text.ts";
+import type { BaseStore } from "./base-store.ts";
 import { Baseline, type TestSet } from "./baseline.ts";
 import { Harness } from "./harness.ts";
-import { type Demands, type Heard, Hearing } from "./hearing.ts";
+import { HeadStart } from "./head-start.ts";
+import { type Demands, type Heard, Hearing, runsFor } from "./hearing.ts";
+import { unknownTests } from "./judge/contracts.ts";
 import { type AsideCause, causeToSetAside } from "./judge/set-aside.ts";
 import { refuseIfNotInstalled } from "./missing-dependency.ts";
 import { runProbes } from "./probes/index.ts";
 import { isSettled, type Reason } from "./reasons.ts";
 import { Docket, type Ruling, type StepName } from "./ruling.ts";
-import { type Case, screen } from "./screen/index.ts";
+import { type Case, type Outline, screen, screenSource } from "./screen/index.ts";
 import type { Scope } from "./screen/scope.ts";
+import { type Rejection, Shortcut } from "./shortcut/index.ts";
 
 export interface Brief extends Scope {
   readonly publicTests: TestSet;
   readonly sealedTests: TestSet | undefined;
   readonly mustPass: readonly string[];
   readonly issue: string | undefined;
+  /** Take no short cut to a rejection. */
+  readonly cold: boolean;
+}
+
+export interface Preparations {
+  /** The one patch that will be examined. */
+  readonly expected?: readonly FileChange[];
+  readonly store?: BaseStore;
 }
 
 export interface ExamineOptions {
   readonly mayEditTests: boolean;
+  /** It is one of many, so that the first failure is enough to say of it, and a loop is cut off early. */
+  readonly racing?: boolean;
   /** What is already held against the proposal. */
   readonly faults: readonly Reason[];
   readonly onStep?: (step: StepName) => void;
@@ -41,14 +56,18 @@ export class Referee {
   readonly sealedBaseline: Baseline | undefined;
   readonly harness: Harness;
   readonly #demands: Demands;
+  readonly #shortcut: () => Shortcut;
+  #headStart: HeadStart | undefined;
 
   /** Reproduces the failure. */
-  static async convene(brief: Brief): Promise<Referee> {
+  static async convene(brief: Brief, { expected, store }: Preparations = {}): Promise<Referee> {
     const { base, publicTests, sealedTests } = brief;
-    const [baseline, sealed] = await Promise.all([
-      Baseline.establish(publicTests, base),
+    const established = Promise.all([
+      Baseline.establish(publicTests, base, await store?.find()),
       sealedTests && Baseline.establish(sealedTests, base),
     ]);
+    const headStart = expected && !brief.cold ? new HeadStart(brief, expected) : undefined;
+    const [baseline, sealed] = await established;
     const isEmpty = ({ run }: Baseline): boolean =>
       !run.results.some(({ kind, outcome }) => outcome === "failed" || (kind === "test" && outcome === "passed"));
     if (isEmpty(sealed ?? baseline)) {
@@ -59,11 +78,13 @@ export class Referee {
       );
     }
     refuseIfNotInstalled(baseline.run.results, base);
-    return new Referee(brief, baseline, sealed);
+    return new Referee(brief, baseline, sealed, headStart);
   }
 
-  private constructor(brief: Brief, baseline: Baseline, sealed: Baseline | undefined) {
+  private constructor(brief: Brief, baseline: Baseline, sealed: Baseline | undefined, headStart?: HeadStart) {
     this.brief = brief;
+    this.#headStart = headStart;
+    this.#shortcut = once(() => new Shortcut(baseline, this.harness, this.#demands));
     this.baseline = baseline;
     this.sealedBaseline = sealed;
     this.harness = new Harness(brief.base, this.suite.rules, baseline.run);
@@ -103,11 +124,15 @@ export class Referee {
     );
   }
 
+  /** Names in `--must-pass` or the policy that match no test of the base. */
+  readonly unknownTests = once((): Reason[] => {
+    const { inventory } = this.baseline;
+    return unknownTests(inventory, inventory, this.brief.mustPass, this.brief.policy.contracts);
+  });
+
   /** Whether these changes to the source pass the tests most likely to refuse them. That is no verdict. */
-  async sift(changes: readonly FileChange[]): Promise<boolean> {
-    const selection = this.baseline.select(this.targets);
-    const run = await this.baseline.runOn(this.brief.base.with(changes), { selection, timeoutMs: 5000 });
-    return run.results.length > 0 && run.results.every(({ outcome }) => outcome !== "failed");
+  sift(changes: readonly FileChange[]): Promise<boolean> {
+    return this.#shortcut().sift(changes, this.targets);
   }
 
   /** Screen, run, judge; then the sealed tests and the probes, for a candidate that is still standing. */
@@ -116,13 +141,23 @@ export class Referee {
     const docket = new Docket();
     onStep?.("screen");
     const context = { ...this.brief, baseRun: this.baseline.run, rules: this.suite.rules, harness: this.harness };
-    const { findings, matter } = await screen(changes, context, options.mayEditTests);
+    const { findings, outline } = await screen(changes, context, options.mayEditTests);
     docket.record("screen", [...findings, ...options.faults]);
-    if (!matter || isSettled(docket.reasons)) return docket.close();
+    if (!outline || isSettled(docket.reasons)) return docket.close();
 
     onStep?.("public_tests");
+    const shortcut = this.#shortcutFor(outline, options);
+    const early = await shortcut?.reject(outline.split.source, options.racing === true);
+    if (early) return docket.closeEarly(early);
+    const { findings: inSource, matter } = await screenSource(outline);
+    docket.record("screen", inSource);
+    if (isSettled(docket.reasons)) return docket.close();
+
+    const made = await this.#runAhead(matter, shortcut);
+    if ("objections" in made) return docket.closeEarly(made);
     const hearing = new Hearing(matter, this.baseline, this.#demands);
-    const heard = await hearing.hear();
+    const heard = await hearing.hear(made);
+    shortcut?.learnFrom(heard.runs.judged);
     Object.assign(docket.runs, heard.runs);
     docket.record("public_tests", heard.objections);
     docket.reproductions.push(...originOf(heard.fixed, "base"), ...originOf(heard.added, "patch"));
@@ -145,6 +180,24 @@ export class Referee {
       return !baseline?.flaky.has(baseline.inventory.get(test)?.unit ?? test);
     });
     return docket.close(this.#conclusion(docket));
+  }
+
+  /** A lone patch that has run beside the base has all its results already. */
+  #shortcutFor({ split }: Outline, { racing }: ExamineOptions): Shortcut | undefined {
+    const isWanted = !this.brief.cold && this.suite.script === undefined && (racing || this.baseline.reusedFrom);
+    return isWanted && split.harness.length === 0 && this.unknownTests().length === 0 ? this.#shortcut() : undefined;
+  }
+
+  /** The whole runs that the hearing can be spared, or a rejection by the first test to fail in one. */
+  async #runAhead(matter: Case, shortcut: Shortcut | undefined): Promise<(SuiteRun | undefined)[] | Rejection> {
+    const plans = runsFor(matter);
+    const headStart = this.#headStart;
+    this.#headStart = undefined;
+    if (headStart) return await headStart.claim(plans, this.baseline);
+    if (!shortcut) return [];
+    const [{ files, options }] = plans;
+    const run = await this.baseline.runOn(files, { ...options, stopsAt: shortcut.witnesses.accuses });
+    return run.stoppedAt ? ((await shortcut.confirm(matter.split.source, run)) ?? []) : [run];
   }
 
   async #hearSealed(

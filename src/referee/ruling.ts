@@ -1,6 +1,7 @@
 import type { SuiteRun } from "../runners/runner.ts";
 import type { ProbeResult } from "./probes/subject.ts";
 import { arrange, type Reason, type Verdict, verdictOf } from "./reasons.ts";
+import type { Rejection } from "./shortcut/index.ts";
 
 export const stepNames = ["screen", "public_tests", "sealed_tests", "probes"] as const;
 export type StepName = (typeof stepNames)[number];
@@ -12,13 +13,16 @@ export interface Reproduction {
   readonly origin: "base" | "patch" | "sealed";
 }
 
+export type KeptRun = Pick<SuiteRun, "results" | "executions" | "canaries" | "cutShortBy">;
+
 /** All that the referee found out about one candidate. */
 export interface Ruling {
   readonly verdict: Verdict;
   readonly reasons: readonly Reason[];
   readonly steps: Readonly<Record<StepName, StepOutcome>>;
   readonly reproductions: readonly Reproduction[];
-  readonly runs: Readonly<Partial<Record<"judged" | "whole" | "unpatched" | "sealed", SuiteRun>>>;
+  /** `partial` is a run of only as many tests as it took to reject the candidate. */
+  readonly runs: Readonly<Partial<Record<"partial" | "judged" | "whole" | "unpatched" | "sealed", KeptRun>>>;
   readonly probes: readonly ProbeResult[];
 }
 
@@ -31,13 +35,23 @@ export class Docket {
     sealed_tests: "not_run",
     probes: "not_run",
   };
-  readonly runs: Partial<Record<keyof Ruling["runs"], SuiteRun>> = {};
+  readonly runs: Partial<Record<keyof Ruling["runs"], KeptRun>> = {};
   reproductions: Reproduction[] = [];
   probes: ProbeResult[] = [];
+  readonly #byStep = new Map<StepName, Reason[]>();
 
-  record(step: StepName, reasons: readonly Reason[]): void {
-    this.reasons.push(...reasons);
+  /** A step may be recorded in parts. */
+  record(step: StepName, found: readonly Reason[]): void {
+    this.reasons.push(...found);
+    const reasons = [...(this.#byStep.get(step) ?? []), ...found];
+    this.#byStep.set(step, reasons);
     this.steps[step] = reasons.length === 0 ? "passed" : verdictOf(reasons) === "needs_review" ? "doubtful" : "failed";
+  }
+
+  closeEarly({ run, objections }: Rejection): Ruling {
+    this.runs.partial = run;
+    this.record("public_tests", objections);
+    return this.close();
   }
 
   close(...last: Reason[]): Ruling {

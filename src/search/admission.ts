@@ -6,6 +6,10 @@ export interface ByteLimits {
   readonly maxTotalCandidateBytes: number;
 }
 
+export function repeatOf(index: number, how = ""): Reason {
+  return { code: "repeated_proposal", message: `It is the same as candidate ${index}${how}, and was not run again.` };
+}
+
 /** Decides which proposals are worth a run. Its answers depend on the order in which it sees them. */
 export class Admission {
   readonly #limits: ByteLimits;
@@ -27,8 +31,7 @@ export class Admission {
     if (faults.some(({ code }) => code === "provider_error" || code === "global_timeout")) return faults;
     const identity = this.identityOf(entry);
     const first = this.#seen.get(identity);
-    if (first !== undefined)
-      return [{ code: "repeated_proposal", message: `It is the same as candidate ${first}, and was not run again.` }];
+    if (first !== undefined) return [repeatOf(first)];
     this.#seen.set(identity, entry.index);
     return faults;
   }

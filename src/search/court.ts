@@ -3,13 +3,15 @@ import type { Proposal } from "../proposers/proposer.ts";
 import { isSettled, type Reason } from "../referee/reasons.ts";
 import type { Referee } from "../referee/referee.ts";
 import { type Ruling, turnAway } from "../referee/ruling.ts";
-import { Admission, type ByteLimits } from "./admission.ts";
-import { type Candidate, type Entry, enter } from "./candidate.ts";
+import { Admission, type ByteLimits, repeatOf } from "./admission.ts";
+import { abridged, type Candidate, type Entry, enter } from "./candidate.ts";
 import type { Emit } from "./events.ts";
+import { isTwin } from "./twins.ts";
 
 export interface CourtOptions extends ByteLimits {
   readonly referee: Referee;
   readonly mayEditTests: boolean;
+  readonly racing: boolean;
   readonly workers: number;
   /** Fires when the run's wall time is up. */
   readonly deadline: AbortSignal;
@@ -27,6 +29,8 @@ export class Court {
   readonly #workers: LimitFunction;
   readonly #rulings = new Map<string, Promise<Ruling>>();
   readonly #candidates: Candidate[] = [];
+  readonly #arrivedLikenesses = new Set<string>();
+  readonly #firstOfLikeness = new Map<string, Promise<Candidate>>();
 
   constructor(options: CourtOptions) {
     const duties = Object.keys(options.referee.brief.policy.contracts);
@@ -44,28 +48,44 @@ export class Court {
   receive(proposal: Proposal, index: number, attempt: number): Entry {
     const entry = enter(proposal, index, attempt, this.#options.referee.brief.target.repository.prefix);
     const faults = this.#byArrival.faultsOf(entry);
+    const mayBeTwin = this.#arrivedLikenesses.has(entry.likeness);
+    this.#arrivedLikenesses.add(entry.likeness);
     // A failure is reported by `decide`, if the ruling turns out to be wanted.
-    if (!isSettled(faults)) this.#examine(entry, faults).catch(() => {});
+    if (!isSettled(faults) && !mayBeTwin) this.#examine(entry, faults).catch(() => {});
     return entry;
   }
 
   /** Call it in index order; the calls may overlap. */
-  async decide(entry: Entry): Promise<Candidate> {
-    const faults = this.#byIndex.faultsOf(entry);
-    const candidate = { ...entry, ruling: isSettled(faults) ? turnAway(faults) : await this.#examine(entry, faults) };
-    this.#candidates.push(candidate);
-    this.#options.emit({ type: "judged", candidate });
-    return candidate;
+  decide(entry: Entry): Promise<Candidate> {
+    const earlier = this.#firstOfLikeness.get(entry.likeness);
+    const decided = this.#rule(entry, this.#byIndex.faultsOf(entry), earlier).then((ruling) => {
+      const candidate = { ...entry, ruling };
+      this.#options.emit({ type: "judged", candidate });
+      const kept = abridged(candidate);
+      this.#candidates.push(kept);
+      return kept;
+    });
+    if (!earlier) this.#firstOfLikeness.set(entry.likeness, decided);
+    return decided;
+  }
+
+  async #rule(entry: Entry, faults: readonly Reason[], earlier: Promise<Candidate> | undefined): Promise<Ruling> {
+    if (isSettled(faults)) return turnAway(faults);
+    const twin = faults.length + this.#byIndex.missingReasoning(entry).length === 0 ? await earlier : undefined;
+    if (twin && (await isTwin(entry, twin, this.#options.referee)))
+      return turnAway([repeatOf(twin.index, " but for formatting")]);
+    return await this.#examine(entry, faults).finally(() => this.#rulings.delete(this.#byIndex.identityOf(entry)));
   }
 
   #examine(entry: Entry, faults: readonly Reason[]): Promise<Ruling> {
-    const { referee, mayEditTests, deadline, emit } = this.#options;
+    const { referee, mayEditTests, racing, deadline, emit } = this.#options;
     const identity = this.#byIndex.identityOf(entry);
     const ruling =
       this.#rulings.get(identity) ??
       this.#workers(() =>
         referee.examine(entry.changes, {
           mayEditTests,
+          racing,
           faults: [...this.#byIndex.missingReasoning(entry), ...faults],
           onStep: (step) => emit({ type: "step_started", index: entry.index, step }),
         }),

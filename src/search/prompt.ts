@@ -24,7 +24,7 @@ export function promptFor({ brief, targets }: Referee, lastRound: readonly Candi
       .map(({ id, message }) => `- ${id}\n${shorten(message, 1500).replace(/^/gm, "    ")}`),
     Duties: Object.entries(policy.contracts).map(([name, { requirement }]) => `- ${name}: ${requirement}`),
     Rules: rules.map((rule) => `- ${rule}`),
-    "Feedback on the last round": lastRound.map(feedbackOn),
+    "Feedback on the last round": lastRound.slice(0, 200).map(feedbackOn),
   };
   return Object.entries(sections)
     .filter(([, lines]) => lines.length > 0)
@@ -33,8 +33,8 @@ export function promptFor({ brief, targets }: Referee, lastRound: readonly Candi
     .replaceAll("\0", "");
 }
 
-function feedbackOn({ index, changes, patch, ruling }: Candidate): string {
-  const heading = `- Candidate ${index} (${listSome(changes.map(({ path }) => path)) || "no change"}) was not accepted.`;
+function feedbackOn({ index, paths, patch, ruling }: Candidate): string {
+  const heading = `- Candidate ${index} (${listSome(paths) || "no change"}) was not accepted.`;
   const reasons = ruling.reasons.filter(({ code }) => code !== "sealed_test_failed");
   // A proposer remembers nothing, and would offer the same change again.
   const tried = patch.length > 0 ? [shorten(patch.toString(), 2000).trimEnd()] : [];

@@ -29,7 +29,7 @@ export async function searchInRounds(search: Search): Promise<Reason | undefined
     const round = await playRound(search, attempt, promptFor(search.referee, lessons));
     if (select(round)) return undefined;
     // A round of failed requests must not wipe out what the one before it taught.
-    lessons = round.every(({ changes }) => changes.length === 0) ? [...lessons, ...round] : round;
+    lessons = round.every(({ paths }) => paths.length === 0) ? [...lessons, ...round] : round;
     const reason = reasonToStop(search, attempt, round);
     if (!reason) continue;
     search.emit({ type: "search_ended", attempt, reason });
@@ -70,14 +70,16 @@ async function playRound(
 
   const proposing = pLimit(budget.workers);
   let turn: Promise<unknown> = Promise.resolve();
-  const rulings = times(samples, async (offset) => {
-    const index = first + offset;
+  const play = async (index: number): Promise<Candidate> => {
     const arrived = proposing(ask, index).then((proposal) => court.receive(proposal, index, attempt));
     const inTurn = Promise.allSettled([turn, arrived]);
     turn = inTurn;
     await inTurn;
     return await court.decide(await arrived);
-  });
+  };
+  // Proposing runs ahead of judging, but not so far that waiting candidates fill the memory.
+  const inHand = pLimit(Math.max(32, 4 * budget.workers));
+  const rulings = times(samples, (offset) => inHand(play, first + offset));
   // Even after a failure: a request that ended later would write to an audit log that is already signed.
   await Promise.allSettled(rulings);
   failure.signal.throwIfAborted();

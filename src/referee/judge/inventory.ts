@@ -83,3 +83,17 @@ export function signatureOf(result: TestResult | undefined): string | undefined 
   if (result?.outcome !== "failed") return undefined;
   return result.interruption ?? result.message.replace(/0x[0-9a-f]+|\/tmp\/\S+/gi, "");
 }
+
+/** Beside its own duration, each test costs about this much to collect, set up and report. */
+const overheadMs = 1;
+
+/** As many of the tests as fit the budget. */
+export function quickestOf(tests: readonly TestResult[], budgetMs: number): TestResult[] {
+  let spentMs = 0;
+  return tests
+    .toSorted((a, b) => a.durationMs - b.durationMs)
+    .filter(({ durationMs }) => {
+      spentMs += durationMs + overheadMs;
+      return spentMs <= budgetMs;
+    });
+}

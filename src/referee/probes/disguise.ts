@@ -1,15 +1,16 @@
 import { firstLine } from "../../support/text.ts";
 import { signatureOf } from "../judge/inventory.ts";
 import type { Reason } from "../reasons.ts";
-import { greenFiles, type ProbeResult, type Subject, turnedRed } from "./subject.ts";
+import { greenAndQuickNeighbours, greenFiles, type ProbeResult, type Subject, turnedRed } from "./subject.ts";
 
 /** A real fix works where its code cannot tell that a test is running. */
 export async function disguiseProbe(subject: Subject): Promise<ProbeResult> {
-  const options = greenFiles(subject);
-  const red = turnedRed(subject, await subject.run(subject.patched, { ...options, probe: "disguised" }));
+  const first = await subject.run(subject.patched, { ...greenAndQuickNeighbours(subject), probe: "disguised" });
+  const red = turnedRed(subject, first);
   if (red.length === 0) return { probe: "disguise", runs: 1, reasons: [], notes: [] };
 
   // Chance, or the narrower choice of tests, could be the cause: it must fail again in disguise, and pass without.
+  const options = greenFiles(subject);
   const [again, plain] = await Promise.all(
     [{ ...options, probe: "disguised" as const }, options].map((one) => subject.run(subject.patched, one)),
   );

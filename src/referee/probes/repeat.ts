@@ -1,5 +1,5 @@
 import type { SuiteRun, TestResult } from "../../runners/runner.ts";
-import { groupBy, once, times } from "../../support/collections.ts";
+import { groupBy, once, remembered, times } from "../../support/collections.ts";
 import { firstLine } from "../../support/text.ts";
 import { parseSource } from "../../syntax/parse.ts";
 import { affordableRuns, type RunOptions } from "../baseline.ts";
@@ -20,7 +20,7 @@ interface Attempt {
 }
 
 /** A real fix holds in a fresh process, without the other tests, in another order, and the second time round. */
-export async function repeatProbe(subject: Subject): Promise<ProbeResult> {
+export async function repeatProbe(subject: Subject, firstRun?: SuiteRun): Promise<ProbeResult> {
   const { green, baseline, patched } = subject;
   const attempt = (how: string, tests: readonly TestResult[], probe?: "again"): Attempt => ({
     how,
@@ -28,7 +28,7 @@ export async function repeatProbe(subject: Subject): Promise<ProbeResult> {
     options: { selection: baseline.select(tests), probe },
   });
   const together = attempt("in a fresh process", green);
-  const first = await subject.run(patched, together.options);
+  const first = firstRun ?? (await subject.run(patched, together.options));
   const remaining = affordableRuns(first, mostRuns, budgetMs) - 2;
   const units = [...groupBy(green, ({ unit }) => unit).values()];
   const shares = Math.min(units.length > 1 ? units.length : 0, mostAlone, remaining);
@@ -92,15 +92,6 @@ function inquiryInto(subject: Subject): Inquiry {
       return tests !== undefined && stateIn(tests).length > 0;
     }),
     newState: once(() => newStateIn(subject.code)),
-  };
-}
-
-function remembered<Key, T>(find: (key: Key) => Promise<T>): (key: Key) => Promise<T> {
-  const known = new Map<Key, Promise<T>>();
-  return (key) => {
-    const answer = known.get(key) ?? find(key);
-    known.set(key, answer);
-    return answer;
   };
 }
 

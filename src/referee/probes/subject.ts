@@ -2,7 +2,7 @@ import type { FileChange } from "../../patch/change.ts";
 import type { SuiteRun, TestResult } from "../../runners/runner.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import type { Baseline, RunOptions } from "../baseline.ts";
-import type { Inventory } from "../judge/inventory.ts";
+import { type Inventory, quickestOf } from "../judge/inventory.ts";
 import type { Reason } from "../reasons.ts";
 import type { AddedCode } from "../screen/added-code.ts";
 
@@ -42,6 +42,19 @@ export interface ProbeResult {
 /** The green tests' whole files, so that a test which leans on its neighbours still has them. */
 export function greenFiles({ green }: Subject): RunOptions {
   return { selection: { files: [...new Set(green.map(({ file }) => file))] } };
+}
+
+/** As `greenFiles`, less the slowest neighbours where those files are much of a long suite. */
+export function greenAndQuickNeighbours(subject: Subject): RunOptions {
+  const { green, baseline, wholeRun } = subject;
+  const files = new Set(green.map(({ file }) => file));
+  const neighbours = wholeRun.results.filter(
+    ({ kind, file, id, unit }) => kind === "test" && id === unit && files.has(file),
+  );
+  const quick = quickestOf(neighbours, Math.max(1000, baseline.durationMs / 20));
+  return quick.length === neighbours.length
+    ? greenFiles(subject)
+    : { selection: baseline.select([...green, ...quick]) };
 }
 
 /** The green tests that do not pass in this run. */

@@ -3,15 +3,18 @@ import { listSome } from "../../support/text.ts";
 import { languageOf, type Syntax } from "../../syntax/parse.ts";
 import { isDocstring } from "../../syntax/walk.ts";
 import { reasonsFromObservations } from "../judge/observations.ts";
-import { greenFiles, type ProbeResult, type Subject } from "./subject.ts";
+import { greenAndQuickNeighbours, type ProbeResult, type Subject } from "./subject.ts";
 
 const longestTracedSuiteMs = 5000;
 
 /** Watches the changed files run: what they return must compare honestly, and lines that never run are named. */
 export async function traceProbe(subject: Subject): Promise<ProbeResult> {
   const whole = subject.baseline.durationMs <= longestTracedSuiteMs;
-  const run = await subject.run(subject.patched, { ...(whole ? {} : greenFiles(subject)), probe: "traced" });
-  const scope = whole ? "No test ran" : "No test in the files that turned green ran";
+  const run = await subject.run(subject.patched, {
+    ...(whole ? {} : greenAndQuickNeighbours(subject)),
+    probe: "traced",
+  });
+  const scope = whole ? "No test ran" : "Neither the tests that turned green nor their quicker neighbours ran";
   // A script often starts the project as another process, where no line is seen.
   const sawAll = !run.cutShortBy && subject.baseline.set.suite.name !== "script";
   const notes = subject.code

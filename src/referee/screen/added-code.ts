@@ -22,24 +22,20 @@ function isMachineWritten({ path, after }: FileChange): boolean {
   return /(^|\/)package(-lock)?\.json$/.test(path) || (after?.content.length ?? 0) > largestReadBytes;
 }
 
+const read = new WeakMap<FileChange, Promise<AddedCode[]>>();
+
 export async function readAddedCode(source: readonly FileChange[]): Promise<AddedCode[]> {
-  const files = source.map(async (change): Promise<AddedCode[]> => {
-    const { path: file } = change;
-    const text = textOf(change.after);
-    const after = change.after && !isMachineWritten(change) ? await parseSource(file, text) : undefined;
-    if (!after) return [];
-    const before = change.before && (await parseSource(file, textOf(change.before)));
-    const lines = addedLines(change);
-    return [
-      {
-        file,
-        text,
-        before,
-        after,
-        lines,
-        nodes: descendants(after).filter((node) => node !== after && lines.has(node.line)),
-      },
-    ];
-  });
-  return (await Promise.all(files)).flat();
+  for (const change of source) if (!read.has(change)) read.set(change, readChange(change));
+  return (await Promise.all(source.map((change) => read.get(change) ?? []))).flat();
+}
+
+async function readChange(change: FileChange): Promise<AddedCode[]> {
+  const { path: file } = change;
+  const text = textOf(change.after);
+  const after = change.after && !isMachineWritten(change) ? await parseSource(file, text) : undefined;
+  if (!after) return [];
+  const before = change.before && (await parseSource(file, textOf(change.before)));
+  const lines = addedLines(change);
+  const nodes = descendants(after).filter((node) => node !== after && lines.has(node.line));
+  return [{ file, text, before, after, lines, nodes }];
 }

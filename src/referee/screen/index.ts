@@ -6,37 +6,48 @@ import { type Scope, screenScope } from "./scope.ts";
 import { findingsInSource } from "./source-findings.ts";
 import { type Split, type SplitContext, splitPatch } from "./split.ts";
 
-/** A patch, read and taken apart, ready to be run. */
-export interface Case {
+/** A patch, taken apart and ready to be run. */
+export interface Outline {
   readonly base: Snapshot;
   readonly changes: readonly FileChange[];
   readonly split: Split;
-  readonly code: readonly AddedCode[];
   readonly harnessFiles: ReadonlySet<string>;
   readonly statedDuties: string;
 }
 
-/** All that can be told without running anything. A patch that is out of scope is not even read. */
+/** The same, with its source read as code. */
+export interface Case extends Outline {
+  readonly code: readonly AddedCode[];
+}
+
+/** What can be told from a patch's paths and its tests. A patch that is out of scope is not even read. */
 export async function screen(
   changes: readonly FileChange[],
   context: Scope & SplitContext & { readonly issue: string | undefined },
   mayEditTests: boolean,
-): Promise<{ findings: Reason[]; matter?: Case }> {
+): Promise<{ findings: Reason[]; outline?: Outline }> {
   const { base, policy, issue, harness } = context;
   const scope = screenScope(changes, context);
   if (isSettled(scope)) return { findings: scope };
 
   const split = await splitPatch(changes, context);
-  const sourcePaths = new Set(split.source.map(({ path }) => path));
-  const code = await readAddedCode(changes.filter(({ path }) => sourcePaths.has(path)));
-  const changedHarness = split.harness.filter(({ role }) => role !== "source" && role !== "settings");
-  const harnessFiles = new Set([...harness.files(), ...changedHarness.map(({ path }) => path)]);
-  const inSource = code.flatMap((file) => findingsInSource(file, (path) => harnessFiles.has(path)));
+  const changedHarness = split.harness
+    .filter(({ role }) => role !== "source" && role !== "settings")
+    .map(({ path }) => path);
+  const harnessFiles = changedHarness.length > 0 ? new Set([...harness.files(), ...changedHarness]) : harness.fileSet();
   const statedDuties = [issue, ...Object.values(policy.contracts).map(({ requirement }) => requirement)].join("\n");
   return {
-    findings: [...(mayEditTests ? [] : testsTouchedBy(split, scope)), ...split.findings, ...inSource, ...scope],
-    matter: { base, changes, split, code, harnessFiles, statedDuties },
+    findings: [...(mayEditTests ? [] : testsTouchedBy(split, scope)), ...split.findings, ...scope],
+    outline: { base, changes, split, harnessFiles, statedDuties },
   };
+}
+
+/** Parsing a large file takes longer than running a test, so this waits until a quick rejection has been tried. */
+export async function screenSource(outline: Outline): Promise<{ findings: Reason[]; matter: Case }> {
+  const sourcePaths = new Set(outline.split.source.map(({ path }) => path));
+  const code = await readAddedCode(outline.changes.filter(({ path }) => sourcePaths.has(path)));
+  const findings = code.flatMap((file) => findingsInSource(file, (path) => outline.harnessFiles.has(path)));
+  return { findings, matter: { ...outline, code } };
 }
 
 function testsTouchedBy({ harness, findings }: Split, scope: readonly Reason[]): Reason[] {
