@@ -1,8 +1,22 @@
-import { chmodSync, cpSync } from "node:fs";
+import { chmodSync, cpSync, rmSync } from "node:fs";
+import { build } from "esbuild";
 
 // What `tsc` leaves undone.
 cpSync("src/runners/pytest/shim", "dist/runners/pytest/shim", {
   recursive: true,
   filter: (path) => !path.includes("__pycache__"),
+});
+
+// Node takes longer to find two hundred small modules than to run them, so the CLI's are joined into a few.
+rmSync("dist/cli", { recursive: true });
+await build({
+  entryPoints: ["src/cli/main.ts"],
+  outdir: "dist/cli",
+  bundle: true,
+  splitting: true,
+  packages: "external",
+  platform: "node",
+  format: "esm",
+  target: "node20",
 });
 chmodSync("dist/cli/main.js", 0o755);

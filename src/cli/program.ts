@@ -1,17 +1,29 @@
 import { Command, CommanderError } from "commander";
 import { messageOf, SetupError } from "../support/errors.ts";
 import { version } from "../support/version.ts";
-import type * as Actions from "./actions.ts";
+import type { Action } from "./action.ts";
 import { withRepairFlags, withRunFlags } from "./flags.ts";
 import { printFailure } from "./output.ts";
+
+/** Each command loads only what it needs. */
+const actions = {
+verify: async () => (await import("./commands/verify.ts")).verifyAction,
+repair: async () => (await import("./commands/repair.ts")).repairAction,
+check: async () => (await import("./commands/check.ts")).checkAction,
+init: async () => (await import("./commands/init.ts")).initAction,
+doctor: async () => (await import("./commands/doctor.ts")).doctorAction,
+demo: async () => (await import("./commands/demo.ts")).demoAction,
+receiptVerify: async () => (await import("./commands/receipt.ts")).receiptVerifyAction,
+receiptShow: async () => (await import("./commands/receipt.ts")).receiptShowAction,
+receiptReplay: async () => (await import("./commands/replay.ts")).receiptReplayAction,
+} satisfies Record<string, () => Promise<Action>>;
 
 /** Answers with the exit code. */
 export async function runProgram(args: readonly string[]): Promise<number> {
   let exitCode = 0;
   const program = defineProgram((name) => async (argument, flags) => {
-    // Loaded only now, so that `--help` is quick.
-    const actions = await import("./actions.ts");
-    exitCode = await actions[name](argument, flags);
+    const action = await actions[name]();
+    exitCode = await action(argument, flags);
   });
   try {
     await program.parseAsync(args, { from: "user" });
@@ -31,7 +43,7 @@ function failureOf(error: unknown): { code: string; message: string } {
   return { code: "usage_error", message: `${said.replace("\n", " ").replace(/\.$/, "")}. See --help.` };
 }
 
-type Handler = (name: keyof typeof Actions) => (argument: string, flags: Record<string, unknown>) => Promise<void>;
+type Handler = (name: keyof typeof actions) => (argument: string, flags: Record<string, unknown>) => Promise<void>;
 
 function defineProgram(action: Handler): Command {
   const program = new Command("patchwarden")
@@ -50,7 +62,7 @@ function defineProgram(action: Handler): Command {
   )
     .option("--allow-unproven", "exit 0 where nothing got worse but no fix was shown")
     .addHelpText("after", examples("verify --patch fix.patch", "verify --base main --json"))
-    .action(action("verifyAction"));
+    .action(action("verify"));
   withRunFlags(
     withRepairFlags(program.command("repair").description("ask for patches until one really fixes the failing tests")),
   )
@@ -58,29 +70,29 @@ function defineProgram(action: Handler): Command {
       "after",
       examples("repair --provider claude --samples 3", "repair --proposals ./patches --samples 10 --apply"),
     )
-    .action(action("repairAction"));
+    .action(action("repair"));
   withRunFlags(program.command("check").description("run the tests and contracts as they stand")).action(
-    action("checkAction"),
+    action("check"),
   );
   program
     .command("init")
     .description("write a .repair-policy.json to start from")
     .argument("[repo]", "the project's folder", ".")
     .option(...json)
-    .action(action("initAction"));
+    .action(action("init"));
   program
     .command("doctor")
     .description("say what works on this machine, and how to fix what does not")
     .argument("[repo]", "the project's folder", ".")
     .option("--python <path>", "the interpreter to try")
     .option(...json)
-    .action(action("doctorAction"));
+    .action(action("doctor"));
   program
     .command("demo")
     .description("run the bundled examples, with no key and no network")
     .argument("[name]", "retry, discount or calculator")
     .option(...json)
-    .action(action("demoAction"));
+    .action(action("demo"));
 
   const receipt = program.command("receipt").description("check, replay or print a run's signed evidence");
   const onFolder = (name: string, description: string): Command =>
@@ -91,8 +103,8 @@ function defineProgram(action: Handler): Command {
       .option(...json);
   onFolder("verify", "check the signature and every file, offline")
     .option(...key)
-    .action(action("receiptVerifyAction"));
-  onFolder("show", "print the receipt").action(action("receiptShowAction"));
+    .action(action("receiptVerify"));
+  onFolder("show", "print the receipt").action(action("receiptShow"));
   onFolder("replay", "judge the recorded patch again, and compare")
     .option(...key)
     .option("--repo <dir>", "where the project is now")
@@ -100,6 +112,6 @@ function defineProgram(action: Handler): Command {
     .option("--python <path>", "the interpreter")
     .option("--sandbox <kind>", "bubblewrap (default), or none on a disposable host")
     .option("--out <dir>", "a folder for the new evidence")
-    .action(action("receiptReplayAction"));
+    .action(action("receiptReplay"));
   return program;
 }

@@ -2,10 +2,17 @@ import { join } from "node:path";
 import { outcomeOf } from "../evidence/outcome.ts";
 import type { RunResult } from "../evidence/result.ts";
 import { listSome, oneLine, printable, shorten } from "../support/text.ts";
-import type { Palette } from "./output.ts";
+import { type Palette, paletteFor, print, printJson } from "./output.ts";
 
 const mostDiffLines = 200;
 const longestDiffLine = 500;
+
+/** Prints a run's result, and answers with the exit code. */
+export function report(result: RunResult, json: unknown, succeeded: boolean): number {
+  if (json) printJson(result);
+  else print(summaryOf(result, paletteFor(process.stdout)));
+  return result.verdict === "inconclusive" ? 2 : succeeded ? 0 : 1;
+}
 
 /** The cause, the change and the outcome, in that order. Logs stay in the run's folder. */
 export function summaryOf(result: RunResult, palette: Palette): string {

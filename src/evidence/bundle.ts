@@ -2,13 +2,13 @@ import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createFile } from "../sandbox/layer.ts";
+import { once } from "../support/collections.ts";
 import { messageOf, SetupError } from "../support/errors.ts";
 import { toJson } from "../support/json.ts";
 import { isWithin, realPath, stateFolder } from "../support/places.ts";
 import { attest } from "./attestation.ts";
 import { AuditLog } from "./audit.ts";
 import { evidenceOf } from "./evidence.ts";
-import { casesOf, junitOf } from "./junit.ts";
 import { signingKey } from "./keys.ts";
 import { receiptOf } from "./receipt.ts";
 import type { RunRecord } from "./record.ts";
@@ -16,11 +16,15 @@ import { reportOf } from "./report.ts";
 import { type RunResult, resultOf } from "./result.ts";
 import { sarifOf } from "./sarif.ts";
 
+const idleAfterMs = 200;
+
 /** A run's folder. */
 export class Bundle {
   readonly id = `${new Date().toISOString().replace(/[-:]|\..*/g, "")}-${randomBytes(4).toString("hex")}`;
   readonly folder: string;
   readonly audit: AuditLog;
+  /** Its XML library is slow to load, so it loads while the first tests run. */
+  readonly #junit = once(() => import("./junit.ts"));
 
   /** `shown` is the folder that sandboxes see, where neither evidence nor the signing key may lie. */
   constructor(out: string | undefined, shown: string | undefined) {
@@ -39,9 +43,11 @@ export class Bundle {
     }
     this.#create();
     this.audit = new AuditLog(join(this.folder, "audit.jsonl"));
+    setTimeout(() => this.#junit().catch(() => {}), idleAfterMs).unref();
   }
 
-  write(record: RunRecord): RunResult {
+  async write(record: RunRecord): Promise<RunResult> {
+ const { casesOf, junitOf } = await this.#junit();
     const result = resultOf(record, this.folder);
     const put = (name: string, content: string | Buffer): void => writeFileSync(join(this.folder, name), content);
     for (const { index, patch } of record.candidates.filter(({ patch }) => patch.length > 0)) {

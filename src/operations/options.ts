@@ -2,6 +2,7 @@ import { z } from "zod";
 import { pathPattern } from "../policy/policy.ts";
 import { runnerNames } from "../runners/detect.ts";
 import { defaultLimits, sandboxKinds } from "../sandbox/open.ts";
+import { mebibyte } from "../support/units.ts";
 
 const text = z.string().min(1);
 const seconds = z
@@ -9,7 +10,6 @@ const seconds = z
   .positive()
   .max(7 * 86_400);
 const amount = z.int().positive();
-const mebibyte = 1024 * 1024;
 
 /** What `verify`, `repair` and `check` share. `docs/cli.md` explains each. */
 export const runOptions = z.strictObject({

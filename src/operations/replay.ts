@@ -74,7 +74,6 @@ function compare(then: Receipt, candidate: Receipt["candidates"][number], now: R
   const fields = [
     ["verdict", candidate.verdict, now.verdict],
     ["status", candidate.status, now.candidates[0]?.status],
-    ["patch", candidate.sha256, now.candidates[0]?.sha256],
     ...([base, "policy_digest", "sealed_digest"] as const).map((field) => [field, then[field], now[field]]),
   ];
   const [before, after] = [then.test_file_hashes, now.test_file_hashes];

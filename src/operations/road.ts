@@ -62,7 +62,7 @@ export async function takeRoad(
     if (reasons[0] && (verdictOf(reasons) === "inconclusive" || session.candidates.length === 0))
       session.emit({ type: "stopped", reason: reasons[0] });
 
-    return bundle.write({
+    return await bundle.write({
       ...session.findings,
       ...{ id: bundle.id, operation, startedAt, target, digestAfter: after?.digest, reasons, selected },
       verdict: verdictOf(reasons),

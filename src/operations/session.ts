@@ -28,7 +28,7 @@ export interface Reproduced {
   readonly concealed: readonly string[];
 }
 
-interface Reproduction extends Pick<Preparations, "expected"> {
+interface Reproduction extends Pick<Preparations, "expected" | "racing"> {
   /** The outside paths that a proposer will be shown. */
   readonly passed?: readonly string[];
   /** Whether an earlier run of the same base will do. */
@@ -80,7 +80,7 @@ export class Session {
     return this.#pinned;
   }
 
-  async reproduce(pinned: Pinned, { passed = [], expected, mayReuse }: Reproduction = {}): Promise<Reproduced> {
+  async reproduce(pinned: Pinned, { passed = [], mayReuse, ...plans }: Reproduction = {}): Promise<Reproduced> {
     const options = this.#options;
     const { target, sealed } = pinned;
     const sandbox = await openSandbox(options.sandbox, this.#scratch);
@@ -109,7 +109,7 @@ export class Session {
     this.#store = workshop.keepsWarm ? new BaseStore(workshop, tests.publicTests, pinned.base) : undefined;
     const referee = await Referee.convene(
       { ...pinned, ...tests, mustPass, issue, cold, allowPaths, sealedPath: sealed?.inside },
-      { expected, store: mayReuse ? this.#store : undefined },
+      { ...plans, store: mayReuse ? this.#store : undefined },
     );
     this.#referee = referee;
     const passing = tally(referee.baseline.run.results).passed;

@@ -46,13 +46,16 @@ function compare(change: FileChange): LineDiff {
   if (isBinary(change)) return { before: [], after: [], hunks: [] };
   const before = splitLines(toByteString(change.before?.content));
   const after = splitLines(toByteString(change.after?.content));
-  const matches = isTypeChange(change) ? [] : matchLines(before, after);
-  matches.push([before.length, after.length]);
+  const { head, tail } = isTypeChange(change) ? { head: 0, tail: 0 } : commonEnds(before, after);
+  const [old = [], fresh = []] = [before, after].map((lines) => lines.slice(head, lines.length - tail));
+  const matches = isTypeChange(change) ? [] : matchLines(old, fresh);
+  matches.push([old.length, fresh.length]);
 
   const hunks: Hunk[] = [];
-  let oldNext = 0;
-  let newNext = 0;
-  for (const [oldIndex, newIndex] of matches) {
+  let oldNext = head;
+  let newNext = head;
+  for (const [oldAt, newAt] of matches) {
+    const [oldIndex, newIndex] = [head + oldAt, head + newAt];
     const oldLines = oldIndex - oldNext;
     const newLines = newIndex - newNext;
     if (oldLines + newLines > 0) hunks.push({ oldStart: oldNext + 1, oldLines, newStart: newNext + 1, newLines });
@@ -60,6 +63,15 @@ function compare(change: FileChange): LineDiff {
     newNext = newIndex + 1;
   }
   return { before, after, hunks };
+}
+
+/** Most changes are a few lines in a long file, and need no search outside those. */
+function commonEnds(before: readonly string[], after: readonly string[]): { head: number; tail: number } {
+  const most = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < most && before[head] === after[head]) head++;
+  while (head + tail < most && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { head, tail };
 }
 
 /** The lines that stay, in order. None when the search is given up, which makes one hunk that replaces all. */

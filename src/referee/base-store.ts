@@ -41,7 +41,7 @@ export class BaseStore {
   readonly #startedAt = new Date(Date.now() - clockSlackMs);
   readonly #folder = join(stateFolder(), "bases");
   /** Tests that depend on the date are common enough. */
-  readonly #day = this.#startedAt.toLocaleDateString("sv");
+  readonly #day = this.#startedAt.toDateString().replaceAll(" ", "-");
 
   constructor(workshop: Workshop, set: TestSet, base: Snapshot) {
     this.#workshop = workshop;

@@ -10,12 +10,10 @@ import {
 import { times, unique } from "../support/collections.ts";
 import { SetupError } from "../support/errors.ts";
 import { firstLine } from "../support/text.ts";
-import { parseSource } from "../syntax/parse.ts";
-import { descendants } from "../syntax/walk.ts";
 import type { Snapshot } from "../target/snapshot.ts";
 import type { StoredRun } from "./base-store.ts";
 import { type Inventory, inventoryOf, renameAfter } from "./judge/inventory.ts";
-import { isChance } from "./probes/state.ts";
+import { drawOnChance } from "./probes/state.ts";
 
 /** Some tests, and how to run them. */
 export interface TestSet {
@@ -65,7 +63,8 @@ export class Baseline {
     }
     const baseline = new Baseline(set, base, run, stored?.startedAt);
     const { failures } = baseline;
-    await baseline.#rerun(failures, (await drawOnChance(failures, base.with(set.overlay))) ? mostReruns : firstReruns);
+    // A coin fails four times in a row often enough, so tests that may be tossing one get the long look at once.
+    await baseline.#rerun(failures, (await drawOnChance(run.results, base.with(set.overlay))) ? mostReruns : firstReruns);
     return stored && baseline.flaky.size > 0 ? await Baseline.establish(set, base) : baseline;
   }
 
@@ -168,13 +167,6 @@ export class Baseline {
     );
     for (const { id, family } of tests) if (!again.has(id)) this.#restless.add(family);
   }
-}
-
-/** A coin fails four times in a row often enough, so tests that may be tossing one get the long look at once. */
-async function drawOnChance(tests: readonly TestResult[], files: Snapshot): Promise<boolean> {
-  const paths = unique(tests.filter(({ kind }) => kind === "test").map(({ file }) => file));
-  const trees = await Promise.all(paths.map((path) => parseSource(path, files.text(path))));
-  return trees.some((tree) => tree && descendants(tree).some(isChance));
 }
 
 /** How many runs like this one fit the budget: `most` where that is cheap, and never fewer than three. */

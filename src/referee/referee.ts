@@ -32,6 +32,8 @@ export interface Preparations {
   /** The one patch that will be examined. */
   readonly expected?: readonly FileChange[];
   readonly store?: BaseStore;
+  /** Whether many candidates are to come. */
+  readonly racing?: boolean;
 }
 
 export interface ExamineOptions {
@@ -60,13 +62,14 @@ export class Referee {
   #headStart: HeadStart | undefined;
 
   /** Reproduces the failure. */
-  static async convene(brief: Brief, { expected, store }: Preparations = {}): Promise<Referee> {
+  static async convene(brief: Brief, { expected, store, racing = false }: Preparations = {}): Promise<Referee> {
     const { base, publicTests, sealedTests } = brief;
     const established = Promise.all([
       Baseline.establish(publicTests, base, await store?.find()),
       sealedTests && Baseline.establish(sealedTests, base),
     ]);
     const headStart = expected && !brief.cold ? new HeadStart(brief, expected) : undefined;
+    if (!publicTests.files) publicTests.suite.warmUp?.(racing);
     const [baseline, sealed] = await established;
     const isEmpty = ({ run }: Baseline): boolean =>
       !run.results.some(({ kind, outcome }) => outcome === "failed" || (kind === "test" && outcome === "passed"));

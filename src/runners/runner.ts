@@ -90,6 +90,8 @@ export interface Suite {
   /** Whether each test file has a process to itself, so that running a file alone changes nothing for it. */
   readonly isolatesFiles?: boolean;
   run(files: Snapshot, request: RunRequest): Promise<SuiteRun>;
+  /** Starts what warm runs will need. */
+  warmUp?(forManyCandidates: boolean): void;
   /** Throws a `SetupError` where the base's run shows a fault of the environment. */
   vetBase?(run: SuiteRun): void;
 }

@@ -1,11 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import pLimit from "p-limit";
 import { environmentOf, type Toolchain } from "../environment/environment.ts";
 import { nodeToolchain } from "../environment/node.ts";
 import { pythonToolchain } from "../environment/python.ts";
-import type { Execution, ForkedJob, Job, Layer, Limits, Nursery, Sandbox } from "../sandbox/sandbox.ts";
+import type { Execution, ForkedJob, Job, Layer, Limits, Nursery, NurseryJob, Sandbox } from "../sandbox/sandbox.ts";
 import { once, unique } from "../support/collections.ts";
 import { SetupError } from "../support/errors.ts";
 import { foldersAbove, packageRoot } from "../support/places.ts";
@@ -103,19 +103,17 @@ export class Workshop {
     return execution;
   }
 
-  /** `folders` are the project's. The server stays up until the workshop closes. */
+  /** The server stays up until the workshop closes. */
   async openNursery(
     files: Snapshot,
-    task: Omit<Task, "timeoutMs"> & { input: string },
-    folders: readonly string[],
+    { input, finalInput, folders, ...task }: Omit<Task, "timeoutMs"> & Pick<NurseryJob, "input" | "finalInput" | "folders">,
   ): Promise<Nursery | undefined> {
     this.#signal.throwIfAborted();
     const job = this.#jobFor(files, { ...task, timeoutMs: untilClosedMs });
-    const own = [...folders, ...[...(task.overlay?.keys() ?? [])].map(dirname)];
-    const fromTop = own.map((folder) => join(this.target.repository.prefix, folder));
+    const fromTop = folders.map((folder) => join(this.target.repository.prefix, folder));
     const all = unique([...fromTop, ...fromTop.flatMap(foldersAbove)]).sort();
     const server = this.#options.sandbox.openNursery?.(
-      { ...job, input: task.input, folders: all },
+      { ...job, input, finalInput, folders: all },
       availableParallelism(),
     );
     if (server) this.#track(server.closed).catch(() => {});

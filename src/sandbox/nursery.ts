@@ -3,7 +3,7 @@ import { deferred } from "../support/collections.ts";
 import { Bounds } from "./bounds.ts";
 import { taskLimit } from "./launch.ts";
 import { openPipe } from "./pipes.ts";
-import type { Execution, ForkedJob, Job, Nursery, Server } from "./sandbox.ts";
+import type { Execution, ForkedJob, Job, Nursery, NurseryJob, Server } from "./sandbox.ts";
 import { Watchdog } from "./watchdog.ts";
 
 /** Runs the server's job. `onStart` is given the path of its sandbox's `/proc`. */
@@ -22,7 +22,7 @@ interface Fork {
 }
 
 /**
- * Our side of a fork server. It reads `job.input` and then one order to a line: `fork` or `kill ID`.
+ * Our side of a fork server. It reads `job.input`, the limits, `job.finalInput`, and then one order to a line: `fork` or `kill ID`.
  * It answers on file descriptor 3: `ready GREETING`, `born ID PID IN OUT REPORTS` and `died ID EXIT_CODE`.
  */
 export class ForkingServer implements Server {
@@ -37,7 +37,7 @@ export class ForkingServer implements Server {
   #proc = "";
   #isClosed = false;
 
-  constructor(host: Host, job: Job & { input: string }, width: number) {
+  constructor(host: Host, job: NurseryJob, width: number) {
     const { promise, resolve } = deferred<string | undefined>();
     const { limits } = job;
     this.#job = job;
@@ -51,8 +51,11 @@ export class ForkingServer implements Server {
     const onReport = (line: string): void => (line.startsWith("ready ") ? resolve(line.slice(6)) : this.#hear(line));
     // A library that never finishes loading must not hold up the run, which can go on cold.
     const tooSlow = new AbortController();
-    const patience = setTimeout(() => tooSlow.abort(), startUpMs);
-    void promise.then(() => clearTimeout(patience));
+    void job.finalInput.then((line) => {
+      this.#orders.write(`${line}\n`);
+      const patience = setTimeout(() => tooSlow.abort(), startUpMs);
+      void promise.then(() => clearTimeout(patience));
+    });
     const signal = AbortSignal.any([tooSlow.signal, job.signal ?? []].flat());
     this.closed = host({ ...job, input: this.#orders, onReport, signal, limits: { ...limits, ...room } }, (proc) => {
       this.#proc = proc;

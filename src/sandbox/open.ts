@@ -1,4 +1,5 @@
 import type { Scratch } from "../support/scratch.ts";
+import { mebibyte } from "../support/units.ts";
 import { bubblewrapSandbox } from "./bubblewrap.ts";
 import { directSandbox } from "./direct.ts";
 import { sandboxFailure } from "./remedies.ts";
@@ -6,8 +7,6 @@ import type { Limits, Sandbox } from "./sandbox.ts";
 
 export const sandboxKinds = ["bubblewrap", "none"] as const;
 export type SandboxKind = (typeof sandboxKinds)[number];
-
-const mebibyte = 1024 * 1024;
 
 export const defaultLimits: Omit<Limits, "timeoutMs"> = {
   outputBytes: 64 * mebibyte,

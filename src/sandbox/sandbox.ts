@@ -63,7 +63,9 @@ export interface Execution {
 }
 
 export interface NurseryJob extends Job {
+  /** One line to start on, and one to get ready with. */
   readonly input: string;
+  readonly finalInput: Promise<string>;
   /** The project's folders, in which a fork must be able to write. */
   readonly folders: readonly string[];
 }

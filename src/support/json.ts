@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import type { z } from "zod";
 import { messageOf, type SetupCode, SetupError } from "./errors.ts";
+import { mebibyte } from "./units.ts";
 
 export type Parsed<T> = { readonly value: T } | { readonly problem: string };
 
@@ -26,7 +27,7 @@ export function toJson(value: unknown): string {
   return `${JSON.stringify(value, undefined, 2)}\n`;
 }
 
-const largestInputBytes = 64 * 1024 * 1024;
+export const largestInputBytes = 64 * mebibyte;
 
 /** Reads a file that the user named; `what` is how the error speaks of it. */
 export function readInput(path: string, what: string, code: SetupCode = "usage_error"): Buffer {
@@ -39,13 +40,17 @@ export function readInput(path: string, what: string, code: SetupCode = "usage_e
   throw new SetupError("input_too_large", `${path} is over the limit of 64 MiB for ${what}.`);
 }
 
-/** A pipe or a device has no size to ask for beforehand. */
+const chunk = Buffer.allocUnsafe(64 * 1024);
+
+/** A pipe or a device has no size to ask for beforehand. Stops soon after `most` bytes. */
 function readAtMost(path: string, most: number): Buffer {
-  const [file, room] = [openSync(path, "r"), Buffer.allocUnsafe(most)];
+  const [file, parts]: [number, Buffer[]] = [openSync(path, "r"), []];
   try {
-    let size = 0;
-    for (let got = 1; got > 0 && size < most; size += got) got = readSync(file, room, size, most - size, null);
-    return Buffer.from(room.subarray(0, size));
+    for (let [size, got] = [0, 1]; got > 0 && size < most; size += got) {
+      got = readSync(file, chunk);
+      parts.push(Buffer.from(chunk.subarray(0, got)));
+    }
+    return Buffer.concat(parts);
   } finally {
     closeSync(file);
   }

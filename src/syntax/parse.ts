@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { extname } from "node:path";
-import type { Node, Parser } from "web-tree-sitter";
+import type { Parser, TreeCursor } from "web-tree-sitter";
 import { once } from "../support/collections.ts";
 
 export type Language = "python" | "javascript";
@@ -62,27 +62,30 @@ export async function parseSource(path: string, source: string): Promise<Syntax 
   const parser = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, parser);
   const tree = (await parser).parse(source);
+  const cursor = tree?.walk();
   try {
-    return tree ? copy(tree.rootNode, null, undefined, source, 0) : undefined;
+    return cursor && copy(cursor, cursor.nodeType, null, undefined, source, 0);
   } finally {
+    cursor?.delete();
     tree?.delete();
   }
 }
 
-function copy(node: Node, field: string | null, parent: Syntax | undefined, source: string, depth: number): Syntax {
-  const parts = (depth < deepestNesting ? node.children : [])
-    .map((child, index) => ({ child, index }))
-    .filter(({ child }) => !noise.has(child.type));
-  const [only] = parts;
-  if (node.type === "parenthesized_expression" && only && parts.length === 1) {
-    return copy(only.child, field, parent, source, depth + 1);
+type Draft = { -readonly [Key in keyof Syntax]: Syntax[Key] };
+
+/** Copies the node under the cursor, and leaves the cursor there. */
+function copy(cursor: TreeCursor, type: string, field: string | null, parent: Syntax | undefined, source: string, depth: number): Draft {
+  const [start, end] = [cursor.startIndex, cursor.endIndex];
+  const [line, endLine] = [cursor.startPosition.row + 1, cursor.endPosition.row + 1];
+  const children: Draft[] = [];
+  const syntax = { type, field, text: source.slice(start, end), start, end, line, endLine, parent, children };
+  if (depth < deepestNesting && cursor.gotoFirstChild()) {
+    do {
+      const childType = cursor.nodeType;
+      if (!noise.has(childType)) children.push(copy(cursor, childType, cursor.currentFieldName, syntax, source, depth + 1));
+    } while (cursor.gotoNextSibling());
+    cursor.gotoParent();
   }
-  const [start, end] = [node.startIndex, node.endIndex];
-  const children: Syntax[] = [];
-  const lines = { line: node.startPosition.row + 1, endLine: node.endPosition.row + 1 };
-  const syntax = { type: node.type, field, text: source.slice(start, end), start, end, ...lines, parent, children };
-  // Looking a field up walks the children, and long lists have no fields.
-  const fieldOf = (index: number): string | null => (parts.length < 50 ? node.fieldNameForChild(index) : null);
-  for (const { child, index } of parts) children.push(copy(child, fieldOf(index), syntax, source, depth + 1));
-  return syntax;
+  const [only] = children;
+  return type === "parenthesized_expression" && only && children.length === 1 ? Object.assign(only, { field, parent }) : syntax;
 }

@@ -1,5 +1,8 @@
 import { assignedBy, isMember, namesIn, rootName } from "../../syntax/names.ts";
-import type { Syntax } from "../../syntax/parse.ts";
+import type { TestResult } from "../../runners/runner.ts";
+import { groupBy } from "../../support/collections.ts";
+import type { Snapshot } from "../../target/snapshot.ts";
+import { parseSource, type Syntax } from "../../syntax/parse.ts";
 import { ancestors, calleeOf, descendants, fieldOf, isFunction, isSuiteBody } from "../../syntax/walk.ts";
 import type { AddedCode } from "../screen/added-code.ts";
 
@@ -27,8 +30,23 @@ export function newStateIn(code: readonly AddedCode[]): (State & { readonly file
 }
 
 /** A look at a random source, the clock or an address. */
-export function isChance(node: Syntax): boolean {
+function isChance(node: Syntax): boolean {
   return chance.test(calleeOf(node)) || /^(new Date\(\)|process\.pid)$/.test(node.text);
+}
+
+/** Whether the files of the failing tests look at chance anywhere but in the bodies of their other tests. */
+export async function drawOnChance(results: readonly TestResult[], files: Snapshot): Promise<boolean> {
+  const nameOf = ({ family }: TestResult): string | undefined => family.split("::").at(-1);
+  for (const [path, tests] of groupBy(results.filter(({ kind }) => kind === "test"), ({ file }) => file)) {
+    const failing = new Set(tests.filter(({ outcome }) => outcome === "failed").map(nameOf));
+    const text = failing.size > 0 ? files.text(path) : "";
+    const mayHold = text.match(/\w+/g)?.some((word) => chance.test(word) || word === "Date" || word === "pid");
+    const tree = mayHold ? await parseSource(path, text) : undefined;
+    const others = new Set(tests.map(nameOf).filter((name) => !failing.has(name)));
+    const isOtherTest = (node: Syntax): boolean => isFunction(node) && others.has(fieldOf(node, "name")?.text ?? "");
+    if (tree && descendants(tree, (node) => !isOtherTest(node)).some(isChance)) return true;
+  }
+  return false;
 }
 
 export function stateIn(tree: Syntax): State[] {

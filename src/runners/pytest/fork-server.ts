@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
-import type { Execution, Nursery } from "../../sandbox/sandbox.ts";
-import { once } from "../../support/collections.ts";
+import type { Execution, Layer, Nursery } from "../../sandbox/sandbox.ts";
+import { deferred, once } from "../../support/collections.ts";
 import { parseJson } from "../../support/json.ts";
 import { foldersAbove, isRealFolder } from "../../support/places.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
@@ -16,18 +16,34 @@ interface Serving {
   readonly read: readonly string[];
 }
 
+/** What the base's runs have shown to be worth having in every fork. */
+export interface Provisions {
+  readonly libraries: readonly string[];
+  readonly bytecode: Layer;
+}
+
 /** pytest, started once and forked for each run. Where it cannot be forked safely, every run is cold. */
 export class ForkServer implements Standby {
   readonly #base: Snapshot;
   readonly #workshop: Workshop;
-  readonly #describe: () => { shim: ShimProcess; preload: readonly string[] };
+  readonly #shim: ShimProcess;
+  readonly #provide: () => Provisions;
+  readonly #provisions = deferred<Provisions>();
 
-  /** `describe` is asked at the first run, when the base has shown which libraries its tests import. */
-  constructor(base: Snapshot, workshop: Workshop, describe: () => { shim: ShimProcess; preload: readonly string[] }) {
+  /** `provide` is asked at the first run. */
+  constructor(base: Snapshot, workshop: Workshop, shim: ShimProcess, provide: () => Provisions) {
     this.#base = base;
     this.#workshop = workshop;
-    this.#describe = describe;
+    this.#shim = shim;
+    this.#provide = provide;
   }
+
+  /** pytest can load while the base is still running. */
+  readonly start = once((): Promise<Serving | undefined> => {
+    const started = this.#open(this.#provisions.promise);
+    started.catch(() => {});
+    return started;
+  });
 
   async run(files: Snapshot, request: ShimRequest, launch: Launch): Promise<Execution | undefined> {
     const edits = editsBetween(this.#base, files);
@@ -37,14 +53,19 @@ export class ForkServer implements Standby {
   }
 
   readonly #serving = once(async (): Promise<Serving | undefined> => {
-    const { shim, preload } = this.#describe();
+    const provisions = this.#provide();
+    this.#provisions.resolve(provisions);
     // A library may start threads as it loads, and then it has to load in each fork.
-    return (await this.#open(shim, preload)) ?? (preload.length > 0 ? await this.#open(shim, []) : undefined);
+    return (await this.start()) ?? (await this.#open(Promise.resolve({ ...provisions, libraries: [] })));
   });
 
-  async #open(shim: ShimProcess, preload: readonly string[]): Promise<Serving | undefined> {
-    const input = JSON.stringify({ ...shim.extras, preload });
-    const nursery = await this.#workshop.openNursery(this.#base, { ...shim, input }, this.#folders());
+  async #open(provisions: Promise<Provisions>): Promise<Serving | undefined> {
+    const input = JSON.stringify({ ...this.#shim.extras, serve: true });
+    const finalInput = provisions.then(({ libraries, bytecode }) => {
+      const files = [...bytecode].map(([path, state]) => [path, state?.content.toString("base64")]);
+      return JSON.stringify({ libraries, bytecode: Object.fromEntries(files) });
+    });
+    const nursery = await this.#workshop.openNursery(this.#base, { ...this.#shim, input, finalInput, folders: this.#folders() });
     const read = nursery && parseJson(Buffer.from(nursery.greeting), z.array(z.string()));
     return nursery && read && "value" in read ? { nursery, read: read.value } : undefined;
   }

@@ -18,19 +18,12 @@ export function setsUpItsProcess(files: Snapshot, watched: ShimRequest["watched"
   return added.some((line) => beforeLibraries.test(line)) || tests.some(looksAtModules);
 }
 
-const mostModulesRead = 40;
-const sharedByForks = /^(set|frozenset|set_comprehension|hash|__hash__|id|getattr|eval|exec|keys|numpy|getpid|uuid)$/;
+/** Only a project small enough to be read through can be shown not to care whether it is forked. */
+export const mostModulesRead = 40;
+const sharedByForks = /\b(set|frozenset|set_comprehension|hash|__hash__|id|getattr|eval|exec|keys|numpy|getpid)\b/;
 
-/**
- * Forks share a hash seed, addresses and any library's random state, so ten of them try fewer orders than ten cold runs.
- * Only a project small enough to be read through can be shown not to care.
- */
-export async function couldTellForksApart(modules: readonly string[], files: Snapshot): Promise<boolean> {
-  if (modules.length > mostModulesRead) return true;
-  for (const path of modules) {
-    const tree = await parseSource(path, files.text(path));
-    if (tree && descendants(tree).some(({ type, text }) => sharedByForks.test(type === "identifier" ? text : type)))
-      return true;
-  }
-  return false;
+/** Forks share a hash seed, addresses and any library's random state, so ten of them try less than ten cold runs. */
+export async function couldTellForksApart(source: string): Promise<boolean> {
+  const tree = source.includes("{") || sharedByForks.test(source) ? await parseSource("module.py", source) : undefined;
+  return tree !== undefined && descendants(tree).some(({ type, text }) => sharedByForks.test(type === "identifier" ? text : type));
 }

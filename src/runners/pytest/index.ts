@@ -32,7 +32,8 @@ function pytestSuite(base: Snapshot, workshop: Workshop, doctestFiles: readonly 
     environment: python.description,
     toolchains: [python, workshop.node()],
     rules: pytestRules(base),
-    run: (files, request) => runs.run(files, request),
+    warmUp: (forMany) => runs.warmUp(forMany),
+ run: (files, request) => runs.run(files, request),
     vetBase({ results, executions }) {
       const startUp = results.find(({ id, outcome }) => id === "pytest" && outcome === "failed");
       if (startUp)

@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { once } from "../../support/collections.ts";
+import { once, remembered, unique } from "../../support/collections.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { type RunRequest, type SuiteRun, wholeFile } from "../runner.ts";
 import { type ShimProcess, ShimRun } from "../shim-process.ts";
 import { shimFolder, type Workshop } from "../workshop.ts";
 import { Bytecode } from "./bytecode.ts";
 import { ForkServer } from "./fork-server.ts";
-import { couldTellForksApart, setsUpItsProcess } from "./forking.ts";
+import { couldTellForksApart, mostModulesRead, setsUpItsProcess } from "./forking.ts";
 import { importRoots } from "./settings.ts";
 
 /** Runs a project's pytest. A whole run is always cold; a part of the suite may start from what the base's runs left. */
@@ -24,10 +24,14 @@ export class PytestRuns {
     this.#workshop = workshop;
     this.#doctestFiles = doctestFiles;
     this.#bytecode = new Bytecode(base, workshop.target.repository.prefix);
-    this.#server = new ForkServer(base, workshop, () => ({
-      shim: { ...this.#process(base, doctestFiles), overlay: this.#bytecode.over(base) },
-      preload: this.#libraries,
+    this.#server = new ForkServer(base, workshop, this.#process(base, doctestFiles), () => ({
+      libraries: this.#libraries,
+      bytecode: this.#bytecode.over(base),
     }));
+  }
+
+  warmUp(forMany: boolean): void {
+    if (this.#workshop.keepsWarm && (forMany || this.#modules().length <= mostModulesRead)) void this.#server.start();
   }
 
   async run(files: Snapshot, request: RunRequest): Promise<SuiteRun> {
@@ -49,9 +53,17 @@ export class PytestRuns {
 
   async #mayFork(files: Snapshot, { warm, forceFiles, watched, selection }: RunRequest): Promise<boolean> {
     if (!warm || forceFiles || setsUpItsProcess(files, watched, selection?.files ?? [])) return false;
-    return warm === true || !(await couldTellForksApart(this.#modules(), files));
+    return warm === true || !(await this.#couldTellForksApart(files));
   }
 
+  async #couldTellForksApart(files: Snapshot): Promise<boolean> {
+    const modules = this.#modules();
+    if (modules.length > mostModulesRead) return true;
+    for (const path of unique([...modules, ...files.changedSince(this.#base)])) if (await this.#tellsForksApart(files.text(path))) return true;
+    return false;
+  }
+
+  readonly #tellsForksApart = remembered(couldTellForksApart);
   readonly #modules = once(() => [...this.#base.paths].filter((path) => path.endsWith(".py")));
   readonly #extras = once(() => ({ importRoots: importRoots(this.#base) }));
 

@@ -17,23 +17,25 @@ class Channel:
         self.listen(0)
 
     def listen(self, source):
-        self._source, self.unread = source, b""
-        self.request = json.loads(self.read_line())
+        self.unread = b""
+        self.request = json.loads(self.read_line(source))
         self._prefix, self._owner = self.request.pop("token", "").encode() + b" ", os.getpid()
 
-    def read_line(self):
+    def read_line(self, source):
         chunks = [self.unread]
         while b"\n" not in chunks[-1]:
-            chunks.append(os.read(self._source, 1 << 18) or b"\n")
+            chunks.append(os.read(source, 1 << 18) or b"\n")
         line, _, self.unread = b"".join(chunks).partition(b"\n")
         return line
 
-    def send(self, type, **fields):
+    def send(self, type, can_wait=False, **fields):
         if self._getpid() != self._owner:
             return
         report = {key: value for key, value in dict(fields, type=type).items() if value is not None}
         self._file.write(self._prefix + self._encode(report).encode() + b"\n")
-        self._file.flush()
+        # Each write wakes patchwarden, which costs more than the report is worth where nothing can hang after it.
+        if not (self.request.get("glance") and can_wait):
+            self._file.flush()
 
 
 class Project:

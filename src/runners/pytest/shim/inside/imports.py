@@ -3,15 +3,20 @@
 import os
 import re
 import sys
+from itertools import islice
 
 
-def report(channel, project):
-    files = {name: vars(module).get("__file__") for name, module in list(sys.modules.items()) if type(module) is type(sys)}
+def report(channel, project, older=0):
+    """`older`: how many of the first modules to pass over, as none is the project's."""
+    expected = {_module_name(project, path) for path in project.watched}
+    loaded = sys.modules
+    names = list(islice(reversed(loaded), max(0, len(loaded) - older)))[::-1] + [name for name in expected if name in loaded]
+    files = {name: vars(loaded[name]).get("__file__") for name in names if type(loaded[name]) is type(sys)}
     paths = {name: project.path_of(file) if isinstance(file, str) else None for name, file in files.items()}
     imported = set(paths.values()) & set(project.watched)
     # Only the base's are ever asked for.
     foreign = [] if project.watched else [name for name, path in paths.items() if not path and (files[name] or name in sys.builtin_module_names)]
-    channel.send("imports", watched=sorted(imported), foreign=foreign)
+    channel.send("imports", watched=sorted(imported), foreign=foreign, can_wait=True)
     for path in set(project.watched) - imported:
         name = _module_name(project, path)
         if "-packages/" in str(files.get(name)) and ("." in name or _are_akin(os.path.join(project.root, path), files[name])):

@@ -1,5 +1,6 @@
 """The fork server. It takes pytest as far as the first line of the project's code; `sandbox/nursery.ts` has the orders."""
 
+import binascii
 import gc
 import importlib
 import json
@@ -16,7 +17,7 @@ from .namespaces import Confinement, become_server
 class Nursery:
     def __init__(self, channel, project, on_birth):
         self._channel, self._project, self._on_birth = channel, project, on_birth
-        self._limits = json.loads(channel.read_line())
+        self._limits = json.loads(channel.read_line(0))
         self._orders, self._answers = os.dup(0), os.dup(channel.descriptor)
         self._streams = [identity_of(descriptor) for descriptor in (self._orders, 1, self._answers)]
         self._state, self._opened = "starting", set()
@@ -27,7 +28,7 @@ class Nursery:
     def on_audit(self, event, args):
         if self._state == "forked":
             return
-        if event == "open" and isinstance(args[0], (str, os.PathLike)):
+        if event == "open" and isinstance(args[0], (str, os.PathLike)) and not args[2] & os.O_WRONLY:
             self._opened.add(self._project.path_of(os.fspath(args[0])))
         elif event == "exec" and self._project.path_of(getattr(args[0], "co_filename", "<")):
             self._opened.add(self._project.path_of(args[0].co_filename))
@@ -53,7 +54,10 @@ class Nursery:
         return next(d for d in range(1, 256) if os.path.exists("/proc/self/fd/%d" % d) and identity_of(d) == self._streams[1])
 
     def _prepare(self):
-        for name in self._channel.request["preload"]:
+        provisions = json.loads(self._channel.read_line(self._orders))
+        for path, content in provisions["bytecode"].items():
+            _keep(os.path.join(self._project.root, path), binascii.a2b_base64(content))
+        for name in provisions["libraries"]:
             try:
                 importlib.import_module(name)
             except Exception:
@@ -130,6 +134,13 @@ def _exit_code_of(pid):
         # It ended in the moment when the signal was ignored.
         return 0
     return None if not ended else os.WEXITSTATUS(status) if os.WIFEXITED(status) else 128 + os.WTERMSIG(status)
+
+
+def _keep(path, bytecode):
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path + ".new", "wb") as file:
+        file.write(bytecode)
+    os.replace(path + ".new", path)
 
 
 def _read(path):

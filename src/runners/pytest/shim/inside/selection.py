@@ -24,7 +24,7 @@ class Selection:
         self._channel, self._project, self._reverse = channel, project, reverse
         self.adopt()
         # Only a whole run is the project's own run; a fork server's forks never are.
-        self._is_probe = any(key in channel.request for key in ("probe", "glance", "preload"))
+        self._is_probe = any(key in channel.request for key in ("probe", "glance", "serve"))
 
     def adopt(self):
         request = self._channel.request

@@ -21,8 +21,8 @@ class Session:
         self._channel = Channel()
         self._project = Project(self._channel.request)
         self._nursery = self._config = None
-        self._extras = []
-        if "preload" in self._channel.request:
+        self._extras, self._older_modules = [], 0
+        if "serve" in self._channel.request:
             from .nursery import Nursery
 
             self._nursery = Nursery(self._channel, self._project, self._begin_as_fork)
@@ -77,6 +77,7 @@ class Session:
     def _begin_as_fork(self):
         self._project.adopt(self._channel.request)
         self._selection.adopt()
+        self._older_modules = len(sys.modules) if self._channel.request.get("glance") else 0
         self._begin()
         for extra in self._extras:
             self._config.pluginmanager.register(extra)
@@ -84,7 +85,7 @@ class Session:
     def _end(self, failure):
         for extra in self._extras:
             extra.report()
-        imports.report(self._channel, self._project)
+        imports.report(self._channel, self._project, self._older_modules)
         self._channel.send("end", failure=failure)
         if self._nursery or self._channel.request.get("glance"):
             # An orderly exit would take longer than the tests did.

@@ -1,0 +1,1 @@
+export const mebibyte: number = 1024 * 1024;
