@@ -13,7 +13,8 @@ from .channel import frames_from
 from .selection import id_of
 
 _START_UP = "pytest"
-_MOST_CALLS = 500000
+_MOST_CALLS = 300000
+_CALLS_BEFORE_LOADING = 3000
 _MOST_STEPS = 5000
 _MOST_FRAMES = 30
 
@@ -26,9 +27,12 @@ class Coverage:
     def __init__(self, channel, project):
         self._channel, self._project = channel, project
         self._cut_offs = channel.request.get("sampling", {}).get("cutOffMs", {})
-        self._line_starts = {}
+        self._line_starts, self._foreign = {}, set()
         self._is_timed = False
         self._begin(_START_UP)
+        # The first of the project's files may be about to run.
+        self._follow(_CALLS_BEFORE_LOADING)
+        sys.addaudithook(self._on_audit)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_load_initial_conftests(self):
@@ -47,6 +51,7 @@ class Coverage:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item):
         self._begin(id_of(item.config, item.nodeid))
+        self._follow(_MOST_CALLS)
         yield
         self._send(self._unit)
 
@@ -61,18 +66,24 @@ class Coverage:
         error = raised or call.excinfo
         self._error = self._error or (error and error.value)
         if call.when == "setup":
-            self._follow()
+            self._set_alarm(self._cut_offs.get(self._unit, 0) / 1000)
+            self._follow(_MOST_CALLS)
 
     def report(self):
         self._send(self._unit, "")
 
     def _begin(self, unit):
         self._unit, self._error = unit, None
-        self._lines, self._followers, self._calls = {}, {}, 0
-        self._follow()
-
-    def _follow(self):
+        self._lines, self._followers = {}, {}
         self._set_alarm(self._cut_offs.get(self._unit, 0) / 1000)
+
+    def _on_audit(self, event, args):
+        # Collecting is five times as slow when traced, so the tracer waits until a module of the project's runs.
+        if event == "exec" and self._project.path_of(getattr(args[0], "co_filename", "<unknown>")):
+            self._follow(_MOST_CALLS)
+
+    def _follow(self, calls):
+        self._calls_left = calls
         threading.settrace(self._on_call)
         sys.settrace(self._on_call)
 
@@ -86,23 +97,26 @@ class Coverage:
         self._lines, self._error = {}, None
 
     def _on_call(self, frame, event, value):
-        self._calls += 1
-        if self._calls > _MOST_CALLS:
+        self._calls_left -= 1
+        if self._calls_left < 0:
             sys.settrace(None)
+        # Each look at `f_code` runs the audit hooks, which is too slow for all of the runner's own calls.
+        if frame.f_globals.get("__file__") in self._foreign:
+            return None
         code = frame.f_code
-        # Code objects from different files can be equal.
-        key = id(code)
-        if key not in self._followers:
-            self._followers[key] = (code, self._follower_for(code))
-        return self._followers[key][1]
-
-    def _follower_for(self, code):
         path = self._project.path_of(code.co_filename)
         if path is None or path in self._project.harness:
+            if frame.f_globals.get("__file__") == code.co_filename:
+                self._foreign.add(code.co_filename)
             return None
-        if id(code) not in self._line_starts:
-            self._line_starts[id(code)] = (code, {line for _, line in dis.findlinestarts(code) if line})
-        unseen, steps = set(self._line_starts[id(code)][1]), 0
+        if (path, code) not in self._followers:
+            self._followers[path, code] = self._follower_for(path, code)
+        return self._followers[path, code]
+
+    def _follower_for(self, path, code):
+        if (path, code) not in self._line_starts:
+            self._line_starts[path, code] = {line for _, line in dis.findlinestarts(code) if line}
+        unseen, steps = set(self._line_starts[path, code]), 0
         if code.co_name != "<module>":
             unseen.discard(code.co_firstlineno)
             self._note(path, [code.co_firstlineno])
@@ -119,7 +133,7 @@ class Coverage:
                 unseen.clear()
             if not unseen:
                 frame.f_trace_lines = False
-                self._followers[id(code)] = (code, None)
+                self._followers[path, code] = None
             return follow
 
         return follow
