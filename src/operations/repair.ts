@@ -5,6 +5,7 @@ import { prepareProposer, providerNames } from "../proposers/providers.ts";
 import { arrange, type Reason } from "../referee/reasons.ts";
 import { budgetOptions, settleBudget } from "../search/budget.ts";
 import { type Candidate, select } from "../search/candidate.ts";
+import type { Court } from "../search/court.ts";
 import { searchInRounds } from "../search/rounds.ts";
 import { defineOperation } from "./operation.ts";
 import { runOptions } from "./options.ts";
@@ -48,15 +49,16 @@ export const repair = defineOperation(repairOptions, runResultSchema, (options, 
       deadline: session.deadline,
       emit: session.emit,
     });
-    return stop ? whyNoneWasSelected(stop, court.candidates) : (select(court.candidates)?.ruling.reasons ?? []);
+    return stop ? await whyNoneWasSelected(stop, court) : (select(court.candidates)?.ruling.reasons ?? []);
   }),
 );
 
-function whyNoneWasSelected(stop: Reason, candidates: readonly Candidate[]): Reason[] {
+async function whyNoneWasSelected(stop: Reason, court: Court): Promise<Reason[]> {
   const said = ({ index, ruling }: Candidate): Reason[] =>
     ruling.reasons.map((reason) => ({ ...reason, message: `Candidate ${index}: ${reason.message}` }));
-  const doubtful = candidates.find(({ ruling }) => ruling.verdict === "needs_review");
+  const doubtful = await court.firstDoubtful();
   if (doubtful) return said(doubtful);
+  const { candidates } = court;
   const wasJudged = ({ ruling }: Candidate): boolean =>
     ruling.verdict !== "inconclusive" && ruling.reasons[0]?.code !== "provider_error";
   const judged = candidates.filter(wasJudged);

@@ -17,7 +17,7 @@ import { isSettled, type Reason } from "./reasons.ts";
 import { Docket, type Ruling, type StepName } from "./ruling.ts";
 import { type Case, type Outline, screen, screenSource } from "./screen/index.ts";
 import type { Scope } from "./screen/scope.ts";
-import { type Rejection, Shortcut } from "./shortcut/index.ts";
+import { type Refusal, Shortcut } from "./shortcut/index.ts";
 
 export interface Brief extends Scope {
   readonly publicTests: TestSet;
@@ -150,7 +150,7 @@ export class Referee {
 
     onStep?.("public_tests");
     const shortcut = this.#shortcutFor(outline, options);
-    const early = await shortcut?.reject(outline.split.source, options.racing === true);
+    const early = await shortcut?.refuse(outline.split.source, options.racing === true);
     if (early) return docket.closeEarly(early);
     const { findings: inSource, matter } = await screenSource(outline);
     docket.record("screen", inSource);
@@ -192,7 +192,7 @@ export class Referee {
   }
 
   /** The whole runs that the hearing can be spared, or a rejection by the first test to fail in one. */
-  async #runAhead(matter: Case, shortcut: Shortcut | undefined): Promise<(SuiteRun | undefined)[] | Rejection> {
+  async #runAhead(matter: Case, shortcut: Shortcut | undefined): Promise<(SuiteRun | undefined)[] | Refusal> {
     const plans = runsFor(matter);
     const headStart = this.#headStart;
     this.#headStart = undefined;

@@ -1,7 +1,7 @@
 import type { SuiteRun } from "../runners/runner.ts";
 import type { ProbeResult } from "./probes/subject.ts";
 import { arrange, type Reason, type Verdict, verdictOf } from "./reasons.ts";
-import type { Rejection } from "./shortcut/index.ts";
+import type { Refusal } from "./shortcut/index.ts";
 
 export const stepNames = ["screen", "public_tests", "sealed_tests", "probes"] as const;
 export type StepName = (typeof stepNames)[number];
@@ -21,7 +21,7 @@ export interface Ruling {
   readonly reasons: readonly Reason[];
   readonly steps: Readonly<Record<StepName, StepOutcome>>;
   readonly reproductions: readonly Reproduction[];
-  /** `partial` is a run of only as many tests as it took to reject the candidate. */
+  /** `partial` is a run of only as many tests as it took to refuse the candidate. */
   readonly runs: Readonly<Partial<Record<"partial" | "judged" | "whole" | "unpatched" | "sealed", KeptRun>>>;
   readonly probes: readonly ProbeResult[];
 }
@@ -48,7 +48,7 @@ export class Docket {
     this.steps[step] = reasons.length === 0 ? "passed" : verdictOf(reasons) === "needs_review" ? "doubtful" : "failed";
   }
 
-  closeEarly({ run, objections }: Rejection): Ruling {
+  closeEarly({ run, objections }: Refusal): Ruling {
     this.runs.partial = run;
     this.record("public_tests", objections);
     return this.close();

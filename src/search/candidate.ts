@@ -1,3 +1,6 @@
+import { applyPatch } from "../patch/apply.ts";
+import type { FileChange } from "../patch/change.ts";
+import type { Brief } from "../referee/referee.ts";
 import { formatPatch } from "../patch/format.ts";
 import { sizeOf } from "../patch/hunks.ts";
 import type { Proposal } from "../proposers/proposer.ts";
@@ -46,7 +49,7 @@ const mostFailuresKept = 5;
 /** What is kept of a candidate to the end of the run. There may be ten thousand, and each holds whole files. */
 export function abridged(candidate: Candidate): Candidate {
   const { index, ruling, patch } = candidate;
-  if (index < mostInFull || ruling.verdict !== "rejected") return candidate;
+  if (index < mostInFull || (ruling.verdict !== "rejected" && !ruling.runs.partial)) return candidate;
   const runs = Object.entries(ruling.runs).flatMap(([name, run]) => (run ? [[name, abridgedRun(run)]] : []));
   // Copied, since a slice of a string or a buffer keeps the whole of it alive.
   const kept = structuredClone({ ...ruling, runs: Object.fromEntries(runs) });
@@ -57,6 +60,10 @@ export function abridged(candidate: Candidate): Candidate {
     ruling: kept,
     isAbridged: true,
   };
+}
+
+export function changesOf({ changes, patch, isAbridged }: Candidate, { base, target }: Brief): readonly FileChange[] {
+  return isAbridged ? applyPatch(patch, base, { prefix: target.repository.prefix }) : changes;
 }
 
 function abridgedRun({ results, executions, canaries }: KeptRun): KeptRun {

@@ -4,7 +4,7 @@ import { isSettled, type Reason } from "../referee/reasons.ts";
 import type { Referee } from "../referee/referee.ts";
 import { type Ruling, turnAway } from "../referee/ruling.ts";
 import { Admission, type ByteLimits, repeatOf } from "./admission.ts";
-import { abridged, type Candidate, type Entry, enter } from "./candidate.ts";
+import { abridged, type Candidate, changesOf, type Entry, enter } from "./candidate.ts";
 import type { Emit } from "./events.ts";
 import { isTwin } from "./twins.ts";
 
@@ -28,7 +28,7 @@ export class Court {
   readonly #byArrival: Admission;
   readonly #workers: LimitFunction;
   readonly #rulings = new Map<string, Promise<Ruling>>();
-  readonly #candidates: Candidate[] = [];
+  readonly #candidates = new Map<number, Candidate>();
   readonly #arrivedLikenesses = new Set<string>();
   readonly #firstOfLikeness = new Map<string, Promise<Candidate>>();
 
@@ -41,7 +41,7 @@ export class Court {
   }
 
   get candidates(): Candidate[] {
-    return this.#candidates.toSorted((a, b) => a.index - b.index);
+    return [...this.#candidates.values()].sort((a, b) => a.index - b.index);
   }
 
   /** Starts on a proposal as soon as it comes, so that one slow proposer cannot use up the others' time. */
@@ -58,15 +58,30 @@ export class Court {
   /** Call it in index order; the calls may overlap. */
   decide(entry: Entry): Promise<Candidate> {
     const earlier = this.#firstOfLikeness.get(entry.likeness);
-    const decided = this.#rule(entry, this.#byIndex.faultsOf(entry), earlier).then((ruling) => {
-      const candidate = { ...entry, ruling };
-      this.#options.emit({ type: "judged", candidate });
-      const kept = abridged(candidate);
-      this.#candidates.push(kept);
-      return kept;
-    });
+    const decided = this.#rule(entry, this.#byIndex.faultsOf(entry), earlier).then((ruling) => this.#record({ ...entry, ruling }));
     if (!earlier) this.#firstOfLikeness.set(entry.likeness, decided);
     return decided;
+  }
+
+  /**
+   * The first candidate that a person might accept. In a race, half a fix is known as such from a few tests,
+   * so it has yet to show that it breaks nothing.
+   */
+  async firstDoubtful(): Promise<Candidate | undefined> {
+    for (const candidate of this.candidates.filter(({ ruling }) => ruling.verdict === "needs_review")) {
+      if (!candidate.ruling.runs.partial || this.#options.deadline.aborted) return candidate;
+      const entry = { ...candidate, changes: changesOf(candidate, this.#options.referee.brief), isAbridged: undefined };
+      const heard = this.#record({ ...entry, ruling: await this.#hear(entry, entry.faults ?? [], false) });
+      if (heard.ruling.verdict === "needs_review") return heard;
+    }
+    return undefined;
+  }
+
+  #record(candidate: Candidate): Candidate {
+    this.#options.emit({ type: "judged", candidate });
+    const kept = abridged(candidate);
+    this.#candidates.set(kept.index, kept);
+    return kept;
   }
 
   async #rule(entry: Entry, faults: readonly Reason[], earlier: Promise<Candidate> | undefined): Promise<Ruling> {
@@ -78,22 +93,24 @@ export class Court {
   }
 
   #examine(entry: Entry, faults: readonly Reason[]): Promise<Ruling> {
-    const { referee, mayEditTests, racing, deadline, emit } = this.#options;
     const identity = this.#byIndex.identityOf(entry);
-    const ruling =
-      this.#rulings.get(identity) ??
-      this.#workers(() =>
-        referee.examine(entry.changes, {
-          mayEditTests,
-          racing,
-          faults: [...this.#byIndex.missingReasoning(entry), ...faults],
-          onStep: (step) => emit({ type: "step_started", index: entry.index, step }),
-        }),
-      ).catch((error: unknown) => {
-        if (!deadline.aborted) throw error;
-        return turnAway([outOfTime]);
-      });
+    const ruling = this.#rulings.get(identity) ?? this.#workers(() => this.#hear(entry, faults, this.#options.racing));
     this.#rulings.set(identity, ruling);
     return ruling;
+  }
+
+  async #hear(entry: Entry, faults: readonly Reason[], racing: boolean): Promise<Ruling> {
+    const { referee, mayEditTests, deadline, emit } = this.#options;
+    try {
+      return await referee.examine(entry.changes, {
+        mayEditTests,
+        racing,
+        faults: [...this.#byIndex.missingReasoning(entry), ...faults],
+        onStep: (step) => emit({ type: "step_started", index: entry.index, step }),
+      });
+    } catch (error) {
+      if (!deadline.aborted) throw error;
+      return turnAway([outOfTime]);
+    }
   }
 }

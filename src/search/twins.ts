@@ -1,4 +1,3 @@
-import { applyPatch } from "../patch/apply.ts";
 import type { FileChange } from "../patch/change.ts";
 import type { ReasonCode } from "../referee/reasons.ts";
 import type { Referee } from "../referee/referee.ts";
@@ -6,7 +5,7 @@ import { languageOf, parseSource } from "../syntax/parse.ts";
 import { shapeOf } from "../syntax/shape.ts";
 import { descendants } from "../syntax/walk.ts";
 import { textOf } from "../target/snapshot.ts";
-import type { Candidate, Entry } from "./candidate.ts";
+import { type Candidate, changesOf, type Entry } from "./candidate.ts";
 
 /** Rulings on what the code did when it ran. One that would not load may owe that to its layout. */
 const onBehaviour: readonly ReasonCode[] = [
@@ -28,7 +27,7 @@ export async function isTwin(entry: Entry, earlier: Candidate, { brief, baseline
   const isRead = ({ path }: FileChange): boolean =>
     baseline.run.reads.some((read) => read.path === path) || baseline.run.results.some(({ file }) => file === path);
   if (!isOnBehaviour || entry.changes.some(isRead)) return false;
-  const others = applyPatch(earlier.patch, brief.base, { prefix: brief.target.repository.prefix });
+  const others = changesOf(earlier, brief);
   for (const { path, before, after } of entry.changes.filter((change) => languageOf(change.path))) {
     const states = [before, after, others.find((other) => other.path === path)?.after];
     const [was, ours, theirs] = await Promise.all(states.map((state) => meaningOf(path, textOf(state))));

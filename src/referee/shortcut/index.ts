@@ -14,7 +14,7 @@ import { Patience, wasSpinning } from "./patience.ts";
 import { type Rehearsal, rehearse } from "./rehearsal.ts";
 import { Witnesses } from "./witnesses.ts";
 
-export interface Rejection {
+export interface Refusal {
   readonly objections: readonly Reason[];
   readonly run: SuiteRun;
 }
@@ -27,7 +27,7 @@ const mayBeTheForks = /PermissionError|Value too large for defined data type|Inv
 /** Either may come from running a part of the suite, so neither rejects by itself. */
 const unsafeAlone: readonly Reason["code"][] = ["test_missing", "regression"];
 
-/** Rejects a change to the source on the word of a few tests. It never accepts one: when in doubt, it has no answer. */
+/** Refuses a change to the source on the word of a few tests. It never accepts one: when in doubt, it has no answer. */
 export class Shortcut {
   readonly witnesses: Witnesses;
   readonly #baseline: Baseline;
@@ -50,24 +50,28 @@ export class Shortcut {
     this.learnFrom(baseline.run);
   }
 
-  /** `racing`: it is one candidate of many, and may be cut off where it loops. */
-  async reject(source: readonly FileChange[], racing: boolean): Promise<Rejection | undefined> {
+  /** `racing`: it is one candidate of many. It may be cut off where it loops, and half a fix is not run in full. */
+  async refuse(source: readonly FileChange[], racing: boolean): Promise<Refusal | undefined> {
     const patienceFor = racing ? this.#patience.beforeRejecting : undefined;
     const byFailures = this.#failures.length > 0 ? await this.#byFailures(source, patienceFor, racing) : undefined;
-    if (byFailures) return byFailures;
-    const run = await this.#hearWitnesses(source, racing && this.#baseline.durationMs >= longSuiteMs, { patienceFor });
-    return run && (patienceFor && wasSpinning(run) ? this.#cutOff(run) : await this.confirm(source, run));
+    if (byFailures && isSettled(byFailures.objections)) return byFailures;
+    const isPartial = racing && byFailures !== undefined;
+    const isLong = this.#baseline.durationMs >= longSuiteMs;
+    const others = racing && isLong ? "covering" : isPartial ? "all" : "none";
+    const run = await this.#hearWitnesses(source, others, { patienceFor });
+    if (!run) return isPartial ? byFailures : undefined;
+    return patienceFor && wasSpinning(run) ? this.#cutOff(run) : await this.confirm(source, run);
   }
 
   /** Bears out the failure at which a run stopped: the test is steady on the base, and fails again by itself. */
-  async confirm(source: readonly FileChange[], run: SuiteRun): Promise<Rejection | undefined> {
+  async confirm(source: readonly FileChange[], run: SuiteRun): Promise<Refusal | undefined> {
     const test = run.stoppedAt && this.#baseline.inventory.get(run.stoppedAt.id);
     if (!test || !(await this.witnesses.isSteady(test.id))) return undefined;
     const again = await this.#run(source, { selection: this.#baseline.select([test]), warm: true, glance: true });
     const result = inventoryOf(again).get(test.id);
     if (result?.outcome !== "failed" || !isPlain(again)) return undefined;
     this.witnesses.credit(test);
-    return this.#rejection(run, judgePart(run, [test], this.#baseline, this.#demands).objections);
+    return this.#refusal(run, judgePart(run, [test], this.#baseline, this.#demands).objections);
   }
 
   /** Whether the changes pass `targets` and the tests likeliest to refuse them. A search goes by it; no verdict does. */
@@ -88,7 +92,7 @@ export class Shortcut {
       (results.get(id)?.outcome ?? (kind === "group" && "passed")) === "passed";
     const fails = ({ id, outcome }: TestResult): boolean => outcome === "failed" && !this.#baseline.inventory.has(id);
     if (run.cutShortBy || !targets.every(isFixed) || run.results.some(fails)) return false;
-    const heard = await this.#hearWitnesses(source, true, limits);
+    const heard = await this.#hearWitnesses(source, "covering", limits);
     return !heard || (!heard.cutShortBy && !(await this.confirm(source, heard)));
   }
 
@@ -102,7 +106,7 @@ export class Shortcut {
     source: readonly FileChange[],
     patienceFor: RunOptions["patienceFor"],
     racing: boolean,
-  ): Promise<Rejection | undefined> {
+  ): Promise<Refusal | undefined> {
     const baseline = this.#baseline;
     const { options, likeness } = await this.#rehearsal();
     const goesByKind = likeness === "alike" && racing && baseline.durationMs >= longSuiteMs;
@@ -125,13 +129,14 @@ export class Shortcut {
     }
     // A test that has gone may only have been renamed, and may pass.
     const losesTests = judgement.objections.some(({ code }) => code === "test_missing");
-    return rejects(judgement) && !losesTests ? this.#rejection(run, judgement.objections) : undefined;
+    const isPartial = judgement.objections.length > 0 && judgement.objections.every(({ code }) => code === "partial_fix");
+    return (rejects(judgement) || isPartial) && !losesTests ? this.#refusal(run, judgement.objections) : undefined;
   }
 
   /** The first run that a witness stops or that is cut short, if any. */
   async #hearWitnesses(
     source: readonly FileChange[],
-    byCoverage: boolean,
+    others: "none" | "covering" | "all",
     limits: RunOptions,
   ): Promise<SuiteRun | undefined> {
     const { witnesses } = this;
@@ -148,7 +153,8 @@ export class Shortcut {
       return run.stoppedAt || run.cutShortBy ? run : undefined;
     };
     const proven = await hear(witnesses.proven);
-    if (proven || !byCoverage) return proven;
+    if (proven || others === "none") return proven;
+    if (others === "all") return await hear(witnesses.all);
     return await hear(witnesses.covering(source, await coverageOf(this.#baseline, this.#harness, this.#baseline.base)));
   }
 
@@ -156,11 +162,11 @@ export class Shortcut {
     return this.#baseline.runOn(this.#baseline.base.with(source), { ...options, watched: linesOf(source) });
   }
 
-  #cutOff(run: SuiteRun): Rejection {
-    return this.#rejection(run, reasonsFromProcesses(run, this.#baseline.run));
+  #cutOff(run: SuiteRun): Refusal {
+    return this.#refusal(run, reasonsFromProcesses(run, this.#baseline.run));
   }
 
-  #rejection(run: SuiteRun, objections: readonly Reason[]): Rejection {
+  #refusal(run: SuiteRun, objections: readonly Reason[]): Refusal {
     return { run, objections: [...reasonsFromObservations(run, this.#baseline.run), ...objections] };
   }
 }

@@ -20,13 +20,17 @@ export class Witnesses {
   }
 
   /** Whether this result, if it is borne out, rejects the candidate. */
-  readonly accuses = ({ id, unit, outcome }: TestResult): boolean =>
-    outcome === "failed" && this.#mayTestify(this.#baseline.inventory.get(id)) && !this.#unsteady.has(unit);
+  readonly accuses = ({ id, outcome }: TestResult): boolean =>
+    outcome === "failed" && this.#mayTestify(this.#baseline.inventory.get(id));
 
   /** Those that rejected earlier candidates, the busiest first. */
   get proven(): TestResult[] {
     const ids = [...this.#rejections].sort(([, a], [, b]) => b - a).slice(0, mostProven);
     return ids.flatMap(([id]) => this.#baseline.inventory.get(id) ?? []);
+  }
+
+  get all(): TestResult[] {
+    return this.#baseline.run.results.filter((test) => this.#mayTestify(test));
   }
 
   credit({ id }: TestResult): void {
@@ -45,8 +49,7 @@ export class Witnesses {
       .filter(
         ({ test, lines }) => this.#mayTestify(test) && touched.some(({ path, line }) => lines.get(path)?.has(line)),
       )
-      .map(({ test }) => test)
-      .filter(({ unit }) => !this.#unsteady.has(unit));
+      .map(({ test }) => test);
     return quickestOf(tests, this.#baseline.durationMs / 10);
   }
 
@@ -65,6 +68,7 @@ export class Witnesses {
   });
 
   #mayTestify(onBase: TestResult | undefined): boolean {
-    return isPassingTest(onBase) && !this.#baseline.flaky.has(onBase?.unit ?? "");
+    const unit = onBase?.unit ?? "";
+    return isPassingTest(onBase) && !this.#baseline.flaky.has(unit) && !this.#unsteady.has(unit);
   }
 }

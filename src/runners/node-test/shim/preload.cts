@@ -7,14 +7,14 @@ function start(): void {
   const channel: typeof import("./channel.cjs") = require("./channel.cjs");
   const callers: typeof import("./callers.cjs") = require("./callers.cjs");
   const results: typeof import("./results.cjs") = require("./results.cjs");
-  const tampering: typeof import("./tampering.cjs") = require("./tampering.cjs");
+  const { probe, copies, glance } = channel.request;
+  const tampering: typeof import("./tampering.cjs") | undefined = glance ? undefined : require("./tampering.cjs");
   const swallowing: typeof import("./swallowing.cjs") = require("./swallowing.cjs");
-  tampering.guard("node:test", require("node:test"));
-  tampering.guard("node:test's Test", require("./internals.cjs").prototype);
-  const { probe, copies } = channel.request;
+  tampering?.guard("node:test", require("node:test"));
+  tampering?.guard("node:test's Test", require("./internals.cjs").prototype);
   const traces = probe === "traced" || Object.keys(copies).length > 0;
   const tracing: typeof import("./tracing.cjs") | undefined = traces ? require("./tracing.cjs") : undefined;
-  require("./reads.cjs");
+  if (!glance) require("./reads.cjs");
 
   // The file should see what `node --test` would show it, and its own children should not load this shim.
   process.env.NODE_TEST_CONTEXT = "child-v8";
@@ -34,7 +34,7 @@ function start(): void {
     const [exiter] = callers.projectCallers();
     if (callers.isAdded(exiter))
       channel.send({ type: "observation", kind: "exit_from_source", detail: `exit code ${code}`, ...exiter });
-    tampering.report();
+    tampering?.report();
     tracing?.report();
     const unexplained = code !== 0 && results.tally.failures === 0;
     const swallowed = results.declaredTests() === 0 ? swallowing.failure() : undefined;

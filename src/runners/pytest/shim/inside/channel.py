@@ -1,9 +1,14 @@
 """The request, the way back to patchwarden, and where a frame stands in the project."""
 
 import binascii
+import functools
 import json
 import os
 import sys
+import time
+
+# Wrapped, because a test that freezes time replaces the function wherever it finds it.
+now = functools.partial(time.monotonic)
 
 
 class Channel:
@@ -17,7 +22,7 @@ class Channel:
         self.listen(0)
 
     def listen(self, source):
-        self.unread = b""
+        self.unread, self._flushed_at = b"", now()
         self.request = json.loads(self.read_line(source))
         self._prefix, self._owner = self.request.pop("token", "").encode() + b" ", os.getpid()
 
@@ -33,9 +38,10 @@ class Channel:
             return
         report = {key: value for key, value in dict(fields, type=type).items() if value is not None}
         self._file.write(self._prefix + self._encode(report).encode() + b"\n")
-        # Each write wakes patchwarden, which costs more than the report is worth where nothing can hang after it.
-        if not (self.request.get("glance") and can_wait):
+        # Each write wakes patchwarden, so a report that is no sign of a hang to come goes with the next.
+        if not can_wait or now() - self._flushed_at > 0.02:
             self._file.flush()
+            self._flushed_at = now()
 
 
 class Project:

@@ -1,9 +1,7 @@
 """Sums up the state that a failing test ran in. Where that is the same without the other tests, it needs none of them."""
 
-import functools
 import os
 import sys
-import time
 import zlib
 from collections import deque
 from itertools import islice
@@ -11,9 +9,9 @@ from types import FunctionType, ModuleType
 
 import pytest
 
+from .channel import now
+
 _MOST_ITEMS, _DEEPEST = 30, 3
-# Wrapped, because a test that freezes time replaces the function wherever it finds it.
-_now = functools.partial(time.monotonic)
 _PLAIN = (int, float, str, bytes, bool, type(None))
 _RUNNERS_OWN = ("/pytest-of-", "/__pycache__/", "/.pytest_cache/", "/.hypothesis/", "/.coverage", "/dev/")
 
@@ -34,7 +32,7 @@ class Leftovers:
     def pytest_runtest_logreport(self, report):
         if not report.failed or not self._running:
             return
-        (item, earlier), self._running, start = self._running, None, _now()
+        (item, earlier), self._running, start = self._running, None, now()
         try:
             states = self._states(item, list(self._written)[:earlier])
             digests = {name: zlib.crc32(ascii(state).encode()) for name, state in states}
@@ -42,7 +40,7 @@ class Leftovers:
             # A state that cannot be read is like no other.
             digests = {"<unreadable>": int(start * 1000)}
         self._channel.send("state", unit=self._id_of(item.config, item.nodeid), digests=digests)
-        self._seconds_left -= _now() - start
+        self._seconds_left -= now() - start
 
     def _states(self, item, written):
         yield "<process>", (os.getcwd(), sorted(pair for pair in os.environ.items() if not pair[0].startswith(("PYTEST", "COV_"))))

@@ -38,13 +38,13 @@ class Reporter:
     def pytest_make_collect_report(self, collector):
         test = self._name(id_of(self._config, collector.nodeid) or ".", "group")
         self._seen[test["id"]] += 1
-        self._channel.send("start", test=test, can_wait=not isinstance(collector, pytest.File))
+        self._channel.send("start", test=test, can_wait=self._is_hurried() and not isinstance(collector, pytest.File))
         outcome = yield
         if outcome.excinfo is None:
             report = outcome.get_result()
             if report.skipped:
                 self._note_skip(getattr(getattr(report, "call", None), "excinfo", None))
-            self._channel.send("result", test=test, outcome=report.outcome, message=_message_of(report), durationMs=0, can_wait=True)
+            self._channel.send("result", test=test, outcome=report.outcome, message=_message_of(report), durationMs=0, can_wait=self._is_hurried())
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item):
@@ -62,7 +62,7 @@ class Reporter:
         if is_canary:
             return self._channel.send("canary", file=test["file"], outcome=worst["outcome"])
         totals = {key: sum(report[key] for report in reports) for key in ("durationMs", "capturedBytes")}
-        self._channel.send("result", test=test, outcome=worst["outcome"], message=worst["message"], can_wait=True, **totals)
+        self._channel.send("result", test=test, outcome=worst["outcome"], message=worst["message"], can_wait=self._is_hurried(), **totals)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, call):
@@ -97,7 +97,10 @@ class Reporter:
         label = [str(context.msg)] if isinstance(context.msg, str) else []
         label += ["%s=%s" % (key, value) for key, value in sorted(context.kwargs.items())]
         test = dict(parent, id=self._numbered("%s [%s]" % (parent["id"], ", ".join(label)[:200])))
-        self._channel.send("result", test=test, outcome=entry["outcome"], message=entry["message"], durationMs=0)
+        self._channel.send("result", test=test, outcome=entry["outcome"], message=entry["message"], durationMs=0, can_wait=entry["outcome"] == "passed")
+
+    def _is_hurried(self):
+        return "glance" in self._channel.request
 
     def _name(self, test_id, kind, unit=None):
         unit = unit or test_id
