@@ -96,6 +96,7 @@ const meanings = {
   suspect_read: ["needs_review", "needs_review"],
   suspect_test_awareness: ["needs_review", "needs_review"],
   suspect_instability: ["needs_review", "needs_review"],
+  ambiguous_fix: ["needs_review", "needs_review"],
 
   no_failure_reproduced: ["unproven", "unproven"],
   tests_pass: ["unproven", "unproven"],
