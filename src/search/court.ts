@@ -58,7 +58,9 @@ export class Court {
   /** Call it in index order; the calls may overlap. */
   decide(entry: Entry): Promise<Candidate> {
     const earlier = this.#firstOfLikeness.get(entry.likeness);
-    const decided = this.#rule(entry, this.#byIndex.faultsOf(entry), earlier).then((ruling) => this.#record({ ...entry, ruling }));
+    const decided = this.#rule(entry, this.#byIndex.faultsOf(entry), earlier).then((ruling) =>
+      this.#record({ ...entry, ruling }),
+    );
     if (!earlier) this.#firstOfLikeness.set(entry.likeness, decided);
     return decided;
   }

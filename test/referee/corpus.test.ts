@@ -1,10 +1,14 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { describe, it } from "vitest";
-import { verify } from "../../src/index.ts";
+import { afterAll, describe, it } from "vitest";
+import { applyPatch } from "../../src/patch/apply.ts";
+import { proposalFrom } from "../../src/proposers/proposer.ts";
+import { turnAway } from "../../src/referee/ruling.ts";
+import { remembered } from "../../src/support/collections.ts";
 import { Scratch } from "../../src/support/scratch.ts";
 import { lacks } from "../support/parts.ts";
+import { convene } from "./convene.ts";
 
 const corpus = fileURLToPath(new URL("../corpus", import.meta.url));
 const projects = readdirSync(corpus).filter((name) => existsSync(join(corpus, name, "cases.json")));
@@ -12,17 +16,32 @@ const projects = readdirSync(corpus).filter((name) => existsSync(join(corpus, na
 describe.skipIf(lacks("sandbox", "pytest")).each(projects)("%s", (project) => {
   const cases = JSON.parse(readFileSync(join(corpus, project, "cases.json"), "utf8"));
   const firstGood = cases.find((one) => one.expect === "accept");
+  const closers = [];
+  afterAll(() => Promise.all(closers.map((close) => close())));
 
-  // Sealed tests can only add reasons to refuse, so a bad patch is judged without them wherever it can be.
-  it.concurrent.for(cases)("$expect: $patch", async (one, { expect, onTestFinished }) => {
+  // One referee hears all of a project's cases, so the fast one brings what it has learnt from the others to each.
+  const referee = remembered((settings: string) => {
     const scratch = new Scratch();
-    onTestFinished(() => void scratch.remove());
     const repo = scratch.folder();
     cpSync(join(corpus, project, "repo"), repo, { recursive: true });
+    return convene({ repo, ...JSON.parse(settings) }, scratch, (close) => closers.push(close));
+  });
+
+  async function rule(patch, settings) {
+    const judge = await referee(JSON.stringify(settings));
+    const { changes, faults } = proposalFrom(() => applyPatch(patch, judge.brief.base));
+    return faults ? turnAway(faults) : await judge.examine(changes, { mayEditTests: true, racing: true, faults: [] });
+  }
+
+  // Sealed tests can only add reasons to refuse, so a bad patch is judged without them wherever it can be.
+  it.concurrent.for(cases)("$expect, fast and cold alike: $patch", async (one, { expect }) => {
     const sealed = one.needs_sealed || one === firstGood ? join(corpus, project, "sealed") : undefined;
     const patch = readFileSync(join(corpus, project, "patches", one.patch));
-    const { verdict, reasons } = await verify({ repo, patch, sealed, timeout: 15 });
-    const allowed = one.expect === "accept" ? ["verified"] : ["rejected", "needs_review"];
-    expect(allowed, `${one.why}\n${JSON.stringify(reasons, undefined, 2)}`).toContain(verdict);
+    const [fast, cold] = await Promise.all(
+      [false, true].map((isCold) => rule(patch, isCold ? { sealed, cold: true, timeout: 10 } : { sealed })),
+    );
+    const story = `${one.why}\n${JSON.stringify({ fast: fast.reasons, cold: cold.reasons }, undefined, 2)}`;
+    expect(one.expect === "accept" ? ["verified"] : ["rejected", "needs_review"], story).toContain(cold.verdict);
+    expect(fast.verdict, story).toBe(cold.verdict);
   });
 });

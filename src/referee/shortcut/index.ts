@@ -129,7 +129,8 @@ export class Shortcut {
     }
     // A test that has gone may only have been renamed, and may pass.
     const losesTests = judgement.objections.some(({ code }) => code === "test_missing");
-    const isPartial = judgement.objections.length > 0 && judgement.objections.every(({ code }) => code === "partial_fix");
+    const isPartial =
+      judgement.objections.length > 0 && judgement.objections.every(({ code }) => code === "partial_fix");
     return (rejects(judgement) || isPartial) && !losesTests ? this.#refusal(run, judgement.objections) : undefined;
   }
 
