@@ -102,13 +102,14 @@ function questionsFrom(samples: readonly Sample[], { constants }: Edits, languag
   const seen = unique(samples.map(({ call }) => call))
     .sort((x, y) => x.length - y.length || (x < y ? -1 : 1))
     .flatMap((seed) => parseCall(seed).map((call) => ({ seed, call })));
-  const byFunction = groupBy(seen, ({ call }) => call.name);
-  const byStanding = groupBy(seen, ({ call }) => `${call.direct} ${call.name}`);
+  const functionOf = ({ form, name }: Call): string => `${form} ${name}`;
+  const byFunction = groupBy(seen, ({ call }) => functionOf(call));
+  const byStanding = groupBy(seen, ({ call }) => `${call.direct} ${functionOf(call)}`);
   const bySeed = inTurn([...byStanding.values()])
     .slice(0, mostSeeds)
     .sort((x, y) => Number(y.call.direct) - Number(x.call.direct))
     .map(({ seed, call }) => {
-      const peers = byFunction.get(call.name)?.map((peer) => peer.call) ?? [];
+      const peers = byFunction.get(functionOf(call))?.map((peer) => peer.call) ?? [];
       return variationsOf(call, peers, constants).map(({ args, isOrdinary }) => {
         const varied = { ...call, args };
         return { seed, call: varied, text: renderCall(varied, language), isOrdinary };

@@ -2,7 +2,7 @@ import type { FileChange } from "../../patch/change.ts";
 import { type Hunk, hunksOf } from "../../patch/hunks.ts";
 import type { Sampling } from "../../runners/insight.ts";
 import { unique } from "../../support/collections.ts";
-import { literalsIn } from "../../syntax/literals.ts";
+import { type Literal, literalsIn } from "../../syntax/literals.ts";
 import { languageOf, parseSource, type Syntax } from "../../syntax/parse.ts";
 import { type Snapshot, textOf, withText } from "../../target/snapshot.ts";
 import { instrumented, namedFunctions } from "./instrument.ts";
@@ -12,27 +12,39 @@ export interface Edits {
   readonly paths: readonly string[];
   /** The keys of the functions around the edits. `undefined` where an edit lies outside them, and so may affect any. */
   readonly functions: ReadonlySet<string> | undefined;
-  /** The numbers and strings in the edited lines. */
+  /** The numbers and strings in the edited lines, then the nearest numbers in the functions around them. */
   readonly constants: readonly (string | number)[];
 }
+
+const mostNearby = 4;
 
 export async function editsIn(changes: readonly FileChange[]): Promise<Edits> {
   const trees = await Promise.all(changes.map(({ path, after }) => parseSource(path, textOf(after))));
   const hunks = changes.flatMap((change, index) =>
     hunksOf(change).map((hunk) => {
       const tree = trees[index];
-      const functions = tree ? namedFunctions(change.path, tree) : [];
+      const around = (tree ? namedFunctions(change.path, tree) : []).filter(({ node }) => touches(hunk, node));
       const literals = tree ? literalsIn(tree) : [];
+      const distance = ({ node }: Literal): number => Math.abs(node.line - hunk.newStart);
       return {
-        keys: functions.filter(({ node }) => touches(hunk, node)).map(({ key }) => key),
+        keys: around.map(({ key }) => key),
         constants: literals.filter(({ node }) => touches(hunk, node)).map(({ value }) => value),
+        // A boundary often has a name, which is set a few lines above. The smallest numbers are always tried.
+        nearby: around
+          .flatMap(({ node }) => literalsIn(node))
+          .filter(({ value }) => typeof value === "number" && value > 2)
+          .sort((a, b) => distance(a) - distance(b))
+          .map(({ value }) => value),
       };
     }),
   );
   return {
     paths: unique(changes.map(({ path }) => path)),
     functions: hunks.every(({ keys }) => keys.length > 0) ? new Set(hunks.flatMap(({ keys }) => keys)) : undefined,
-    constants: unique(hunks.flatMap(({ constants }) => constants)),
+    constants: unique([
+      ...hunks.flatMap(({ constants }) => constants),
+      ...unique(hunks.flatMap(({ nearby }) => nearby)).slice(0, mostNearby),
+    ]),
   };
 }
 

@@ -26,7 +26,7 @@ interface Setting {
   readonly landmarks: Edits["constants"];
 }
 
-const mostLandmarks = 10;
+const mostLandmarks = 12;
 
 /** The call itself, then calls that differ from it in one place. `peers` are all the seen calls of that function. */
 export function variationsOf(call: Call, peers: readonly Call[], constants: Edits["constants"]): Variation[] {
