@@ -1,12 +1,15 @@
-import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { cache, ensureVirtualenv } from "../scripts/setup.ts";
+import { sha256 } from "../src/support/digest.ts";
+import { cli, expect, type Row, ratio, scratch, timed } from "./measure.ts";
+import { installNodeModules, type Registry, unpack } from "./registry.ts";
+import { copyAndRun, patchFileFor, type Subject } from "./subject.ts";
 
 /** A real bug: one file of an older release, under the tests of the release that fixed it. */
-export interface Release {
+interface Release {
   readonly name: string;
-  readonly registry: "pypi" | "npm";
+  readonly registry: Registry;
   readonly broken: string;
   readonly fixed: string;
   readonly file: string;
@@ -16,7 +19,7 @@ export interface Release {
   readonly spoil: (fixedSource: string) => string;
 }
 
-export const releases: readonly Release[] = [
+const releases: readonly Release[] = [
   {
     name: "sqlparse",
     registry: "pypi",
@@ -46,22 +49,54 @@ export const releases: readonly Release[] = [
   },
 ];
 
-export interface Prepared {
-  /** A plain folder, with its dependencies installed in it as a user would. */
-  readonly project: string;
-  readonly brokenSource: string;
-  readonly fixedSource: string;
-  /** The project's own way to run its tests. */
-  readonly plainCommand: readonly [string, ...string[]];
+export async function measureReleases(): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const release of releases) rows.push(await measure(release));
+  return rows;
 }
 
-export async function prepare(release: Release): Promise<Prepared> {
-  const [old, project] = [await unpack(release, release.broken), await unpack(release, release.fixed)];
+async function measure(release: Release): Promise<Row> {
+  const subject = await prepare(release);
+  const { project, fixedSource } = subject;
+  const before = digestOf(project);
+  const plain = await timed(() => copyAndRun(subject, fixedSource));
+  expect("The plain run's exit code", plain.value, 0);
+
+  const state = scratch.folder();
+  const verify = (source: string): ReturnType<typeof cli> =>
+    cli(["verify", project, "--patch", patchFileFor(subject, source)], { state });
+  const right = await timed(() => verify(fixedSource));
+  expect(`The verdict on the fix for ${release.name}`, right.value.verdict, "verified");
+  const wrong = await timed(() => verify(release.spoil(fixedSource)));
+  expect("Whether the wrong fix was turned down", ["rejected", "needs_review"].includes(wrong.value.verdict), true);
+  expect("The project's digest", digestOf(project), before);
+  return {
+    work: `\`verify\`, ${release.name} ${release.fixed}`,
+    target: "none",
+    measured: `${ratio(right.seconds, plain.seconds)}; ${ratio(wrong.seconds, plain.seconds)} for a wrong fix next`,
+    basis: `${right.seconds.toFixed(1)} s against ${plain.seconds.toFixed(1)} s`,
+  };
+}
+
+/** Of every file, ignored ones too: the product's own digest would be no independent witness. */
+function digestOf(folder: string): string {
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).map((entry) => {
+    const path = join(entry.parentPath, entry.name);
+    return `${path} ${entry.isFile() ? sha256(readFileSync(path)) : entry.isSymbolicLink() ? readlinkSync(path) : ""}`;
+  });
+  return sha256(entries.sort().join("\n"));
+}
+
+/** A plain folder, with its dependencies installed in it as a user would. */
+async function prepare(release: Release): Promise<Subject> {
+  const [old, project] = [
+    await unpack(release.registry, release.name, release.broken),
+    await unpack(release.registry, release.name, release.fixed),
+  ];
   const original = join(project, "..", "fixed-source");
   if (!existsSync(original)) copyFileSync(join(project, release.file), original);
-  const brokenSource = readFileSync(join(old, release.file), "utf8");
-  writeFileSync(join(project, release.file), brokenSource);
-  const sources = { project, brokenSource, fixedSource: readFileSync(original, "utf8") };
+  copyFileSync(join(old, release.file), join(project, release.file));
+  const sources = { project, file: release.file, fixedSource: readFileSync(original, "utf8") };
   if (release.registry === "npm") {
     if (!existsSync(join(project, "node_modules"))) installNodeModules(project, release.needs);
     return { ...sources, plainCommand: [process.execPath, "--test"] };
@@ -69,45 +104,4 @@ export async function prepare(release: Release): Promise<Prepared> {
   const python = await ensureVirtualenv(join(project, ".venv").slice(cache.length), release.needs);
   if (!python) throw new Error(`Could not install ${release.needs.join(" and ")}.`);
   return { ...sources, plainCommand: ["env", "PYTHONPATH=src", python, "-m", "pytest", "-q"] };
-}
-
-async function unpack({ name, registry }: Release, version: string): Promise<string> {
-  const folder = join(cache, "releases", `${name}-${version}`);
-  const project = join(folder, "project");
-  if (existsSync(project)) return project;
-  mkdirSync(folder, { recursive: true });
-  if (registry === "npm") run(folder, "npm", "pack", `${name}@${version}`);
-  else
-    run(
-      folder,
-      (await ensureVirtualenv("pytest", ["pytest"])) ?? "python3",
-      "-m",
-      "pip",
-      "download",
-      "--no-deps",
-      "--no-binary",
-      name,
-      `${name}==${version}`,
-    );
-  const archive = readdirSync(folder).find((file) => /\.(tgz|tar\.gz)$/.test(file)) ?? "";
-  mkdirSync(project);
-  run(project, "tar", "-xzf", join(folder, archive), "--strip-components=1");
-  return project;
-}
-
-/** Its runtime dependencies and what its tests import, but not its linters and benchmarks. */
-function installNodeModules(project: string, needs: readonly string[]): void {
-  const path = join(project, "package.json");
-  const manifest = readFileSync(path, "utf8");
-  writeFileSync(path, JSON.stringify({ dependencies: JSON.parse(manifest).dependencies }));
-  try {
-    run(project, "npm", "install", "--ignore-scripts", "--no-save", ...needs);
-  } finally {
-    writeFileSync(path, manifest);
-    rmSync(join(project, "package-lock.json"), { force: true });
-  }
-}
-
-function run(cwd: string, command: string, ...args: string[]): void {
-  execFileSync(command, args, { cwd, stdio: "pipe" });
 }

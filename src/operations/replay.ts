@@ -73,7 +73,8 @@ function compare(then: Receipt, candidate: Receipt["candidates"][number], now: R
   const base = then.base_commit ? "base_commit" : "target_digest_before";
   const fields = [
     ["verdict", candidate.verdict, now.verdict],
-    ["status", candidate.status, now.candidates[0]?.status],
+    // A quick rejection may name another of the patch's faults first.
+    ...(candidate.verdict === "rejected" ? [] : [["status", candidate.status, now.candidates[0]?.status]]),
     ...([base, "policy_digest", "sealed_digest"] as const).map((field) => [field, then[field], now[field]]),
   ];
   const [before, after] = [then.test_file_hashes, now.test_file_hashes];

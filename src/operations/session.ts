@@ -102,7 +102,7 @@ export class Session {
       },
     });
     this.#workshop = workshop;
-    const tests = chooseTests(pinned, options, workshop);
+    const tests = chooseTests(pinned, options, workshop, plans.racing);
     this.emit({ type: "reproducing", runner: tests.publicTests.suite.name, sandbox: sandbox.isolation.sandbox });
     const { mustPass, issue, cold, allowPath: allowPaths } = options;
     // With no sandbox, a candidate could write to the store.

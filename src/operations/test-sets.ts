@@ -15,11 +15,11 @@ export function chooseTests(
   pinned: Pinned,
   options: RunOptions,
   workshop: Workshop,
+  racing = false,
 ): { publicTests: TestSet; sealedTests: TestSet | undefined } {
   const { base, sealed, script, target } = pinned;
-  const [timeoutMs, wallMs] = [options.timeout, options.maxWallSeconds].map(
-    (seconds) => seconds && Math.ceil(seconds * 1000),
-  );
+  const wallSeconds = racing ? options.maxWallSeconds : undefined;
+  const [timeoutMs, wallMs] = [options.timeout, wallSeconds].map((seconds) => seconds && Math.ceil(seconds * 1000));
   const suite = script ? scriptSuite(script.path, undefined, workshop) : detectSuite(base, workshop, options.runner);
   const sealedTests = sealed && { ...sealedSet(sealed, suite, pinned, workshop, options.runner), timeoutMs, wallMs };
   if (suite) return { publicTests: { suite, overlay: [], timeoutMs, wallMs }, sealedTests };

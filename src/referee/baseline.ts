@@ -24,7 +24,7 @@ export interface TestSet {
   readonly files?: readonly string[];
   /** The user's own bound on one test run. */
   readonly timeoutMs: number | undefined;
-  /** The user's bound on the whole command. */
+  /** The user's bound on the whole command, where the candidates will have to run after the base. */
   readonly wallMs?: number;
 }
 
@@ -181,7 +181,7 @@ export function affordableRuns({ executions }: SuiteRun, most: number, budgetMs:
 /** Until the base has run, nothing is known of how long its tests take. One that hangs must leave time for a fix. */
 function blindTiming({ timeoutMs, wallMs = Infinity }: TestSet): Timing {
   if (timeoutMs) return { timeoutMs, patienceMs: timeoutMs };
-  return { timeoutMs: 60 * 60_000, patienceMs: Math.min(60_000, Math.max(5000, wallMs / 8)) };
+  return { timeoutMs: 60 * 60_000, patienceMs: Math.min(60_000, wallMs / 2) };
 }
 
 export function runBlind(
