@@ -48,7 +48,7 @@ export function withRunFlags(command: Command): Command {
 export function withRepairFlags(command: Command): Command {
   return command
     .optionsGroup("Where patches come from:")
-    .option("--provider <name>", "claude, command or deterministic")
+    .option("--provider <name>", "search (the default, with no model), claude, command or deterministic")
     .option("--model <id>", "the model, for --provider claude")
     .option("--proposals <dir>", "replay each *.patch and *.json in this folder")
     .option("--model-cmd <command>", "a program that edits its sandboxed workspace; {index} is filled in")

@@ -64,6 +64,12 @@ const scenes: readonly Scene[] = [
     options: (example) => ({ proposals: join(example, "proposals"), apply: true }),
   },
   { demo: "calculator", title: "JavaScript calculator: green under the same command", expected: ["tests_pass"] },
+  {
+    demo: "bookings",
+    title: "Room bookings: with no model and no prepared patch, the search finds the fix",
+    expected: ["failure_fixed"],
+    options: () => ({ provider: "search" }),
+  },
 ];
 
 export const demoNames: readonly string[] = [...new Set(scenes.map(({ demo }) => demo))];

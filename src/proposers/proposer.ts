@@ -42,6 +42,8 @@ export interface Proposal {
   readonly execution?: Execution;
   /** The model declined the task, so asking again is no use. */
   readonly isRefusal?: true;
+  /** The proposer has nothing after this. */
+  readonly isLast?: true;
 }
 
 export interface Proposer {
@@ -49,6 +51,8 @@ export interface Proposer {
   readonly model: string | null;
   /** How many candidates it has, where it replays a fixed set. */
   readonly fixtures?: number;
+  /** Its proposals come best first, so a round asks for one: a smaller patch must not beat a better one. */
+  readonly isRanked?: true;
   propose(ask: Ask): Promise<Proposal>;
 }
 
@@ -58,6 +62,8 @@ export interface ProposerContext {
   readonly maxCandidateBytes: number;
   /** Host paths that no proposer may read. */
   readonly concealed: readonly string[];
+  /** When the run's wall time is up, on the clock of `performance.now()`. */
+  readonly endsAt?: number;
 }
 
 /** Checks its options at once, so that a mistake shows before any test runs; the context comes later. */

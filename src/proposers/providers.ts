@@ -3,6 +3,7 @@ import type { ProposerFactory, ProposerOptions } from "./proposer.ts";
 
 /** Loaded on demand: a vendor's SDK is slow to import. */
 const providers = {
+  search: async () => (await import("./search/index.ts")).searchProposer,
   claude: async () => (await import("./claude/index.ts")).claudeProposer,
   command: async () => (await import("./command/index.ts")).commandProposer,
   deterministic: async () => (await import("./deterministic/index.ts")).deterministicProposer,
@@ -17,11 +18,11 @@ export async function prepareProposer(
   options: ProposerOptions,
 ): ReturnType<ProposerFactory> {
   const asked = new Set([named, options.modelCmd && "command", options.proposals && "deterministic"]);
-  const [name, rival] = providerNames.filter((provider) => asked.has(provider));
-  if (!name || rival) {
+  const [name = "search", rival] = providerNames.filter((provider) => asked.has(provider));
+  if (rival) {
     throw new SetupError(
       "usage_error",
-      "Name one source of patches: --provider claude, --model-cmd CMD or --proposals DIR.",
+      "Name one source of patches: --provider search, --provider claude, --model-cmd CMD or --proposals DIR.",
     );
   }
   const misplaced =

@@ -19,6 +19,11 @@ export function isLoop(node: Syntax): boolean {
   return /^(for|for_in|while|do)_statement$/.test(node.type);
 }
 
+export function isInLoop(node: Syntax): boolean {
+  const nearest = ancestors(node).find((above) => isLoop(above) || isFunction(above));
+  return nearest !== undefined && isLoop(nearest);
+}
+
 export function isCallee(node: Syntax): boolean {
   return node.field === "function" || node.field === "constructor";
 }

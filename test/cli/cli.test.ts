@@ -223,6 +223,12 @@ describe.skipIf(lacks("sandbox", "pytest"))("demo", () => {
     expect(Object.values(careful.policy_evidence).map(({ result }) => result)).toEqual(["passed", "passed"]);
   });
 
+  it("bookings: the search finds the fix", async () => {
+    const { code, scenes } = await cliJson(["demo", "bookings"]);
+    expect(code).toBe(0);
+    expect(scenes[0].result.diff).toContain("+            busy.append((first, max(last, end)))");
+  });
+
   it("discount: only the second of three is selected, and with one sample none", async () => {
     const { code, scenes } = await cliJson(["demo", "discount"]);
     expect(code).toBe(0);

@@ -5,7 +5,8 @@ import { folderWith, patchFor } from "../support/project.ts";
 
 describe("choosing a proposer", () => {
   it.each([
-    [{}, /Name one source/],
+    [{ provider: "search", modelCmd: "true" }, /Name one source/],
+    [{ model: "some-model" }, /--model goes with/],
     [{ modelCmd: "true", proposals: "." }, /Name one source/],
     [{ provider: "command" }, /needs --model-cmd/],
     [{ provider: "deterministic" }, /needs --proposals/],

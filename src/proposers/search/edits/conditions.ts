@@ -1,6 +1,14 @@
 import type { Syntax } from "../../../syntax/parse.ts";
 import { binaryParts, binding, operandText } from "../../../syntax/precedence.ts";
-import { isComparison, isConstant, isLogical, isNegation, isTested, isValue } from "../../../syntax/roles.ts";
+import {
+  calledName,
+  isComparison,
+  isConstant,
+  isLogical,
+  isNegation,
+  isTested,
+  isValue,
+} from "../../../syntax/roles.ts";
 import { fieldOf, isCall } from "../../../syntax/walk.ts";
 import { copyOf, fill, type Generator, type Option, type Site, substitute } from "./edit.ts";
 import { likeliest, negationOf, predicatesNear, scaled } from "./predicates.ts";
@@ -116,6 +124,16 @@ function closeVariants(node: Syntax, site: Site): Option[] {
   const left = operandText(parts.left, binding.sum);
   const operator = parts.operator.text;
   const isPositive = /^(is|===?)$/.test(operator);
+  const typed = calledName(parts.left) === "type" && fieldOf(parts.left, "arguments")?.children[0];
+  if (typed && isPositive) return [[`isinstance(${operandText(typed)}, ${operandText(parts.right)})`, 0.5]];
+  const object = /^typeof ([\w.]+) [!=]==? .object.$/.exec(node.text)?.[1];
+  if (object) {
+    const [joint, level] = isPositive ? ["&&", binding.and] : ["||", binding.or];
+    const more = isPositive
+      ? [`${object} !== null`, `!Array.isArray(${object})`]
+      : [`${object} === null`, `Array.isArray(${object})`];
+    return more.map((clause) => [`${node.text} ${joint} ${clause}`, 0.5, level]);
+  }
   if (/^(none|null|undefined)$/.test(parts.right.type)) {
     const either = dialect.isPython
       ? []

@@ -47,8 +47,11 @@ export function substitute(kind: Kind, node: Syntax, { file }: Site, options: re
   const isEnclosed = file.text[node.start - 1] === "(" && file.text[node.end] === ")";
   const wanted = isEnclosed ? binding.loose : bindingWantedAt(node);
   return options.map(([text, weight, own = binding.atom]) => {
-    const isBareNumber = wanted === binding.atom && /^-?\d+$/.test(text);
-    return overwrite(kind, node, own < wanted || isBareNumber ? `(${text})` : text, weight);
+    // A dot after digits would be a decimal point, and a brace after an arrow a block.
+    const isMisread =
+      (wanted === binding.atom && /^-?\d+$/.test(text)) ||
+      (node.parent?.type === "arrow_function" && text.startsWith("{"));
+    return overwrite(kind, node, own < wanted || isMisread ? `(${text})` : text, weight);
   });
 }
 

@@ -7,11 +7,23 @@ const margin = 30;
 
 /** How much the edited code reads like the rest of the file and the project. It only compares edits to one place. */
 export function fluencyOf({ start, end, text }: Edit, { file, project }: Site): number {
+  const old = tokensOf(file.text.slice(start, end));
   const before = tokensOf(file.text.slice(Math.max(0, start - margin), start)).slice(-2);
-  const tokens = [...before, ...tokensOf(text), ...tokensOf(file.text.slice(end, end + margin)).slice(0, 2)];
+  const after = tokensOf(file.text.slice(end, end + margin)).slice(0, 2);
+  const [was, tokens] = [
+    [...before, ...old, ...after],
+    [...before, ...tokensOf(text), ...after],
+  ];
   const own = project.ngramsOf(file);
-  let logChance = 0;
-  for (let at = before.length; at < tokens.length; at += 1)
+  let [logChance, scored] = [0, 0];
+  for (let at = before.length; at < tokens.length; at += 1) {
+    // What the edit leaves alone says nothing about it.
+    const isOld = was.some(
+      (token, place) => token === tokens[at] && was[place - 1] === tokens[at - 1] && was[place - 2] === tokens[at - 2],
+    );
+    if (isOld) continue;
     logChance += Math.log((own.chanceOf(tokens, at) + project.ngrams.chanceOf(tokens, at)) / 2);
-  return Math.exp(Math.max(-200, trust * logChance));
+    scored += 1;
+  }
+  return Math.exp((trust * logChance) / Math.sqrt(Math.max(3, scored)));
 }

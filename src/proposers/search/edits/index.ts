@@ -36,7 +36,9 @@ const generators: readonly Generator[] = [
 /** A minified line would take the whole search. */
 const mostNodes = 150;
 const mostOfOneKind = 90;
-const leastWeight = 0.0005;
+const leastWeight = 0.0002;
+/** Of the most fluent rival's. A project may never have used the idiom that it needs. */
+const leastFluency = 1 / 5;
 
 /** The edits to one line, likeliest first. Each one's weight is its chance of being the fix, if the line is at fault. */
 export function editsAt(file: SourceFile, line: number, project: Project, clues: Clues): Edit[] {
@@ -54,7 +56,9 @@ function editsOf(node: Syntax, site: Site): Edit[] {
   const edits = generators.flatMap((generate) => generate(node, site)).filter(isReal);
   return [...groupBy(edits, ({ kind }) => kind)].flatMap(([kind, all]) => {
     const rivals = all.sort((a, b) => b.weight - a.weight).slice(0, mostOfOneKind);
-    const fluent = rivals.map((edit) => edit.weight * fluencyOf(edit, site));
+    const fluencies = rivals.map((edit) => fluencyOf(edit, site));
+    const least = Math.max(...fluencies) * leastFluency;
+    const fluent = rivals.map(({ weight }, at) => weight * Math.max(least, fluencies[at] ?? 0));
     const total = (weights: readonly number[]): number => weights.reduce((sum, weight) => sum + weight, 0);
     // Fluency only shares out what the kind has at this node.
     const scale = (kinds[kind][0] * Math.min(1, total(rivals.map(({ weight }) => weight)))) / total(fluent);

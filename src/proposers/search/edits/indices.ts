@@ -1,6 +1,6 @@
 import { isMember } from "../../../syntax/names.ts";
 import { binding, operandText } from "../../../syntax/precedence.ts";
-import { isValue, memberNameOf } from "../../../syntax/roles.ts";
+import { calledName, functionAround, isArgumentList, isValue, memberNameOf } from "../../../syntax/roles.ts";
 import { fieldOf, isCall } from "../../../syntax/walk.ts";
 import { fill, type Generator, insert, type Option, overwrite, substitute } from "./edit.ts";
 
@@ -13,7 +13,10 @@ const parts = {
 export const takePart: Generator = (node, site) => {
   if (!isValue(node) || !(node.type === "identifier" || isMember(node) || isCall(node))) return [];
   const { scope, file, dialect } = site;
-  const chance = scope.chanceOf(node, "collection", "text") ** 2;
+  // A recursion has to shrink what it is given.
+  const recurses =
+    isArgumentList(node.parent) && calledName(node.parent?.parent) === fieldOf(functionAround(node), "name")?.text;
+  const chance = scope.chanceOf(node, "collection", "text") ** (recurses ? 0.5 : 2);
   if (chance < 0.1 || /^(self|this)$/.test(node.text)) return [];
   const byVariable = scope.variables.slice(0, 8).flatMap(({ text, weight, node: other }) => {
     const templates = dialect.isPython ? ["[$]", "[$:]", "[:$]"] : ["[$]", ".slice($)", ".slice(0, $)"];

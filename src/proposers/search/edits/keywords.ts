@@ -1,6 +1,6 @@
 import { unique } from "../../../support/collections.ts";
 import { binding, operandText } from "../../../syntax/precedence.ts";
-import { calledName, functionAround, isCallee, isStatement, isValue } from "../../../syntax/roles.ts";
+import { calledName, functionAround, isCallee, isInLoop, isStatement, isValue } from "../../../syntax/roles.ts";
 import { fieldOf, isCall } from "../../../syntax/walk.ts";
 import { indentOf } from "../source-file.ts";
 import { type Edit, type Generator, insert, overwrite, substitute } from "./edit.ts";
@@ -12,6 +12,8 @@ export const changeKeyword: Generator = (node, site) => {
   if (!parent) return [];
   if (type === "break" && parent.children.length === 1)
     return [...to("continue", 0.8), ...to("return", functionAround(node) ? 0.2 : 0)];
+  if (type === "return" && parent.children.length === 1 && isInLoop(parent))
+    return [...to("continue", 0.5), ...to("break", 0.3)];
   if (type === "continue") return to("break", 0.8);
   if (type === "elif") return to("if", 0.3);
   if (type === "const" && parent.type === "lexical_declaration")

@@ -2,7 +2,8 @@ import { unique } from "../../../support/collections.ts";
 import { valueOfLiteral } from "../../../syntax/literals.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
 import { binaryParts, binding, operandText } from "../../../syntax/precedence.ts";
-import { isConstant, isTested, isValue } from "../../../syntax/roles.ts";
+import { isAssignment, isConstant, isTested, isValue } from "../../../syntax/roles.ts";
+import { fieldOf } from "../../../syntax/walk.ts";
 import { traitByMaking, traitByUse } from "../knowledge/traits.ts";
 import { copyOf, fill, type Generator, type Option, type Site, substitute } from "./edit.ts";
 
@@ -90,12 +91,14 @@ export const offByOne: Generator = (node, site) => {
 
 export const addTerm: Generator = (node, site) => {
   const chance = chanceOfNumber(node, site);
-  if (chance === 0) return [];
+  if (chance === 0 || /^unary/.test(node.parent?.type ?? "")) return [];
   const { scope, dialect } = site;
+  // `best = x` for `best = max(best, x)`.
+  const target = isAssignment(node.parent) ? fieldOf(node.parent, "left")?.text : undefined;
   const [term, factor, atom] = [binding.sum, binding.product, binding.atom].map((level) => operandText(node, level));
   const math = dialect.isPython ? "" : "Math.";
   const withOthers = scope.variables.slice(0, 10).flatMap((other): Option[] => {
-    const weight = 0.1 * other.weight * scope.chanceOf(other.node, "number");
+    const weight = other.text === target ? 3 : 0.1 * other.weight * scope.chanceOf(other.node, "number");
     if (other.text === node.text) return [];
     return [
       [`${term} + ${other.text}`, weight, binding.sum],

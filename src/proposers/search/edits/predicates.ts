@@ -1,7 +1,7 @@
 import { isMember } from "../../../syntax/names.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
 import { binding, bindingOf, operandText } from "../../../syntax/precedence.ts";
-import { isNegation, isValue } from "../../../syntax/roles.ts";
+import { isNegation, isValue, memberNameOf } from "../../../syntax/roles.ts";
 import { descendants, fieldOf, isFunction } from "../../../syntax/walk.ts";
 import { copyOf, type Option, type Site } from "./edit.ts";
 
@@ -35,6 +35,10 @@ export function predicatesNear(focus: Syntax, site: Site): Predicates {
       .slice(0, 12)
       .filter(({ text }) => !used.some((node) => node.text === text))
       .map((other) => ({ ...other, weight: other.weight * 0.4 })),
+    ...scope.phrases
+      .filter(({ node, text }) => isMember(node) && !isLocal(node) && !focus.text.includes(text))
+      .slice(0, 4)
+      .map((other) => ({ ...other, weight: other.weight * 0.25 })),
   ];
   const [sound, unsound, other]: [Option[], Option[], Option[]] = [[], [], []];
   const pair = (good: string, bad: string, weight: number): void => {
@@ -65,13 +69,19 @@ export function predicatesNear(focus: Syntax, site: Site): Predicates {
   for (const lookup of inFocus.filter(({ type, children }) => /^subscript/.test(type) && children.length === 2)) {
     const [whole = "", key = ""] = lookup.children.map((part) => operandText(part, binding.sum));
     if (lookup.children[1]?.type === "slice") continue;
-    const weight = clues.missedItem ? 3 : 0.4;
+    const weight = clues.missedItem ? 6 : dialect.isPython ? 0.4 : 1.5;
     pair(
       `${key} < ${dialect.lengthOf(whole)}`,
       `${key} >= ${dialect.lengthOf(whole)}`,
       /^["'-]/.test(key) ? 0 : weight,
     );
     if (dialect.isPython) pair(`${key} in ${whole}`, `${key} not in ${whole}`, weight);
+  }
+  for (const access of inFocus.filter(
+    (node) => dialect.isPython && clues.missingMembers.includes(memberNameOf(node)?.text ?? ""),
+  )) {
+    const check = `hasattr(${access.children[0]?.text}, ${dialect.quoted(memberNameOf(access)?.text ?? "")})`;
+    pair(check, `not ${check}`, clues.metNothing ? 0.1 : 1.5);
   }
   for (const a of subjects.slice(0, 5)) {
     for (const b of subjects.slice(0, 8).filter(({ text }) => text !== a.text)) {

@@ -1,6 +1,6 @@
-import { assignedBy, isImport } from "../../../syntax/names.ts";
+import { assignedBy, isImport, namesIn } from "../../../syntax/names.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
-import { functionAround, isLoop, isStatement, parametersOf } from "../../../syntax/roles.ts";
+import { functionAround, isInLoop, isStatement, parametersOf } from "../../../syntax/roles.ts";
 import { ancestors, fieldOf, isDocstring, isFunction } from "../../../syntax/walk.ts";
 import { endOfLine, indentOf } from "../source-file.ts";
 import { addLines, type Edit, type Generator, type Option, overwrite, swap } from "./edit.ts";
@@ -18,11 +18,6 @@ function isStep(node: Syntax): boolean {
     node.parent?.type !== "class_body" &&
     functionAround(node) !== undefined
   );
-}
-
-function isInLoop(node: Syntax): boolean {
-  const nearest = ancestors(node).find((above) => isLoop(above) || isFunction(above));
-  return nearest !== undefined && isLoop(nearest);
 }
 
 function neighbour(node: Syntax, step: number): Syntax | undefined {
@@ -108,7 +103,12 @@ export const addStatement: Generator = (node, site) => {
   };
   const variables = scope.variables.slice(0, 8);
   const home = functionAround(node);
-  const invented = variables.flatMap(({ text, weight, node: target }): Option[] => {
+  const loop = ancestors(node).find(({ type }) => type === "while_statement");
+  const stuck = new Set(loop ? namesIn(fieldOf(loop, "condition") ?? loop) : []);
+  for (const { text } of loop ? assignedBy(loop) : []) stuck.delete(text);
+  const invented = variables.flatMap(({ text, weight: nearness, node: target }): Option[] => {
+    // A loop that never changes what it tests has lost a step.
+    const weight = nearness * (stuck.has(text) ? 8 : 1);
     const [isNumber, isCollection] = [scope.chanceOf(target, "number") ** 2, scope.chanceOf(target, "collection") ** 2];
     const adders = dialect.isPython ? ["append", "add"] : ["push", "add"];
     const isUsedOn = (method: string): boolean =>
