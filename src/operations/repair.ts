@@ -27,12 +27,15 @@ const nothingToRepair: Reason = {
 /** Asks for patches until one really fixes the failure. */
 export const repair = defineOperation(repairOptions, runResultSchema, (options, context) =>
   takeRoad("repair", options, context, async (session, target) => {
+    const endsAt = options.maxWallSeconds && performance.now() + options.maxWallSeconds * 1000;
     const pinned = session.pin(target);
     const budget = settleBudget(options, pinned.policy.max_attempts);
     const makeProposer = await prepareProposer(options.provider, options);
     const reproduced = await session.reproduce(pinned, options.passPath);
     const { referee } = reproduced;
-    const proposer = makeProposer({ ...reproduced, maxCandidateBytes: options.maxCandidateBytes });
+    const proposer = makeProposer({ ...reproduced, maxCandidateBytes: options.maxCandidateBytes, endsAt });
+    if (proposer.name === "search" && !options.provider)
+      session.notes.push("No provider was named, so patchwarden searched for a small edit itself, with no model.");
     session.search = { proposer, budget };
 
     const { inventory } = referee.baseline;

@@ -43,7 +43,11 @@ async function playRound(
   prompt: string,
 ): Promise<Candidate[]> {
   const first = court.candidates.length;
-  const samples = Math.min(budget.samples, budget.units - first, (proposer.fixtures ?? Infinity) - first);
+  const samples = Math.min(
+    proposer.isRanked ? 1 : budget.samples,
+    budget.units - first,
+    (proposer.fixtures ?? Infinity) - first,
+  );
   emit({ type: "round_started", attempt, provider: proposer.name, samples });
   const failure = new AbortController();
   const signal = AbortSignal.any([search.signal, failure.signal]);
@@ -102,6 +106,8 @@ function reasonToStop(
   }
   if (round.every(({ isRefusal }) => isRefusal))
     return { code: "no_progress", message: `${tried}, and the model refused the task.` };
+  if (round.some(({ isLast }) => isLast))
+    return { code: "no_progress", message: `${tried}, and ${proposer.name} has nothing more to offer.` };
   if (attempt >= budget.attempts || untried <= 0) return { code: "attempts_exhausted", message: `${tried}.${hint}` };
   return asked >= budget.units
     ? { code: "budget_exhausted", message: `${tried}, which used up --budget-units.${hint}` }
