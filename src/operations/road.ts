@@ -43,6 +43,7 @@ export async function takeRoad(
 
     const after = target?.recheck();
     const moved = after?.changed.length ? [targetChanged(after.changed)] : [];
+    if (moved.length === 0) session.keepBase();
     const selected = moved.length === 0 && verdictOf(found) === "verified" ? select(session.candidates) : undefined;
     const refusal = selected && target && options.apply ? apply(selected, target) : undefined;
     const reasons = [
@@ -61,7 +62,7 @@ export async function takeRoad(
     if (reasons[0] && (verdictOf(reasons) === "inconclusive" || session.candidates.length === 0))
       session.emit({ type: "stopped", reason: reasons[0] });
 
-    return bundle.write({
+    return await bundle.write({
       ...session.findings,
       ...{ id: bundle.id, operation, startedAt, target, digestAfter: after?.digest, reasons, selected },
       verdict: verdictOf(reasons),
