@@ -7,15 +7,15 @@ import { printFailure } from "./output.ts";
 
 /** Each command loads only what it needs. */
 const actions = {
-verify: async () => (await import("./commands/verify.ts")).verifyAction,
-repair: async () => (await import("./commands/repair.ts")).repairAction,
-check: async () => (await import("./commands/check.ts")).checkAction,
-init: async () => (await import("./commands/init.ts")).initAction,
-doctor: async () => (await import("./commands/doctor.ts")).doctorAction,
-demo: async () => (await import("./commands/demo.ts")).demoAction,
-receiptVerify: async () => (await import("./commands/receipt.ts")).receiptVerifyAction,
-receiptShow: async () => (await import("./commands/receipt.ts")).receiptShowAction,
-receiptReplay: async () => (await import("./commands/replay.ts")).receiptReplayAction,
+  verify: async () => (await import("./commands/verify.ts")).verifyAction,
+  repair: async () => (await import("./commands/repair.ts")).repairAction,
+  check: async () => (await import("./commands/check.ts")).checkAction,
+  init: async () => (await import("./commands/init.ts")).initAction,
+  doctor: async () => (await import("./commands/doctor.ts")).doctorAction,
+  demo: async () => (await import("./commands/demo.ts")).demoAction,
+  receiptVerify: async () => (await import("./commands/receipt.ts")).receiptVerifyAction,
+  receiptShow: async () => (await import("./commands/receipt.ts")).receiptShowAction,
+  receiptReplay: async () => (await import("./commands/replay.ts")).receiptReplayAction,
 } satisfies Record<string, () => Promise<Action>>;
 
 /** Answers with the exit code. */
@@ -90,7 +90,7 @@ function defineProgram(action: Handler): Command {
   program
     .command("demo")
     .description("run the bundled examples, with no key and no network")
-    .argument("[name]", "retry, discount or calculator")
+    .argument("[name]", "retry, discount, calculator or bookings")
     .option(...json)
     .action(action("demo"));
 

@@ -47,7 +47,7 @@ export class Bundle {
   }
 
   async write(record: RunRecord): Promise<RunResult> {
- const { casesOf, junitOf } = await this.#junit();
+    const { casesOf, junitOf } = await this.#junit();
     const result = resultOf(record, this.folder);
     const put = (name: string, content: string | Buffer): void => writeFileSync(join(this.folder, name), content);
     for (const { index, patch } of record.candidates.filter(({ patch }) => patch.length > 0)) {

@@ -64,7 +64,10 @@ export class Baseline {
     const baseline = new Baseline(set, base, run, stored?.startedAt);
     const { failures } = baseline;
     // A coin fails four times in a row often enough, so tests that may be tossing one get the long look at once.
-    await baseline.#rerun(failures, (await drawOnChance(run.results, base.with(set.overlay))) ? mostReruns : firstReruns);
+    await baseline.#rerun(
+      failures,
+      (await drawOnChance(run.results, base.with(set.overlay))) ? mostReruns : firstReruns,
+    );
     return stored && baseline.flaky.size > 0 ? await Baseline.establish(set, base) : baseline;
   }
 

@@ -43,8 +43,8 @@ export function detectSuite(base: Snapshot, workshop: Workshop, only?: string): 
       return mergeRuns(await Promise.all(runs));
     },
     warmUp(forMany) {
- for (const suite of suites) suite.warmUp?.(forMany);
- },
+      for (const suite of suites) suite.warmUp?.(forMany);
+    },
     vetBase(run) {
       for (const suite of suites) suite.vetBase?.(run);
     },

@@ -106,7 +106,12 @@ export class Workshop {
   /** The server stays up until the workshop closes. */
   async openNursery(
     files: Snapshot,
-    { input, finalInput, folders, ...task }: Omit<Task, "timeoutMs"> & Pick<NurseryJob, "input" | "finalInput" | "folders">,
+    {
+      input,
+      finalInput,
+      folders,
+      ...task
+    }: Omit<Task, "timeoutMs"> & Pick<NurseryJob, "input" | "finalInput" | "folders">,
   ): Promise<Nursery | undefined> {
     this.#signal.throwIfAborted();
     const job = this.#jobFor(files, { ...task, timeoutMs: untilClosedMs });

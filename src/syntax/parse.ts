@@ -74,7 +74,14 @@ export async function parseSource(path: string, source: string): Promise<Syntax 
 type Draft = { -readonly [Key in keyof Syntax]: Syntax[Key] };
 
 /** Copies the node under the cursor, and leaves the cursor there. */
-function copy(cursor: TreeCursor, type: string, field: string | null, parent: Syntax | undefined, source: string, depth: number): Draft {
+function copy(
+  cursor: TreeCursor,
+  type: string,
+  field: string | null,
+  parent: Syntax | undefined,
+  source: string,
+  depth: number,
+): Draft {
   const [start, end] = [cursor.startIndex, cursor.endIndex];
   const [line, endLine] = [cursor.startPosition.row + 1, cursor.endPosition.row + 1];
   const children: Draft[] = [];
@@ -82,10 +89,13 @@ function copy(cursor: TreeCursor, type: string, field: string | null, parent: Sy
   if (depth < deepestNesting && cursor.gotoFirstChild()) {
     do {
       const childType = cursor.nodeType;
-      if (!noise.has(childType)) children.push(copy(cursor, childType, cursor.currentFieldName, syntax, source, depth + 1));
+      if (!noise.has(childType))
+        children.push(copy(cursor, childType, cursor.currentFieldName, syntax, source, depth + 1));
     } while (cursor.gotoNextSibling());
     cursor.gotoParent();
   }
   const [only] = children;
-  return type === "parenthesized_expression" && only && children.length === 1 ? Object.assign(only, { field, parent }) : syntax;
+  return type === "parenthesized_expression" && only && children.length === 1
+    ? Object.assign(only, { field, parent })
+    : syntax;
 }

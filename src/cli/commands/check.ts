@@ -6,4 +6,3 @@ export const checkAction: Action = async (repo, { json, ...flags }) => {
   const result = await attended(json, (context) => check({ ...flags, repo }, context));
   return report(result, json, result.passed);
 };
-

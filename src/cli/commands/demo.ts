@@ -23,4 +23,3 @@ export const demoAction: Action = async (name, { json }) => {
     ["", ...(surprises.length > 0 ? surprises : ["Every demo ended as it should."])],
   );
 };
-

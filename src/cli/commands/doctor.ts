@@ -15,4 +15,3 @@ export const doctorAction: Action = async (repo, { json, ...flags }) => {
       print(`${mark(ok, essential)} ${name.padEnd(12)} ${oneLine(detail)}`);
   return result.ok ? 0 : 2;
 };
-

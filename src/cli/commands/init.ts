@@ -5,4 +5,3 @@ export const initAction: Action = async (repo, { json }) => {
   const result = await init({ repo });
   return answer(result, json, true, [`Wrote ${result.path}. Commit it: the base's policy does the judging.`]);
 };
-

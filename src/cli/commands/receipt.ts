@@ -27,4 +27,3 @@ export const receiptShowAction: Action = async (dir, { json }) => {
     "The signature was not checked; `patchwarden receipt verify` does that.",
   ]);
 };
-

@@ -6,4 +6,3 @@ export const repairAction: Action = async (repo, { json, ...flags }) => {
   const result = await attended(json, (context) => repair({ ...flags, repo }, context));
   return report(result, json, result.verdict === "verified");
 };
-

@@ -8,7 +8,9 @@ import { valueOfLiteral } from "../../syntax/literals.ts";
 import { languageOf, parseSource, type Syntax } from "../../syntax/parse.ts";
 import { descendants, fieldOf, isCall } from "../../syntax/walk.ts";
 import { Agenda } from "./agenda.ts";
+import type { Edit } from "./edits/edit.ts";
 import { editsAt } from "./edits/index.ts";
+import { drasticKinds } from "./edits/kinds.ts";
 import { mendLine } from "./edits/syntax-errors.ts";
 import { cluesFrom } from "./knowledge/clues.ts";
 import { Project } from "./knowledge/project.ts";
@@ -53,7 +55,15 @@ export async function survey(referee: Referee): Promise<Agenda> {
   const broken = unparsedLines(editable, messages.join("\n"));
   if (broken.length > 0) return new Agenda(broken, ({ file, line }) => mendLine(file, line));
   const project = new Project(files, texts);
-  return new Agenda(rankLines(editable, coverage, clues), ({ file, line }) => editsAt(file, line, project, clues));
+  return new Agenda(rankLines(editable, coverage, clues), ({ file, line, failingShare }) =>
+    tempered(editsAt(file, line, project, clues), failingShare),
+  );
+}
+
+/** A line that many passing tests run is mostly right, so an edit that changes all that it does is a long shot. */
+function tempered(edits: readonly Edit[], failingShare: number): Edit[] {
+  const weightOf = ({ kind, weight }: Edit): number => (drasticKinds.has(kind) ? weight * failingShare ** 0.4 : weight);
+  return edits.map((edit) => ({ ...edit, weight: weightOf(edit) })).sort((a, b) => b.weight - a.weight);
 }
 
 function editableIn({ brief }: Referee): (path: string) => boolean {
@@ -109,6 +119,8 @@ function unparsedLines(files: readonly SourceFile[], said: string): Suspect[] {
     const lines = isBroken
       ? unique([...reported.map(Number), ...errors].slice(0, 3).flatMap((line) => [line, line - 1, line - 2]))
       : [];
-    return lines.filter((line) => line > 0).map((line, rank) => ({ file, line, weight: 1 / (1 + rank) }));
+    return lines
+      .filter((line) => line > 0)
+      .map((line, rank) => ({ file, line, weight: 1 / (1 + rank), failingShare: 1 }));
   });
 }

@@ -1,4 +1,5 @@
 import type { Coverage, Lines } from "../../referee/coverage.ts";
+import { groupBy, unique } from "../../support/collections.ts";
 import { assignedBy } from "../../syntax/names.ts";
 import type { Syntax } from "../../syntax/parse.ts";
 import { functionAround, isBlock, memberNameOf } from "../../syntax/roles.ts";
@@ -11,6 +12,8 @@ export interface Suspect {
   readonly line: number;
   /** How likely the fault is to be here, relative to the other lines. */
   readonly weight: number;
+  /** Of the tests that run it, the share that fail. */
+  readonly failingShare: number;
 }
 
 /** The lines of a simple statement, or of the head of a compound one. Coverage may name any of them. */
@@ -22,6 +25,7 @@ interface Stretch {
 
 /** For code that runs only at load, and that no suspicious line is seen to use. */
 const faint = 0.002;
+const unknownShare = 0.3;
 
 /** The lines that may hold the fault, likeliest first. */
 export function rankLines(files: readonly SourceFile[], coverage: Coverage, clues: Clues): Suspect[] {
@@ -34,11 +38,13 @@ export function rankLines(files: readonly SourceFile[], coverage: Coverage, clue
     return covered !== undefined && stretch.lines.some((line) => covered.has(line));
   };
   const weights = new Map<Stretch, number>();
+  const failingShares = new Map<Stretch, number>();
   for (const stretch of stretches) {
     const failures = followed.filter(({ lines }) => runs(lines, stretch)).length;
     const passes = failures > 0 ? passing.filter(({ lines }) => runs(lines, stretch)).length : 0;
-    // Ochiai's measure, made steeper: one edit has to reach every failing test.
-    const spectrum = failures > 0 ? (failures / followed.length) ** 4 * Math.sqrt(failures / (failures + passes)) : 0;
+    failingShares.set(stretch, failures > 0 ? failures / (failures + passes) : unknownShare);
+    // After Ochiai's measure, but one edit has to reach every failing test.
+    const spectrum = failures > 0 ? (failures / followed.length) ** 4 * (failures / (failures + passes)) ** 0.4 : 0;
     const depths = failing.map(({ frames }) =>
       frames.findIndex(({ file, line }) => file === stretch.file.path && stretch.lines.includes(line)),
     );
@@ -49,11 +55,19 @@ export function rankLines(files: readonly SourceFile[], coverage: Coverage, clue
       followed.length === 0 ? 0.05 : runs(coverage.atLoad, stretch) && !isFunction(stretch.node) ? faint : 0;
     weights.set(stretch, Math.max(floor, spectrum * (1 + 3 * traced), traced / 2) * fameOf(stretch, clues));
   }
+  favourTopics(weights, clues);
   spreadToHeads(weights);
   // A pattern may be put together from other constants.
   for (const _step of [1, 2]) spreadToDefinitions(weights);
   return [...weights]
-    .flatMap(([stretch, weight]) => (weight > 0 ? shareOut(stretch, weight, clues) : []))
+    .flatMap(([stretch, weight]) =>
+      weight > 0
+        ? shareOut(stretch, weight, clues).map((row) => ({
+            ...row,
+            failingShare: failingShares.get(stretch) ?? unknownShare,
+          }))
+        : [],
+    )
     .sort((a, b) => b.weight - a.weight);
 }
 
@@ -78,6 +92,33 @@ function fameOf({ file, node }: Stretch, { words }: Clues): number {
   const isNamed = owners.some((owner) => words.has(fieldOf(owner, "name")?.text ?? ""));
   const stem = /(\w+)(\/(index|__init__))?\.\w+$/.exec(file.path)?.[1] ?? "";
   return (isNamed ? 2 : 1) * (words.has(stem) || words.has(`test_${stem}`) ? 1.3 : 1);
+}
+
+/** A name that the failing test shares with only a few lines points at them, and less so at the rest of their function. */
+function favourTopics(weights: Map<Stretch, number>, { words }: Clues): void {
+  const suspicious = [...weights].filter(([, weight]) => weight > 2 * faint).map(([stretch]) => stretch);
+  const mentions = suspicious.flatMap((stretch) => {
+    const nodes = stretch.lines.slice(0, 20).flatMap((line) => stretch.file.nodesByLine.get(line) ?? []);
+    const named = nodes
+      .filter(({ type }) => /identifier$|^string_(content|fragment)$/.test(type))
+      .flatMap(({ text }) => wordsIn(text));
+    return unique(named)
+      .filter((word) => word.length > 2 && words.has(word))
+      .map((word) => ({ word, stretch }));
+  });
+  const [own, shared] = [new Map<Stretch, number>(), new Map<Syntax | undefined, number>()];
+  for (const same of groupBy(mentions, ({ word }) => word).values()) {
+    const rarity = Math.min(1, 4 / same.length);
+    for (const { stretch } of same) {
+      const home = functionAround(stretch.node);
+      own.set(stretch, Math.max(rarity, own.get(stretch) ?? 0));
+      if (home) shared.set(home, Math.max(rarity, shared.get(home) ?? 0));
+    }
+  }
+  for (const stretch of suspicious) {
+    const boost = 1 + 2 * (own.get(stretch) ?? 0) + (shared.get(functionAround(stretch.node)) ?? 0);
+    weights.set(stretch, boost * (weights.get(stretch) ?? 0));
+  }
 }
 
 /** A function's defaults are not run with its body, but count with it. */
@@ -118,7 +159,7 @@ function spreadToDefinitions(weights: Map<Stretch, number>): void {
 }
 
 /** The rows of a long table share its weight, but for those that speak of what the failure does. */
-function shareOut({ file, lines }: Stretch, weight: number, { words }: Clues): Suspect[] {
+function shareOut({ file, lines }: Stretch, weight: number, { words }: Clues): Omit<Suspect, "failingShare">[] {
   const share = Math.min(1, 4 / lines.length);
   return lines.map((line, at) => {
     const texts = file.nodesByLine.get(line)?.filter(({ type }) => /^string_(content|fragment)$/.test(type)) ?? [];
@@ -128,7 +169,7 @@ function shareOut({ file, lines }: Stretch, weight: number, { words }: Clues): S
     return {
       file,
       line,
-      weight: weight * (at === 0 ? 1 : isMentioned ? Math.sqrt(share) : share) * (isMentioned ? 1.5 : 1),
+      weight: weight * (isMentioned ? 1.5 : at === 0 ? 1 : share),
     };
   });
 }

@@ -1,9 +1,9 @@
-import { assignedBy, isMember, namesIn, rootName } from "../../syntax/names.ts";
 import type { TestResult } from "../../runners/runner.ts";
 import { groupBy } from "../../support/collections.ts";
-import type { Snapshot } from "../../target/snapshot.ts";
+import { assignedBy, isMember, namesIn, rootName } from "../../syntax/names.ts";
 import { parseSource, type Syntax } from "../../syntax/parse.ts";
 import { ancestors, calleeOf, descendants, fieldOf, isFunction, isSuiteBody } from "../../syntax/walk.ts";
+import type { Snapshot } from "../../target/snapshot.ts";
 import type { AddedCode } from "../screen/added-code.ts";
 
 /** A place where code remembers earlier calls, or depends on chance. */
@@ -37,7 +37,10 @@ function isChance(node: Syntax): boolean {
 /** Whether the files of the failing tests look at chance anywhere but in the bodies of their other tests. */
 export async function drawOnChance(results: readonly TestResult[], files: Snapshot): Promise<boolean> {
   const nameOf = ({ family }: TestResult): string | undefined => family.split("::").at(-1);
-  for (const [path, tests] of groupBy(results.filter(({ kind }) => kind === "test"), ({ file }) => file)) {
+  for (const [path, tests] of groupBy(
+    results.filter(({ kind }) => kind === "test"),
+    ({ file }) => file,
+  )) {
     const failing = new Set(tests.filter(({ outcome }) => outcome === "failed").map(nameOf));
     const text = failing.size > 0 ? files.text(path) : "";
     const mayHold = text.match(/\w+/g)?.some((word) => chance.test(word) || word === "Date" || word === "pid");

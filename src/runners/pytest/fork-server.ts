@@ -65,7 +65,12 @@ export class ForkServer implements Standby {
       const files = [...bytecode].map(([path, state]) => [path, state?.content.toString("base64")]);
       return JSON.stringify({ libraries, bytecode: Object.fromEntries(files) });
     });
-    const nursery = await this.#workshop.openNursery(this.#base, { ...this.#shim, input, finalInput, folders: this.#folders() });
+    const nursery = await this.#workshop.openNursery(this.#base, {
+      ...this.#shim,
+      input,
+      finalInput,
+      folders: this.#folders(),
+    });
     const read = nursery && parseJson(Buffer.from(nursery.greeting), z.array(z.string()));
     return nursery && read && "value" in read ? { nursery, read: read.value } : undefined;
   }

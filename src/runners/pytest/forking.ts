@@ -25,5 +25,8 @@ const sharedByForks = /\b(set|frozenset|set_comprehension|hash|__hash__|id|getat
 /** Forks share a hash seed, addresses and any library's random state, so ten of them try less than ten cold runs. */
 export async function couldTellForksApart(source: string): Promise<boolean> {
   const tree = source.includes("{") || sharedByForks.test(source) ? await parseSource("module.py", source) : undefined;
-  return tree !== undefined && descendants(tree).some(({ type, text }) => sharedByForks.test(type === "identifier" ? text : type));
+  return (
+    tree !== undefined &&
+    descendants(tree).some(({ type, text }) => sharedByForks.test(type === "identifier" ? text : type))
+  );
 }

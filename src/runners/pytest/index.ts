@@ -33,7 +33,7 @@ function pytestSuite(base: Snapshot, workshop: Workshop, doctestFiles: readonly 
     toolchains: [python, workshop.node()],
     rules: pytestRules(base),
     warmUp: (forMany) => runs.warmUp(forMany),
- run: (files, request) => runs.run(files, request),
+    run: (files, request) => runs.run(files, request),
     vetBase({ results, executions }) {
       const startUp = results.find(({ id, outcome }) => id === "pytest" && outcome === "failed");
       if (startUp)

@@ -10,7 +10,7 @@ import { addClause, changeCondition, dropClause, negate } from "./conditions.ts"
 import type { Edit, Generator, Site } from "./edit.ts";
 import { addEntry, dropEntry } from "./entries.ts";
 import { addFallback, borrowExpression, changePlainValue, unwrap } from "./expressions.ts";
-import { fluencyOf } from "./fluency.ts";
+import { fluencyOf, relevanceOf } from "./fluency.ts";
 import { addImport } from "./imports.ts";
 import { changeSlice, softenLookup, takePart } from "./indices.ts";
 import { changeException, changeKeyword, keepResult } from "./keywords.ts";
@@ -58,7 +58,9 @@ function editsOf(node: Syntax, site: Site): Edit[] {
     const rivals = all.sort((a, b) => b.weight - a.weight).slice(0, mostOfOneKind);
     const fluencies = rivals.map((edit) => fluencyOf(edit, site));
     const least = Math.max(...fluencies) * leastFluency;
-    const fluent = rivals.map(({ weight }, at) => weight * Math.max(least, fluencies[at] ?? 0));
+    const fluent = rivals.map(
+      (edit, at) => edit.weight * relevanceOf(edit, site) * Math.max(least, fluencies[at] ?? 0),
+    );
     const total = (weights: readonly number[]): number => weights.reduce((sum, weight) => sum + weight, 0);
     // Fluency only shares out what the kind has at this node.
     const scale = (kinds[kind][0] * Math.min(1, total(rivals.map(({ weight }) => weight)))) / total(fluent);

@@ -41,3 +41,9 @@ export const kinds = {
 } as const satisfies Record<string, readonly [prior: number, summary: string]>;
 
 export type Kind = keyof typeof kinds;
+
+/** These change a line's effect on most inputs, where the others change it on a few. */
+export const drasticKinds: ReadonlySet<Kind> = new Set([
+  ...(["operator", "offByOne", "constant", "variable", "member", "callee", "expression", "argumentOrder"] as const),
+  ...(["operandOrder", "grouping", "negation", "missingCall", "term", "index", "keyword", "text"] as const),
+]);

@@ -18,7 +18,7 @@ export function similarity(a: string, b: string): number {
 }
 
 function affinity(a: string, b: string, { clues }: Site): number {
-  return (1 + 6 * similarity(a, b) ** 2) * (b.length > 2 && clues.words.has(b) ? 1.5 : 1);
+  return (1 + 6 * similarity(a, b) ** 2) * (b.length > 2 && clues.words.has(b) ? 1.2 : 1);
 }
 
 /** Whether this text here would make `x - x`, `x == x` or `x = x`. */

@@ -2,6 +2,7 @@ import type { Syntax } from "../../../syntax/parse.ts";
 import { binaryParts, binding, bindingOf, operandText } from "../../../syntax/precedence.ts";
 import { isAssignment, isComparison, isLogical } from "../../../syntax/roles.ts";
 import { fieldOf } from "../../../syntax/walk.ts";
+import { traitByMaking } from "../knowledge/traits.ts";
 import { type Edit, type Generator, type Option, overwrite, type Site, substitute } from "./edit.ts";
 
 const boundaries: Readonly<Record<string, string>> = { "<": "<=", "<=": "<", ">": ">=", ">=": ">" };
@@ -53,10 +54,17 @@ export const changeOperator: Generator = (node, site) => {
   );
   const isAllowed = (other: string): boolean =>
     site.dialect.isPython || !(((other === "??" || type === "??") && mixes) || other === "**");
+  // `+` joins texts and lists, and `%` formats; no other operator would do there.
+  const isJoin =
+    /^[+%]$/.test(type) && parent.children.some((side) => /^(text|collection)$/.test(traitByMaking(side) ?? ""));
+  if (isJoin) return [];
+  const isPresenceTest = /^(none|null|undefined|string)$/.test(parent.children.at(-1)?.type ?? "");
   const boundary = boundaries[type];
   return [
     ...(boundary ? [overwrite("boundary", node, boundary)] : []),
-    ...others.filter(isAllowed).map((other, rank) => overwrite("operator", node, other, 0.6 / (1 + rank))),
+    ...others
+      .filter((other) => isAllowed(other) && !(isPresenceTest && /^[<>]/.test(other)))
+      .map((other, rank) => overwrite("operator", node, other, 0.6 / (1 + rank))),
   ];
 };
 

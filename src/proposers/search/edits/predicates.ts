@@ -32,9 +32,13 @@ export function predicatesNear(focus: Syntax, site: Site): Predicates {
   const subjects = [
     ...used.map((node) => ({ node, text: node.text, weight: 1 })),
     ...scope.variables
-      .slice(0, 12)
+      .filter(({ text }, rank) => rank < 12 || clues.words.has(text.replace(/^.*\./, "")))
+      .slice(0, 18)
       .filter(({ text }) => !used.some((node) => node.text === text))
-      .map((other) => ({ ...other, weight: other.weight * 0.4 })),
+      .map((other) => ({
+        ...other,
+        weight: clues.words.has(other.text.replace(/^\w+\./, "")) ? Math.max(0.3, other.weight) : other.weight * 0.4,
+      })),
     ...scope.phrases
       .filter(({ node, text }) => isMember(node) && !isLocal(node) && !focus.text.includes(text))
       .slice(0, 4)

@@ -1,6 +1,6 @@
 import { assignedBy, isImport, namesIn } from "../../../syntax/names.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
-import { functionAround, isInLoop, isStatement, parametersOf } from "../../../syntax/roles.ts";
+import { functionAround, isInLoop, isStatement, memberNameOf, parametersOf } from "../../../syntax/roles.ts";
 import { ancestors, fieldOf, isDocstring, isFunction } from "../../../syntax/walk.ts";
 import { endOfLine, indentOf } from "../source-file.ts";
 import { addLines, type Edit, type Generator, type Option, overwrite, swap } from "./edit.ts";
@@ -111,9 +111,9 @@ export const addStatement: Generator = (node, site) => {
     const weight = nearness * (stuck.has(text) ? 8 : 1);
     const [isNumber, isCollection] = [scope.chanceOf(target, "number") ** 2, scope.chanceOf(target, "collection") ** 2];
     const adders = dialect.isPython ? ["append", "add"] : ["push", "add"];
-    const isUsedOn = (method: string): boolean =>
-      site.file.text.includes(`${text}.${method}(`) ||
-      (method === "add" && new RegExp(`${text.replace(/\W/g, "\\$&")} = (new Set|set)\\(`).test(site.file.text));
+    const used = site.project.accessesOn(text.replace(/^.*\./, "")).map((access) => memberNameOf(access)?.text);
+    const isSet = /^(new Set|set)\(/.test(target.parent?.children.at(-1)?.text ?? "");
+    const isUsedOn = (method: string): boolean => used.includes(method) || (method === "add" && isSet);
     const withOthers = variables
       .filter((other) => other.text !== text)
       .flatMap((other): Option[] => [
@@ -121,7 +121,7 @@ export const addStatement: Generator = (node, site) => {
         ...adders.map(
           (method, rank): Option => [
             `${text}.${method}(${other.text})`,
-            weight * other.weight * (isUsedOn(method) ? 1 : rank === 0 ? 0.4 * isCollection : 0.02),
+            weight * other.weight * (isUsedOn(method) ? 1 : (rank === 0 ? 0.4 : 0.1) * isCollection),
           ],
         ),
       ]);

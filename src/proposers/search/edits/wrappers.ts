@@ -1,7 +1,7 @@
 import { isMember } from "../../../syntax/names.ts";
 import type { Language } from "../../../syntax/parse.ts";
 import { binding, operandText } from "../../../syntax/precedence.ts";
-import { isCallee, isConstant, isValue, memberNameOf } from "../../../syntax/roles.ts";
+import { isCallee, isComparison, isConstant, isValue, memberNameOf } from "../../../syntax/roles.ts";
 import { fieldOf, isCall } from "../../../syntax/walk.ts";
 import type { Trait } from "../knowledge/traits.ts";
 import { copyOf, fill, type Generator, insert, type Option, substitute } from "./edit.ts";
@@ -110,26 +110,35 @@ export const wrap: Generator = (node, site) => {
   const isModule = node.field === "object" && scope.globals.some(({ text }) => text === node.text);
   if (isModule || scope.chanceOf(node, "truth") === 1) return [];
   const [argument, receiver] = [operandText(node), operandText(node, binding.atom)];
+  // Texts that should be equal often differ in case or in white space.
+  const isMatched =
+    (node.parent && isComparison(node.parent)) || /^(starts|ends)with$/i.test(memberNameOf(node.parent)?.text ?? "");
+  const needOf = (template: string): number => (isMatched && /lower|upper|strip|trim/i.test(template) ? 5 : 1);
   const standard = conversions[file.language].flatMap(([traits, templates]) =>
     Object.entries(templates).flatMap(([template, weight]) =>
       fill(
-        { [template]: weight },
+        { [template]: weight * needOf(template) },
         template.startsWith("$") ? receiver : argument,
         0.015 * scope.chanceOf(node, ...traits),
       ),
     ),
   );
   const helpers = [
-    ...scope.globals.map(({ text }) => text),
+    ...scope.globals.slice(0, 80).map(({ text }) => text),
     ...project
       .accessesOn(site.dialect.isPython ? "self" : "this")
-      .filter(isCallee)
+      .filter(
+        (access) =>
+          isCallee(access) &&
+          Math.abs(access.start - node.start) < 8000 &&
+          file.text.startsWith(access.text, access.start),
+      )
       .map(({ text }) => text),
   ];
   const own = [...new Set(helpers)].flatMap((helper): Option[] => {
     const name = helper.replace(/^.*\./, "");
     const calls = project.argumentListsOf(name).filter(({ children }) => children.length === 1);
-    if ((calls.length === 0 && project.parametersOf(name).length !== 1) || !file.text.includes(name)) return [];
+    if (calls.length === 0 && project.parametersOf(name).length !== 1) return [];
     const takesThis =
       calls.some(({ children }) => children[0]?.text === node.text) || project.parametersOf(name)[0] === node.text;
     return [[`${helper}(${argument})`, takesThis ? 0.1 : 0.012]];
