@@ -10,6 +10,7 @@ import { survey } from "./survey.ts";
 import { causeOf, changesOf } from "./trial.ts";
 
 const defaultMs = 50_000;
+const startUpMs = 1000;
 /** A suite this quick is run on every find, so that one which the sift let through does not cost a round. */
 const quickSuiteMs = 1500;
 
@@ -40,9 +41,16 @@ export const searchProposer: ProposerFactory = async ({ proposerTimeout }) => {
   };
 };
 
+/** How long the suite will take once nothing hangs. */
+function suiteMsOf({ baseline }: Referee): number {
+  if (!baseline.failures.some(({ interruption }) => interruption)) return baseline.durationMs;
+  const testsMs = baseline.run.results.reduce((sum, test) => sum + (test.interruption ? 0 : test.durationMs), 0);
+  return testsMs + startUpMs;
+}
+
 /** The winner still needs the whole suite and the probes. */
-function timeToSearch(leftMs: number, { baseline }: Referee): number {
-  return Math.max(leftMs / 3, leftMs - 3000 - 2.5 * baseline.durationMs);
+function timeToSearch(leftMs: number, referee: Referee): number {
+  return Math.max(leftMs / 3, leftMs - 3000 - 2.5 * suiteMsOf(referee));
 }
 
 /** Yields the edits that pass, most natural first, and returns the last word. */
@@ -62,7 +70,7 @@ async function* offer(
     if (!best) return failedProposal(nothingFound(hunt, offered, stopAt));
     hunt.claim(best);
     const rivals = rivalsOf(best, others);
-    const isWorthARun = offered > 0 || referee.baseline.durationMs < quickSuiteMs;
+    const isWorthARun = offered > 0 || suiteMsOf(referee) < quickSuiteMs;
     if (isWorthARun && performance.now() < stopAt && !(await passesSuite(referee, best))) continue;
     const dispute = await findDispute(referee, best, rivals, stopAt + 2000);
     if (dispute && !isWorthARun && !(await passesSuite(referee, best))) continue;

@@ -13,6 +13,11 @@ export const pythonBugs: readonly Bug[] = [
     "another field",
     "class Box:\n    def area(self):\n        return self.w * self.«w¦h»\n    def tall(self):\n        return self.h > 9\n",
   ],
+  [
+    "the variable just tested",
+    "def style(bold, dim):\n    if dim is not None:\n        return 2 if «bold¦dim» else 22\n",
+  ],
+  ["a lost assignment", "def f(n):\n    while n > 0:\n        n «//¦//=» 10\n"],
   ["another builtin", "def peak(xs):\n    return «min¦max»(xs)\n"],
   ["another method", "def clean(s):\n    return s.«lstrip¦rstrip»()\n"],
   ["swapped arguments", "def share(part, whole):\n    return divmod(«whole, part¦part, whole»)\n"],

@@ -1,9 +1,9 @@
 import { unique } from "../../../support/collections.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
-import { binding, bindingOf } from "../../../syntax/precedence.ts";
-import { calledName, isArgumentList, isConstant, isValue, parametersOf } from "../../../syntax/roles.ts";
-import { fieldOf, isFunction } from "../../../syntax/walk.ts";
-import { type Edit, type Generator, insert, type Option, overwrite, type Site, swap } from "./edit.ts";
+import { calledName, isArgumentList, isConstant, isValue } from "../../../syntax/roles.ts";
+import { fieldOf } from "../../../syntax/walk.ts";
+import { type Edit, type Generator, insert, type Option } from "./edit.ts";
+import { endOfItem, removeItem } from "./items.ts";
 import { similarity } from "./names.ts";
 
 /** Arguments that the standard library's callers forget. */
@@ -36,40 +36,6 @@ const forgotten: Readonly<Record<string, readonly string[]>> = {
 };
 
 const isNamed = ({ type }: Syntax): boolean => type === "keyword_argument" || type === "dictionary_splat";
-
-export const swapItems: Generator = (node, site) => {
-  const isSubscript = node.type === "subscript";
-  if (
-    !isArgumentList(node) &&
-    !isSubscript &&
-    !/^(tuple|expression_list|pattern_list|(tuple|array)_pattern|array|list|parameters|formal_parameters)$/.test(
-      node.type,
-    )
-  )
-    return [];
-  const items = node.children.slice(isSubscript ? 1 : 0).filter((item) => isValue(item) || item.type === "identifier");
-  if (items.length > 6 || items.some((item) => bindingOf(item) === binding.loose || item.endLine > item.line))
-    return [];
-  const movable = items.filter(({ text }) => !/^(self|cls)$/.test(text));
-  const weight = /parameters$|^(list|array)$/.test(node.type) ? 0.15 : 1;
-  return movable.flatMap((first, at) =>
-    movable
-      .slice(at + 1)
-      .map((second, gap) =>
-        swap("argumentOrder", site, first, second, (weight * (0.3 + site.scope.likeness(first, second))) / (1 + gap)),
-      ),
-  );
-};
-
-/** Takes an item out of a list, with one of its commas. */
-export function removeItem(kind: Edit["kind"], item: Syntax, { file }: Site, weight: number): Edit[] {
-  const siblings = item.parent?.children ?? [];
-  const [before, after] = [siblings[siblings.indexOf(item) - 1], siblings[siblings.indexOf(item) + 1]];
-  const span = after ? { start: item.start, end: after.start } : { start: before?.end ?? item.start, end: item.end };
-  const rest = file.text.slice(span.start, item.start) + file.text.slice(item.end, span.end);
-  const isAlone = !before && !after && item.parent?.text === `(${item.text})`;
-  return isAlone || /^\s*,\s*$/.test(rest) ? [overwrite(kind, span, "", weight)] : [];
-}
 
 export const dropArgument: Generator = (node, site) => {
   if (!isArgumentList(node.parent)) return [];
@@ -161,38 +127,5 @@ export const addArgument: Generator = (node, site) => {
             : 0.03 * scope.chanceOf(argument, "collection"),
         ),
       ),
-  ];
-};
-
-/** Where an item of a list ends, past any parentheses of its own. */
-export function endOfItem(item: Syntax, { file }: Site): number {
-  const list = item.parent;
-  const limit = !list ? item.end : list.type === "expression_list" ? list.end : list.end - 1;
-  return item.end + (/^(\s*\))*/.exec(file.text.slice(item.end, limit))?.[0].length ?? 0);
-}
-
-/** A default for a parameter that callers leave out, or a parameter for a name that the body lacks. */
-export const changeParameters: Generator = (node, { clues, dialect }) => {
-  const list = isFunction(node) ? fieldOf(node, "parameters") : undefined;
-  const last = list?.children.at(-1);
-  if (!list || !last || /splat|rest|separator/.test(last.type) || last.text.startsWith("...")) return [];
-  const equals = dialect.isPython ? "=" : " = ";
-  const required = list.children.findLast(({ text }) => /^\w+$/.test(text) && !/^(self|cls)$/.test(text));
-  const values = [
-    dialect.nothing,
-    dialect.no,
-    dialect.yes,
-    "0",
-    dialect.quoted(""),
-    ...(dialect.isPython ? [] : ["{}", "[]"]),
-  ];
-  const wanted = [...clues.undefinedNames, ...clues.missingMembers].filter(
-    (name) => !parametersOf(node).includes(name),
-  );
-  return [
-    ...(required ? values.map((value) => insert("parameter", required.end, equals + value, 0.1)) : []),
-    ...wanted
-      .filter((name) => node.text.includes(name))
-      .map((name) => insert("parameter", last.end, `, ${name}${dialect.isPython ? "=None" : ""}`, 0.3)),
   ];
 };

@@ -5,8 +5,8 @@ import { calledName, memberNameOf } from "../../../syntax/roles.ts";
 import { fieldOf, isCollection } from "../../../syntax/walk.ts";
 import { receiverOf } from "../knowledge/project.ts";
 import { indentOf } from "../source-file.ts";
-import { endOfItem, removeItem } from "./calls.ts";
 import { type Generator, insert, type Option, type Site, substitute } from "./edit.ts";
+import { endOfItem, removeItem } from "./items.ts";
 
 const pythonTypes = ["tuple", "list", "set", "frozenset", "dict", "str", "bytes", "int", "float"];
 

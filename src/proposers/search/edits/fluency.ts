@@ -36,5 +36,5 @@ export function relevanceOf({ start, end, text }: Edit, { file, clues }: Site): 
   const old = file.text.slice(start, end);
   const isTopical = (word: string): boolean =>
     word.length > 2 && !ubiquitous.test(word) && !old.includes(word) && clues.words.has(word);
-  return wordsIn(text).some(isTopical) ? 3 : 1;
+  return wordsIn(text).some(isTopical) ? 2.5 : 1;
 }

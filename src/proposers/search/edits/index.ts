@@ -5,21 +5,27 @@ import { dialectOf } from "../knowledge/dialect.ts";
 import type { Project } from "../knowledge/project.ts";
 import { Scope } from "../knowledge/scope.ts";
 import type { SourceFile } from "../source-file.ts";
-import { addArgument, changeParameters, dropArgument, swapItems } from "./calls.ts";
+import { addArgument, dropArgument } from "./calls.ts";
 import { addClause, changeCondition, dropClause, negate } from "./conditions.ts";
 import type { Edit, Generator, Site } from "./edit.ts";
 import { addEntry, dropEntry } from "./entries.ts";
+import { changeException } from "./exceptions.ts";
 import { addFallback, borrowExpression, changePlainValue, unwrap } from "./expressions.ts";
 import { fluencyOf, relevanceOf } from "./fluency.ts";
+import { addGuard } from "./guards.ts";
 import { addImport } from "./imports.ts";
 import { changeSlice, softenLookup, takePart } from "./indices.ts";
-import { changeException, changeKeyword, keepResult } from "./keywords.ts";
+import { swapItems } from "./items.ts";
+import { changeKeyword } from "./keywords.ts";
 import { kinds } from "./kinds.ts";
 import { changeCallee, changeMember, changeVariable, respell } from "./names.ts";
 import { addTerm, changeNumber, offByOne } from "./numbers.ts";
 import { changeOperator, regroup, swapOperands } from "./operators.ts";
+import { changeParameters } from "./parameters.ts";
 import { changePattern } from "./patterns.ts";
-import { addGuard, addStatement, moveStatement } from "./statements.ts";
+import { moveStatement } from "./placement.ts";
+import { keepResult } from "./results.ts";
+import { addStatement } from "./statements.ts";
 import { changeStringForm, changeText } from "./strings.ts";
 import { callOrNot, wrap } from "./wrappers.ts";
 
@@ -58,13 +64,11 @@ function editsOf(node: Syntax, site: Site): Edit[] {
     const rivals = all.sort((a, b) => b.weight - a.weight).slice(0, mostOfOneKind);
     const fluencies = rivals.map((edit) => fluencyOf(edit, site));
     const least = Math.max(...fluencies) * leastFluency;
-    const fluent = rivals.map(
-      (edit, at) => edit.weight * relevanceOf(edit, site) * Math.max(least, fluencies[at] ?? 0),
-    );
+    const fluent = rivals.map((edit, at) => edit.weight * Math.max(least, fluencies[at] ?? 0));
     const total = (weights: readonly number[]): number => weights.reduce((sum, weight) => sum + weight, 0);
     // Fluency only shares out what the kind has at this node.
     const scale = (kinds[kind][0] * Math.min(1, total(rivals.map(({ weight }) => weight)))) / total(fluent);
-    return rivals.map((edit, at) => ({ ...edit, weight: (fluent[at] ?? 0) * scale }));
+    return rivals.map((edit, at) => ({ ...edit, weight: (fluent[at] ?? 0) * scale * relevanceOf(edit, site) }));
   });
 }
 

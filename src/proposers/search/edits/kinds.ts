@@ -12,7 +12,7 @@ export const kinds = {
   argumentOrder: [0.04, "Swaps two items"],
   operandOrder: [0.025, "Swaps two operands"],
   grouping: [0.03, "Groups an expression differently"],
-  negation: [0.03, "Reverses a condition"],
+  negation: [0.022, "Reverses a condition"],
   narrower: [0.06, "Narrows a condition"],
   wider: [0.03, "Widens a condition"],
   droppedClause: [0.04, "Drops one part of a condition"],

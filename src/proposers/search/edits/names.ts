@@ -4,7 +4,7 @@ import { isName } from "../../../syntax/names.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
 import { binaryParts } from "../../../syntax/precedence.ts";
 import { isAssignment, isCallee, isValue, memberNameOf } from "../../../syntax/roles.ts";
-import { fieldOf } from "../../../syntax/walk.ts";
+import { ancestors, descendants, fieldOf } from "../../../syntax/walk.ts";
 import { builtinsOf, relativesOf } from "../knowledge/library.ts";
 import { receiverOf } from "../knowledge/project.ts";
 import { type Edit, type Generator, overwrite, type Site } from "./edit.ts";
@@ -36,6 +36,9 @@ export const changeVariable: Generator = (node, site) => {
   if (!isVariable || !(isValue(node) || isTarget) || /^(self|cls)$/.test(node.text)) return [];
   const { scope } = site;
   const isLocal = scope.variables.some(({ text }) => text === node.text);
+  // What an enclosing `if` has just tested is what its body is about.
+  const guard = ancestors(node).find((above) => above.type === "if_statement" && above.line < node.line);
+  const tested = new Set(descendants(fieldOf(guard, "condition") ?? node).map(({ text }) => text));
   const others = [
     ...scope.variables.slice(0, 20).map((other) => ({ ...other, weight: other.weight * (isLocal ? 1 : 0.15) })),
     ...(isTarget ? [] : scope.globals.slice(0, 80)).map((other) => ({
@@ -46,7 +49,10 @@ export const changeVariable: Generator = (node, site) => {
   return others
     .filter(({ text }) => text !== node.text && !cancelsOut(node, text))
     .map(({ text, weight, node: other }) => {
-      const fit = scope.likeness(node, other) * affinity(node.text, text, site);
+      const fit =
+        scope.likeness(node, other) *
+        affinity(node.text, text, site) *
+        (tested.has(text) && !tested.has(node.text) ? 5 : 1);
       return overwrite("variable", node, text, weight * fit * (isTarget ? 0.08 : 0.3));
     });
 };
