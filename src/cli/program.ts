@@ -90,7 +90,7 @@ function defineProgram(action: Handler): Command {
   program
     .command("demo")
     .description("run the bundled examples, with no key and no network")
-    .argument("[name]", "retry, discount or calculator")
+    .argument("[name]", "retry, discount, calculator or bookings")
     .option(...json)
     .action(action("demo"));
 
