@@ -30,6 +30,7 @@ export function withRunFlags(command: Command): Command {
     .option("--runner <name>", "pytest or node:test (default: each that the project has)")
     .option("--python <path>", "the interpreter (default: the project's virtualenv, else python3)")
     .option("--sandbox <kind>", "bubblewrap (default), or none on a disposable host")
+    .option("--cold", "take no short cut: fresh processes, and the whole suite for every candidate")
     .optionsGroup("Limits:")
     .option("--timeout <seconds>", "for one test run (default: from the base's duration)", number)
     .option("--max-wall-seconds <seconds>", "for the whole command", number)

@@ -53,7 +53,7 @@ export async function findDisagreement(
       probe: "sampled",
       sampling: { ...sampling, edited },
       selection: selectionOf(referee, tests),
-      harness: harness.files().filter(languageOf),
+      harness: [...harness.files()].filter(languageOf),
       timeoutMs: runMs,
       survives: () => false,
     });
@@ -78,7 +78,7 @@ export async function findDisagreement(
 
 /** Those that the fixes turn green, and a few more that run the edited lines. */
 async function testsThatReach(referee: Referee, changes: readonly FileChange[]): Promise<TestCoverage[]> {
-  const { tests } = await coverageOf(referee.baseline, referee.harness, referee.brief.base);
+  const { tests } = await coverageOf(referee.baseline, referee.harness);
   const targets = new Set(referee.targets.map(({ id }) => id));
   const changed = changes.flatMap((change) => hunksOf(change).map(({ oldStart }) => ({ path: change.path, oldStart })));
   const runsEdit = ({ test, lines }: TestCoverage): boolean =>

@@ -2,7 +2,6 @@ import type { Covered } from "../runners/insight.ts";
 import type { SuiteRun, TestResult } from "../runners/runner.ts";
 import { groupBy } from "../support/collections.ts";
 import { languageOf } from "../syntax/parse.ts";
-import type { Snapshot } from "../target/snapshot.ts";
 import type { Baseline, RunOptions } from "./baseline.ts";
 import type { Harness } from "./harness.ts";
 import { inventoryOf, isPassingTest } from "./judge/inventory.ts";
@@ -36,23 +35,22 @@ const shortestCutOffMs = 200;
 
 const known = new WeakMap<Baseline, Promise<Coverage>>();
 
-/** `base` is the snapshot on which the baseline was established. */
-export function coverageOf(baseline: Baseline, harness: Harness, base: Snapshot): Promise<Coverage> {
-  const coverage = known.get(baseline) ?? measure(baseline, harness, base);
+export function coverageOf(baseline: Baseline, harness: Harness): Promise<Coverage> {
+  const coverage = known.get(baseline) ?? measure(baseline, harness);
   known.set(baseline, coverage);
   return coverage;
 }
 
-async function measure(baseline: Baseline, harness: Harness, base: Snapshot): Promise<Coverage> {
+async function measure(baseline: Baseline, harness: Harness): Promise<Coverage> {
   const { failures } = baseline;
   const budgetMs = Math.max(leastBudgetMs, shareOfSuite * baseline.durationMs);
   const isSource = (file: string): boolean => harness.roleOf(file) === "source";
   const follow = async (tests: readonly TestResult[], options: RunOptions): Promise<Followed> => {
     if (tests.length === 0) return { tests: [], atLoad: [] };
-    const run = await baseline.runOn(base, {
+    const run = await baseline.runOn(baseline.base, {
       probe: "covered",
       selection: baseline.select(tests),
-      harness: harness.files().filter(languageOf),
+      harness: [...harness.files()].filter(languageOf),
       ...options,
     });
     return attribute(tests, run, isSource);

@@ -80,8 +80,7 @@ export class Harness {
   }
 
   /** The base's harness files. */
-  readonly files: () => string[] = once(() => [...this.fileSet()]);
-  readonly fileSet: () => ReadonlySet<string> = once(
+  readonly files: () => ReadonlySet<string> = once(
     () => new Set([...this.#base.paths].filter((path) => this.roleOf(path) !== "source")),
   );
 

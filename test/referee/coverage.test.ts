@@ -8,9 +8,9 @@ const listed = (lines: Lines): Record<string, number[]> =>
   Object.fromEntries([...lines].map(([file, found]) => [file, [...found].sort((a, b) => a - b)]));
 
 async function covered(files: Record<string, string>) {
-  const { baseline, harness, brief } = await refereeFor(files, { timeout: 2.5 });
-  const coverage = await coverageOf(baseline, harness, brief.base);
-  expect(await coverageOf(baseline, harness, brief.base)).toBe(coverage);
+  const { baseline, harness } = await refereeFor(files, { timeout: 2.5 });
+  const coverage = await coverageOf(baseline, harness);
+  expect(await coverageOf(baseline, harness)).toBe(coverage);
   const entries = coverage.tests.map(({ test, lines, frames }) => [
     test.id.split("::").at(-1),
     { ...listed(lines), frames: frames.map(({ file, line }) => `${file}:${line}`) },

@@ -25,7 +25,7 @@ const mostReadBytes = 1_200_000;
 export async function survey(referee: Referee): Promise<Agenda> {
   const { baseline, harness, targets } = referee;
   const { base } = referee.brief;
-  const [measured, tests] = await Promise.all([coverageOf(baseline, harness, base), definitionsOf(targets, referee)]);
+  const [measured, tests] = await Promise.all([coverageOf(baseline, harness), definitionsOf(targets, referee)]);
   const targetIds = new Set(targets.map(({ id }) => id));
   const coverage = {
     ...measured,

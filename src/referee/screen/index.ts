@@ -34,7 +34,7 @@ export async function screen(
   const changedHarness = split.harness
     .filter(({ role }) => role !== "source" && role !== "settings")
     .map(({ path }) => path);
-  const harnessFiles = changedHarness.length > 0 ? new Set([...harness.files(), ...changedHarness]) : harness.fileSet();
+  const harnessFiles = changedHarness.length > 0 ? new Set([...harness.files(), ...changedHarness]) : harness.files();
   const statedDuties = [issue, ...Object.values(policy.contracts).map(({ requirement }) => requirement)].join("\n");
   return {
     findings: [...(mayEditTests ? [] : testsTouchedBy(split, scope)), ...split.findings, ...scope],

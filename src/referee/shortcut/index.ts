@@ -156,7 +156,7 @@ export class Shortcut {
     const proven = await hear(witnesses.proven);
     if (proven || others === "none") return proven;
     if (others === "all") return await hear(witnesses.all);
-    return await hear(witnesses.covering(source, await coverageOf(this.#baseline, this.#harness, this.#baseline.base)));
+    return await hear(witnesses.covering(source, await coverageOf(this.#baseline, this.#harness)));
   }
 
   #run(source: readonly FileChange[], options: RunOptions): Promise<SuiteRun> {

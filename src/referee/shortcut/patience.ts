@@ -33,7 +33,8 @@ export class Patience {
   readonly beforePassingOver = (id: string): number => {
     const onBase = this.#baseline.inventory.get(id);
     if (onBase?.kind !== "test") return 3000;
-    return 400 + (onBase.interruption ? 0 : 5 * Math.max(onBase.durationMs, this.#durationsMs.get(id) ?? 0));
+    const ownMs = Math.max(onBase.interruption ? 0 : onBase.durationMs, this.#durationsMs.get(id) ?? 0);
+    return 150 + 5 * ownMs + Math.min(500, 5 * this.#slowestMs);
   };
 }
 
