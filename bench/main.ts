@@ -2,6 +2,7 @@ import { ensureProgram, ensureVirtualenv } from "../scripts/setup.ts";
 import { type Row, scratch } from "./measure.ts";
 import { lineOf, publish } from "./publish.ts";
 import { measureReleases } from "./releases.ts";
+import { measureSearch } from "./search/measure.ts";
 import { speedParts } from "./speed.ts";
 import { workers } from "./subject.ts";
 
@@ -9,6 +10,12 @@ import { workers } from "./subject.ts";
 const parts: Readonly<Record<string, (python: string) => Promise<Row[]>>> = {
   ...speedParts,
   releases: measureReleases,
+  async search() {
+    const { bugs, verified, right, needsReview } = await measureSearch([]);
+    const measured = `${Math.round((100 * right) / bugs)}% fixed correctly; ${right} of ${verified} verified fixes right`;
+    const basis = `${bugs} bugs; ${needsReview} more sent to review`;
+    return [{ work: "`search`, real one-line bugs, 60 s each", target: "40%; four in five", measured, basis }];
+  },
 };
 
 try {
