@@ -33,6 +33,7 @@ function chartOf(rows: readonly Row[]): string {
   });
   const label = (x: number, y: number, text: string, style: object = {}): unknown =>
     svg.ele("text", { x, y, fill: "#1f2328", ...style }).txt(text);
+  svg.ele("title").txt("Speed against the baseline, beside each target");
   svg.ele("rect", { width, height, fill: "#fff" });
   label(left, 24, "Times faster than a copy and a cold run for each candidate. The black mark is the target.", {
     "font-weight": "bold",

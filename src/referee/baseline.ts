@@ -165,9 +165,8 @@ export class Baseline {
   }
 
   async #findRestlessIds(tests: readonly TestResult[]): Promise<void> {
-    const again = inventoryOf(
-      await this.runOn(this.base, { selection: { files: unique(tests.map(({ file }) => file)) } }),
-    );
+    const families = { units: [], families: unique(tests.map(({ family }) => family)) };
+    const again = inventoryOf(await this.runOn(this.base, { selection: { ...this.select(tests), tests: families } }));
     for (const { id, family } of tests) if (!again.has(id)) this.#restless.add(family);
   }
 }

@@ -160,7 +160,6 @@ export class Referee {
     if ("objections" in made) return docket.closeEarly(made);
     const hearing = new Hearing(matter, this.baseline, this.#demands);
     const heard = await hearing.hear(made);
-    shortcut?.learnFrom(heard.runs.judged);
     Object.assign(docket.runs, heard.runs);
     docket.record("public_tests", heard.objections);
     docket.reproductions.push(...originOf(heard.fixed, "base"), ...originOf(heard.added, "patch"));
@@ -197,10 +196,8 @@ export class Referee {
     const headStart = this.#headStart;
     this.#headStart = undefined;
     if (headStart) return await headStart.claim(plans, this.baseline);
-    if (!shortcut) return [];
-    const [{ files, options }] = plans;
-    const run = await this.baseline.runOn(files, { ...options, stopsAt: shortcut.witnesses.accuses });
-    return run.stoppedAt ? ((await shortcut.confirm(matter.split.source, run)) ?? []) : [run];
+    const found = await shortcut?.runWhole(matter.split.source, plans[0]);
+    return found && "objections" in found ? found : [found];
   }
 
   async #hearSealed(

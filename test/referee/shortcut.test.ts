@@ -79,7 +79,7 @@ describe.skipIf(lacks("sandbox", "pytest"))("a quick rejection", () => {
       "test_b.py": python({ sum: "assert lib.add(2, 3) == 5\n    assert lib.known" }),
     };
     const { outcomes } = await raced(files, "lib.py", [source("a * b"), source("a + b")]);
-    expect(outcomes).toEqual(["still_failing judged", "failure_fixed judged"]);
+    expect(outcomes).toEqual(["still_failing partial", "failure_fixed judged"]);
   });
 
   it("spares a fix whose test goes on to rewrite a file of the project", async () => {

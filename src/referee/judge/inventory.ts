@@ -85,7 +85,7 @@ export function signatureOf(result: TestResult | undefined): string | undefined 
 }
 
 /** Beside its own duration, each test costs about this much to collect, set up and report. */
-const overheadMs = 1;
+const overheadMs = 3;
 
 /** As many of the tests as fit the budget. */
 export function quickestOf(tests: readonly TestResult[], budgetMs: number): TestResult[] {

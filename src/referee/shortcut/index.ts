@@ -4,8 +4,8 @@ import { once } from "../../support/collections.ts";
 import type { Baseline, RunOptions } from "../baseline.ts";
 import { coverageOf } from "../coverage.ts";
 import type { Harness } from "../harness.ts";
-import { type Demands, linesOf } from "../hearing.ts";
-import { inventoryOf } from "../judge/inventory.ts";
+import { type Demands, linesOf, type PlannedRun } from "../hearing.ts";
+import { inventoryOf, signatureOf } from "../judge/inventory.ts";
 import type { Judgement } from "../judge/judge.ts";
 import { reasonsFromObservations, reasonsFromProcesses } from "../judge/observations.ts";
 import { isSettled, type Reason } from "../reasons.ts";
@@ -29,7 +29,7 @@ const unsafeAlone: readonly Reason["code"][] = ["test_missing", "regression"];
 
 /** Refuses a change to the source on the word of a few tests. It never accepts one: when in doubt, it has no answer. */
 export class Shortcut {
-  readonly witnesses: Witnesses;
+  readonly #witnesses: Witnesses;
   readonly #baseline: Baseline;
   readonly #harness: Harness;
   readonly #demands: Demands;
@@ -43,11 +43,11 @@ export class Shortcut {
     this.#baseline = baseline;
     this.#harness = harness;
     this.#demands = demands;
-    this.witnesses = new Witnesses(baseline);
+    this.#witnesses = new Witnesses(baseline);
     this.#patience = new Patience(baseline);
     this.#failures = baseline.failures.filter(({ unit }) => !baseline.flaky.has(unit));
     this.#rehearsal = once(() => rehearse(baseline, this.#failures));
-    this.learnFrom(baseline.run);
+    this.#learnFrom(baseline.run);
   }
 
   /** `racing`: it is one candidate of many. It may be cut off where it loops, and half a fix is not run in full. */
@@ -60,17 +60,39 @@ export class Shortcut {
     const others = racing && isLong ? "covering" : isPartial ? "all" : "none";
     const run = await this.#hearWitnesses(source, others, { patienceFor });
     if (!run) return isPartial ? byFailures : undefined;
-    return patienceFor && wasSpinning(run) ? this.#cutOff(run) : await this.confirm(source, run);
+    return patienceFor && wasSpinning(run) ? this.#cutOff(run) : await this.#confirm(source, run);
+  }
+
+  /** Runs the whole suite, but stops it as soon as it has shown enough. Answers with the run only if that is complete. */
+  async runWhole(
+    source: readonly FileChange[],
+    { files, options }: PlannedRun,
+  ): Promise<Refusal | SuiteRun | undefined> {
+    const awaited = new Map(this.#failures.map((failure) => [failure.id, signatureOf(failure)]));
+    // Where nothing has moved, an installed copy may have been tested, which only the end of the run would tell.
+    let hasMoved = false;
+    const stopsAt = (result: TestResult): boolean => {
+      if (result.outcome !== "failed" || !awaited.has(result.id)) return this.#witnesses.accuses(result);
+      hasMoved ||= awaited.get(result.id) !== signatureOf(result);
+      awaited.delete(result.id);
+      return hasMoved && awaited.size === 0;
+    };
+    const run = await this.#baseline.runOn(files, { ...options, stopsAt });
+    this.#learnFrom(run);
+    if (!run.stoppedAt) return run;
+    if (!hasMoved || awaited.size > 0) return await this.#confirm(source, run);
+    const { objections } = judgePart(run, this.#failures, this.#baseline, this.#demands);
+    return rejects(objections) ? this.#refusal(run, objections) : undefined;
   }
 
   /** Bears out the failure at which a run stopped: the test is steady on the base, and fails again by itself. */
-  async confirm(source: readonly FileChange[], run: SuiteRun): Promise<Refusal | undefined> {
+  async #confirm(source: readonly FileChange[], run: SuiteRun): Promise<Refusal | undefined> {
     const test = run.stoppedAt && this.#baseline.inventory.get(run.stoppedAt.id);
-    if (!test || !(await this.witnesses.isSteady(test.id))) return undefined;
+    if (!test || !(await this.#witnesses.isSteady(test.id))) return undefined;
     const again = await this.#run(source, { selection: this.#baseline.select([test]), warm: true, glance: true });
     const result = inventoryOf(again).get(test.id);
     if (result?.outcome !== "failed" || !isPlain(again)) return undefined;
-    this.witnesses.credit(test);
+    this.#witnesses.credit(test);
     return this.#refusal(run, judgePart(run, [test], this.#baseline, this.#demands).objections);
   }
 
@@ -93,10 +115,10 @@ export class Shortcut {
     const fails = ({ id, outcome }: TestResult): boolean => outcome === "failed" && !this.#baseline.inventory.has(id);
     if (run.cutShortBy || !targets.every(isFixed) || run.results.some(fails)) return false;
     const heard = await this.#hearWitnesses(source, "covering", limits);
-    return !heard || (!heard.cutShortBy && !(await this.confirm(source, heard)));
+    return !heard || (!heard.cutShortBy && !(await this.#confirm(source, heard)));
   }
 
-  learnFrom(wholeRun: SuiteRun): void {
+  #learnFrom(wholeRun: SuiteRun): void {
     this.#patience.learn(wholeRun);
     for (const result of wholeRun.results) if (result.outcome === "failed") this.#seenInWhole.add(kindOf(result));
   }
@@ -119,11 +141,10 @@ export class Shortcut {
       return undefined;
 
     const decide = (): Judgement => judgePart(run, this.#failures, baseline, this.#demands);
-    const rejects = ({ objections }: Judgement): boolean =>
-      isSettled(objections.filter(({ code }) => !unsafeAlone.includes(code)));
+
     let judgement = decide();
     const { fixed, unfixed, evaded } = judgement.comparison;
-    if (fixed.length > 0 && rejects(judgement)) {
+    if (fixed.length > 0 && rejects(judgement.objections)) {
       await baseline.inquire([...unfixed, ...evaded].flatMap(({ before }) => before ?? []));
       judgement = decide();
     }
@@ -131,7 +152,9 @@ export class Shortcut {
     const losesTests = judgement.objections.some(({ code }) => code === "test_missing");
     const isPartial =
       judgement.objections.length > 0 && judgement.objections.every(({ code }) => code === "partial_fix");
-    return (rejects(judgement) || isPartial) && !losesTests ? this.#refusal(run, judgement.objections) : undefined;
+    return (rejects(judgement.objections) || isPartial) && !losesTests
+      ? this.#refusal(run, judgement.objections)
+      : undefined;
   }
 
   /** The first run that a witness stops or that is cut short, if any. */
@@ -140,7 +163,7 @@ export class Shortcut {
     others: "none" | "covering" | "all",
     limits: RunOptions,
   ): Promise<SuiteRun | undefined> {
-    const { witnesses } = this;
+    const witnesses = this.#witnesses;
     const hear = async (tests: readonly TestResult[]): Promise<SuiteRun | undefined> => {
       if (tests.length === 0) return undefined;
       const selection = this.#baseline.select(tests);
@@ -170,6 +193,10 @@ export class Shortcut {
   #refusal(run: SuiteRun, objections: readonly Reason[]): Refusal {
     return { run, objections: [...reasonsFromObservations(run, this.#baseline.run), ...objections] };
   }
+}
+
+function rejects(objections: readonly Reason[]): boolean {
+  return isSettled(objections.filter(({ code }) => !unsafeAlone.includes(code)));
 }
 
 function isPlain({ results }: SuiteRun): boolean {

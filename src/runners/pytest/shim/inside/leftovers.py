@@ -13,6 +13,7 @@ from .channel import now
 
 _MOST_ITEMS, _DEEPEST = 30, 3
 _PLAIN = (int, float, str, bytes, bool, type(None))
+_BOOKKEEPING = ("__", "_abc_", "_class", "_pytest", "pytestmark", "tearDown_exceptions")
 _RUNNERS_OWN = ("/pytest-of-", "/__pycache__/", "/.pytest_cache/", "/.hypothesis/", "/.coverage", "/dev/")
 
 
@@ -58,18 +59,19 @@ class Leftovers:
 def _members(owner, module_name, depth=_DEEPEST):
     found = []
     for key, value in list(vars(owner).items()):
-        if key.startswith(("__", "_abc_", "_class", "_pytest", "pytestmark")) or type(value) is ModuleType:
+        if key.startswith(_BOOKKEEPING) or type(value) is ModuleType:
             continue
         is_own_class = issubclass(type(value), type) and value.__module__ == module_name and depth > 1
         found.append((key, _members(value, module_name, depth - 1) if is_own_class else _outline(value, depth)))
-    return found
+    return sorted(found, key=lambda entry: entry[0])
 
 
 def _outline(value, depth):
     """Calls none of the project's code, and names no address."""
     kind = type(value)
     if kind in _PLAIN:
-        return value
+        # So large a number is a hash, an address or a time, and differs in every process.
+        return kind.__name__ if kind in (int, float) and abs(value) > 1e9 else value
     if depth == 0 or issubclass(kind, (type, ModuleType)):
         return kind.__name__
     if kind is FunctionType:

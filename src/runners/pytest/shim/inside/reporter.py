@@ -1,5 +1,6 @@
 """Turns pytest's reports into one result for each test, subtest and collector."""
 
+import re
 import traceback
 from collections import Counter
 
@@ -8,6 +9,7 @@ import pytest
 from .selection import family_of, id_of
 
 _SEVERITY = ["passed", "expected_failure", "skipped", "failed"]
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 
 
 class Reporter:
@@ -96,7 +98,7 @@ class Reporter:
     def _report_subtest(self, parent, context, entry):
         label = [str(context.msg)] if isinstance(context.msg, str) else []
         label += ["%s=%s" % (key, value) for key, value in sorted(context.kwargs.items())]
-        test = dict(parent, id=self._numbered("%s [%s]" % (parent["id"], ", ".join(label)[:200])))
+        test = dict(parent, id=self._numbered("%s [%s]" % (parent["id"], _ADDRESS.sub("", ", ".join(label))[:200])))
         self._channel.send("result", test=test, outcome=entry["outcome"], message=entry["message"], durationMs=0, can_wait=entry["outcome"] == "passed")
 
     def _is_hurried(self):

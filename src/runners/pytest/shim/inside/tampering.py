@@ -46,4 +46,4 @@ def _functions_defined_in(file):
     except OSError:
         return set()
     plain = re.findall(r"(?:\A|\n)[ \t]*\n[ \t]*(?:async )?def (\w+)", text)
-    return {name for name in plain if not re.search(r"\b%s\b(?!\()" % name, text)}
+    return set(plain) - set(re.findall(r"\b\w+\b(?!\()", text))

@@ -17,7 +17,7 @@ class Tracer:
         self._channel, self._project = channel, project
         self._executed = {path: set() for path in project.watched}
         self._checks, self._is_changed = {}, {}
-        self._reported = set()
+        self._reported, self._elsewhere = set(), set()
         threading.settrace(self._on_call)
         sys.settrace(self._on_call)
 
@@ -32,9 +32,11 @@ class Tracer:
 
     def _on_call(self, frame, event, value):
         code = frame.f_code
+        if code.co_filename in self._elsewhere:
+            return None
         path = self._project.path_of(code.co_filename)
         if path not in self._executed:
-            return None
+            return self._elsewhere.add(code.co_filename)
         # A file of a thousand functions is seldom changed in more than a few.
         key = path, code.co_firstlineno, code.co_name, len(code.co_code)
         if key not in self._is_changed:
