@@ -49,18 +49,34 @@ export function withRunFlags(command: Command): Command {
 export function withRepairFlags(command: Command): Command {
   return command
     .optionsGroup("Where patches come from:")
-    .option("--provider <name>", "search (the default, with no model), claude, command or deterministic")
-    .option("--model <id>", "the model, for --provider claude")
+    .option(
+      "--provider <name[:model]>",
+      "claude, openai, search (no model), command or deterministic; several race (default: the one whose key is set, else search)",
+      list,
+    )
+    .option("--agent <name[:model]>", "claude, codex, gemini or aider, in a sandboxed workspace; several race", list)
+    .option("--model <id>", "the model, for one provider or agent")
+    .option("--base-url <url>", "a Chat Completions server, such as llama.cpp, Ollama or vLLM")
+    .option("--api-key-env <name>", "the variable that holds the key for --base-url (default: no key)")
+    .option("--context-tokens <n>", "about how much a model is shown (default: 48000; 6000 with --base-url)", number)
+    .option("--reply-tokens <n>", "the longest reply (default: 32000; 2000 with --base-url)", number)
     .option("--proposals <dir>", "replay each *.patch and *.json in this folder")
     .option("--model-cmd <command>", "a program that edits its sandboxed workspace; {index} is filled in")
-    .option("--pass-env <name>", "a variable that the command may see (repeatable)", list)
-    .option("--pass-path <path>", "an outside path that the command may read (repeatable)", list)
-    .option("--proposer-timeout <seconds>", "for one proposal (default: 600)", number)
+    .option("--pass-env <name>", "a variable that the command or agent may see (repeatable)", list)
+    .option("--pass-path <path>", "an outside path that the command or agent may read (repeatable)", list)
+    .option("--proposer-timeout <seconds>", "for one command, or one request to a model (default: 600)", number)
     .optionsGroup("The search:")
     .option("--samples <n>", "candidates in a round (default: 1)", number)
     .option("--workers <n>", "candidates proposed, and judged, at once", number)
     .option("--max-attempts <n>", "rounds (default: the policy's, else 3)", number)
     .option("--budget-units <n>", "candidates in all", number)
+    .option("--max-tokens <n>", "that all requests to models may use, in and out", number)
+    .option("--max-cost <dollars>", "that they may cost; needs --price", number)
+    .option(
+      "--price <rates>",
+      "[MODEL=]IN,OUT[,CACHE_READ[,CACHE_WRITE]], in dollars for a million tokens (repeatable)",
+      list,
+    )
     .option("--architecture-selection <file>", "a ceiling on samples, workers and budget")
     .option("--apply", "write the winner into the working tree");
 }

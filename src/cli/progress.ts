@@ -9,6 +9,14 @@ const steps = {
   probes: "probing the fix",
 } as const;
 
+/** The line that says where the project's source is about to go, for an event that calls for one. */
+export function disclosureOf(event: RunEvent): string | undefined {
+  if (event.type !== "proposer_chosen" || !event.destination) return undefined;
+  const { provider, model, destination, chosenBy } = event;
+  const why = chosenBy ? `, since ${chosenBy} is set (--provider search sends nothing)` : "";
+  return `Using ${provider}${model ? ` (${model})` : ""}${why}: source goes to ${destination}`;
+}
+
 /** Progress on stderr. A terminal also gets a status line that is rewritten in place; a pipe gets the lasting lines alone. */
 export class Progress {
   readonly #palette = paletteFor(process.stderr);
@@ -38,6 +46,8 @@ export class Progress {
       case "reproduced":
         this.#doing.clear();
         return `Base: ${event.failing} failing, ${event.passing} passing${event.setAside > 0 ? `, ${event.setAside} set aside` : ""}`;
+      case "proposer_chosen":
+        return disclosureOf(event);
       case "round_started":
         this.#isSearching = true;
         this.#doing.set("run", `round ${event.attempt}`);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { outcomeOf } from "../evidence/outcome.ts";
 import type { RunResult } from "../evidence/result.ts";
+import { describeSpend } from "../evidence/spend.ts";
 import { listSome, oneLine, printable, shorten } from "../support/text.ts";
 import { type Palette, paletteFor, print, printJson } from "./output.ts";
 
@@ -42,6 +43,7 @@ export function summaryOf(result: RunResult, palette: Palette): string {
     ...(result.diff ? [colouredDiff(result.diff, palette)] : []),
     [`${bold(paint(`${label.toUpperCase().replace("_", " ")}:`))} ${outcomeOf(result)}`, ...details].join("\n"),
     [
+      ...(result.spend ? [`${bold("Spend:")} ${describeSpend(result.spend)}`] : []),
       `${bold("Evidence:")} ${oneLine(result.out)}`,
       ...(applyIn
         ? [`${bold("To apply:")} git -C ${quoted(applyIn)} apply ${quoted(join(result.out, "repair.patch"))}`]

@@ -35,8 +35,9 @@ export class AuditLog {
 function fieldsOf(event: RunEvent): Fields | undefined {
   switch (event.type) {
     case "model_request": {
-      const { attempt, index, requestId, outcome, usage } = event;
-      return { event: "model_request", attempt, index, request_id: requestId, outcome, usage };
+      const { attempt, index, requestId, outcome, usage, cost = null, provider, model } = event;
+      const about = { attempt, index, request_id: requestId, ...(provider && { provider }), model };
+      return { event: "model_request", ...about, outcome, usage, cost_usd: cost };
     }
     case "judged":
       return event.candidate.ruling.verdict === "verified"
@@ -67,11 +68,12 @@ function fieldsOf(event: RunEvent): Fields | undefined {
   }
 }
 
-function aboutCandidate({ attempt, index, requestId, paths, ruling }: Candidate): Fields {
+function aboutCandidate({ attempt, index, requestId, paths, ruling, proposer }: Candidate): Fields {
   const [first] = ruling.reasons;
   return {
     attempt,
     index,
+    ...(proposer && { provider: proposer }),
     request_id: requestId ?? null,
     verdict: ruling.verdict,
     reason: first?.code,

@@ -16,10 +16,15 @@ const forInterruptions: Readonly<Partial<Record<ReasonCode, string>>> = {
   cancelled: "The run did not finish.",
 };
 
+const forObjections: Readonly<Partial<Record<ReasonCode, string>>> = {
+  test_disputed: "No candidate was selected. The proposer thinks that a test is wrong, which only a person can say.",
+  cannot_fix: "No candidate was selected. The proposer found no honest fix, and says why.",
+};
+
 /** The verdict in plain words, for the terminal and the report alike. */
 export function outcomeOf({ operation, verdict, reasons: [first], selected_index, applied }: RunResult): string {
-  const interruption = first && forInterruptions[first.code];
-  if (interruption) return interruption;
+  const special = first && (forInterruptions[first.code] ?? forObjections[first.code]);
+  if (special) return special;
   if (operation === "verify" || verdict === "inconclusive") return forPatch[verdict];
   if (operation === "check") return verdict === "unproven" ? "The tests pass." : "The tests do not pass.";
   if (verdict === "verified")

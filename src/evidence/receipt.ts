@@ -28,6 +28,7 @@ export function receiptOf(record: RunRecord): object {
     architecture_id: budget?.architectureId ?? null,
     budget_units: budget?.units ?? null,
     budget_units_used: budget ? record.candidates.length : null,
+    spend: budget?.purse.spend ?? null,
     sample_count: budget?.samples ?? record.candidates.length,
     workers: budget?.workers ?? null,
     max_attempts: budget?.attempts ?? null,

@@ -5,6 +5,7 @@ import { asText, fenced, table } from "./markdown.ts";
 import { outcomeOf } from "./outcome.ts";
 import { candidateInFocus, type RunRecord } from "./record.ts";
 import type { RunResult } from "./result.ts";
+import { describeSpend } from "./spend.ts";
 import { tally } from "./tally.ts";
 
 /** `report.md`: the cause, the change and the outcome, for the person who decides. */
@@ -22,6 +23,7 @@ export function reportOf(record: RunRecord, result: RunResult): string {
   const sections: Record<string, readonly string[]> = {
     Cause: result.cause ? [asText(result.cause)] : [],
     Change: result.diff ? [fenced(result.diff)] : [],
+    Outcome: [outcomeOf(result)],
     Reasons: result.reasons.map((reason) => `- ${describe(reason)}`),
     Tests: table(
       ["Run", "Passed", "Failed", "Skipped"],
@@ -42,8 +44,8 @@ export function reportOf(record: RunRecord, result: RunResult): string {
     Candidates: table(
       ["Index", "Round", "Status", "Bytes", "Why"],
       record.operation === "repair"
-        ? result.candidates.map(({ index, attempt, status, size_bytes, reasons }) => [
-            index,
+        ? result.candidates.map(({ index, proposer, attempt, status, size_bytes, reasons }) => [
+            proposer ? `${index} (${proposer})` : index,
             attempt,
             status,
             size_bytes,
@@ -51,6 +53,7 @@ export function reportOf(record: RunRecord, result: RunResult): string {
           ])
         : [],
     ),
+    Spend: result.spend ? [describeSpend(result.spend)] : [],
     Probes: (ruling?.probes ?? []).map(
       ({ probe, runs, reasons }) => `- ${asText(probe)}: ${count(runs, "run")}, ${count(reasons.length, "finding")}`,
     ),
@@ -67,7 +70,7 @@ export function reportOf(record: RunRecord, result: RunResult): string {
   const body = Object.entries(sections).flatMap(([title, lines]) =>
     lines.length > 0 ? [`## ${title}`, lines.join("\n")] : [],
   );
-  return `${[`# patchwarden ${record.operation}: ${result.verdict}`, outcomeOf(result), ...body].join("\n\n")}\n`;
+  return `${[`# patchwarden ${record.operation}: ${result.verdict}`, ...body].join("\n\n")}\n`;
 }
 
 function describe({ code, message }: Reason): string {

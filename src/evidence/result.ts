@@ -2,6 +2,7 @@ import { z } from "zod";
 import { asideCauses } from "../referee/judge/set-aside.ts";
 import { candidateStatuses, reasonCodes, statusOf, verdicts } from "../referee/reasons.ts";
 import type { Candidate } from "../search/candidate.ts";
+import { spendSchema } from "../search/purse.ts";
 import { firstLine } from "../support/text.ts";
 import { policyEvidence, policyEvidenceSchema } from "./duties.ts";
 import { candidateInFocus, operations, type RunRecord, selections } from "./record.ts";
@@ -18,6 +19,8 @@ const candidateSchema = z.object({
   index: z.int(),
   attempt: z.int(),
   label: z.string().optional(),
+  /** Who made it, in a race. */
+  proposer: z.string().optional(),
   status: z.enum(candidateStatuses),
   passed: z.boolean(),
   verdict: z.enum(verdicts),
@@ -46,6 +49,8 @@ export const runResultSchema = z.object({
   policy_evidence: policyEvidenceSchema,
   set_aside: z.array(z.object({ test: z.string(), cause: z.enum(asideCauses) })),
   candidates: z.array(candidateSchema),
+  /** On models. `null` where none was asked. */
+  spend: spendSchema.nullish(),
   notes: z.array(z.string()),
   sandbox: z.string().nullable(),
   /** The folder in which `git apply` takes `repair.patch`: the repository's top. */
@@ -60,6 +65,7 @@ export function summarize({
   index,
   attempt,
   label,
+  proposer,
   ruling,
   paths,
   size,
@@ -69,6 +75,7 @@ export function summarize({
     index,
     attempt,
     label,
+    proposer,
     status: statusOf(ruling.reasons),
     passed: ruling.verdict === "verified",
     verdict: ruling.verdict,
@@ -96,17 +103,23 @@ export function resultOf(record: RunRecord, out: string): RunResult {
     selection: record.selection,
     selected_index: record.selected?.index ?? null,
     applied: record.applied,
-    cause: record.selected?.cause ?? causeOf(record, focus),
+    cause: (record.selected ?? doubted(focus))?.cause ?? causeOf(record, focus),
     diff: focus && focus.changes.length > 0 ? focus.patch.toString() : null,
     reproductions,
     policy_evidence: policyEvidence(record),
     set_aside: record.referee?.setAside ?? [],
     candidates: record.candidates.map(summarize),
+    spend: record.budget?.purse.spend ?? null,
     notes: [...record.notes, ...caveatsOf(record), ...probeNotes],
     sandbox: record.isolation?.sandbox ?? null,
     root: record.target?.repository.top ?? null,
     out,
   };
+}
+
+/** A proposer's account of the cause is worth showing unless its patch was refused. */
+function doubted(focus: Candidate | undefined): Candidate | undefined {
+  return focus?.ruling.verdict === "needs_review" ? focus : undefined;
 }
 
 function causeOf({ referee }: RunRecord, focus: Candidate | undefined): string | null {

@@ -10,7 +10,8 @@ import { check } from "./check.ts";
 import type { Context } from "./operation.ts";
 import { repair } from "./repair.ts";
 
-type RepairOptions = Omit<z.input<typeof repair.input>, "repo">;
+/** Every scene names its proposer, so that a key in the environment can never choose a model. */
+type RepairOptions = Omit<z.input<typeof repair.input>, "repo"> & ({ proposals: string } | { provider: "search" });
 
 export interface Scene {
   readonly demo: string;

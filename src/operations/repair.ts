@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { runResultSchema } from "../evidence/result.ts";
 import { proposerOptions } from "../proposers/proposer.ts";
-import { prepareProposer, providerNames } from "../proposers/providers.ts";
+import { prepareProposer } from "../proposers/providers.ts";
+import { race } from "../proposers/race.ts";
+import { chooseSources, sourceOptions } from "../proposers/sources.ts";
 import { arrange, type Reason } from "../referee/reasons.ts";
 import { budgetOptions, settleBudget } from "../search/budget.ts";
 import { type Candidate, select } from "../search/candidate.ts";
@@ -14,7 +16,7 @@ import { takeRoad } from "./road.ts";
 const repairOptions = runOptions.extend({
   ...proposerOptions.shape,
   ...budgetOptions.shape,
-  provider: z.enum(providerNames).optional(),
+  ...sourceOptions.shape,
   apply: z.boolean().default(false),
 });
 
@@ -29,19 +31,25 @@ export const repair = defineOperation(repairOptions, runResultSchema, (options, 
   takeRoad("repair", options, context, async (session, target) => {
     const endsAt = options.maxWallSeconds && performance.now() + options.maxWallSeconds * 1000;
     const pinned = session.pin(target);
-    const budget = settleBudget(options, pinned.policy.max_attempts);
-    const makeProposer = await prepareProposer(options.provider, options);
+    const { sources, chosenBy, isFallback } = chooseSources(options);
+    const budget = settleBudget(options, pinned.policy.max_attempts, sources.length);
+    const makers = await Promise.all(sources.map((source) => prepareProposer(source, options)));
     const reproduced = await session.reproduce(pinned, { passed: options.passPath, mayReuse: true, racing: true });
     const { referee } = reproduced;
-    const proposer = makeProposer({ ...reproduced, maxCandidateBytes: options.maxCandidateBytes, endsAt });
-    if (proposer.name === "search" && !options.provider)
+    const { maxCandidateBytes } = options;
+    const entrants = makers.map((make) => make({ ...reproduced, maxCandidateBytes, endsAt, purse: budget.purse }));
+    const proposer = race(entrants);
+    if (isFallback)
       session.notes.push("No provider was named, so patchwarden searched for a small edit itself, with no model.");
+    if (chosenBy) session.notes.push(`No provider was named, so ${chosenBy} chose ${proposer.name}.`);
     session.search = { proposer, budget };
 
     const unknown = referee.unknownTests();
     if (unknown.length > 0) return unknown;
     if (referee.targets.length + referee.sealedFailures.length === 0) return [nothingToRepair];
 
+    for (const { name, model, destination = null } of entrants)
+      session.emit({ type: "proposer_chosen", provider: name, model, destination, chosenBy });
     const court = session.openCourt(referee, { mayEditTests: false, racing: true, workers: budget.workers });
     const stop = await searchInRounds({
       referee,
@@ -52,15 +60,22 @@ export const repair = defineOperation(repairOptions, runResultSchema, (options, 
       deadline: session.deadline,
       emit: session.emit,
     });
-    return stop ? await whyNoneWasSelected(stop, court) : (select(court.candidates)?.ruling.reasons ?? []);
+    if (stop) return await whyNoneWasSelected(stop, court);
+    session.notes.push(...objectionsIn(court).map(({ message }) => message));
+    return select(court.candidates)?.ruling.reasons ?? [];
   }),
 );
+
+function objectionsIn({ candidates }: Court): Reason[] {
+  return arrange(candidates.flatMap(({ objection }) => objection ?? []));
+}
 
 async function whyNoneWasSelected(stop: Reason, court: Court): Promise<Reason[]> {
   const said = ({ index, ruling }: Candidate): Reason[] =>
     ruling.reasons.map((reason) => ({ ...reason, message: `Candidate ${index}: ${reason.message}` }));
   const doubtful = await court.firstDoubtful();
-  if (doubtful) return said(doubtful);
+  const forReview = [...(doubtful ? said(doubtful) : []), ...objectionsIn(court)];
+  if (forReview.length > 0) return forReview;
   const { candidates } = court;
   const wasJudged = ({ ruling }: Candidate): boolean =>
     ruling.verdict !== "inconclusive" && ruling.reasons[0]?.code !== "provider_error";

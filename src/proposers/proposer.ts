@@ -5,26 +5,17 @@ import type { Reason } from "../referee/reasons.ts";
 import type { Referee } from "../referee/referee.ts";
 import type { Workshop } from "../runners/workshop.ts";
 import type { Execution } from "../sandbox/sandbox.ts";
+import { priceOption } from "../search/price.ts";
+import type { Purse } from "../search/purse.ts";
+import type { Call } from "./wire/model.ts";
 
-export interface Usage {
-  readonly input_tokens: number;
-  readonly output_tokens: number;
-}
-
-/** One call to a model, answered or not. */
-export interface ModelRequest {
-  readonly requestId: string | null;
-  readonly outcome: string;
-  readonly usage?: Usage;
-}
-
-export interface Ask {
+export interface Ask extends Call {
   /** Counts every candidate of the run, from 0. */
   readonly index: number;
   /** The issue, the failures, the duties and the feedback. */
   readonly prompt: string;
-  readonly signal: AbortSignal;
-  readonly onRequest: (request: ModelRequest) => void;
+  /** Its place in the round, from 0. */
+  readonly seat: number;
 }
 
 export interface Proposal {
@@ -42,6 +33,10 @@ export interface Proposal {
   readonly execution?: Execution;
   /** The model declined the task, so asking again is no use. */
   readonly isRefusal?: true;
+  /** Why the proposer offers no patch, and a person should look. */
+  readonly objection?: Reason;
+  /** Who made it, in a race. */
+  readonly proposer?: string;
   /** The proposer has nothing after this. */
   readonly isLast?: true;
 }
@@ -53,12 +48,21 @@ export interface Proposer {
   readonly fixtures?: number;
   /** Its proposals come best first, so a round asks for one: a smaller patch must not beat a better one. */
   readonly isRanked?: true;
+  /** Each proposal is a paid draw, so two that agree on a verified fix make further ones a waste. */
+  readonly isSampled?: true;
+  /** Who gets to see the project's source, if it leaves the machine. */
+  readonly destination?: string;
+  /** About how long a prompt it has room for. */
+  readonly promptBytes?: number;
+  /** For a race: lines up a round with so many samples from each, and says how many candidates that makes. */
+  openRound?(samples: number): number;
   propose(ask: Ask): Promise<Proposal>;
 }
 
 export interface ProposerContext {
   readonly referee: Referee;
   readonly workshop: Workshop;
+  readonly purse: Purse;
   readonly maxCandidateBytes: number;
   /** Host paths that no proposer may read. */
   readonly concealed: readonly string[];
@@ -69,11 +73,23 @@ export interface ProposerContext {
 /** Checks its options at once, so that a mistake shows before any test runs; the context comes later. */
 export type ProposerFactory = (options: ProposerOptions) => Promise<(context: ProposerContext) => Proposer>;
 
+const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "give a variable's name alone");
+const serverUrl = z
+  .url({ protocol: /^https?$/, error: "give a URL such as http://localhost:8080/v1" })
+  .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), "leave the credentials out of it, and use --api-key-env");
+
 export const proposerOptions = z.object({
   model: z.string().min(1).optional(),
+  baseUrl: serverUrl.optional(),
+  apiKeyEnv: variableName.optional(),
+  contextTokens: z.int().min(500).optional(),
+  replyTokens: z.int().min(16).optional(),
+  price: z.array(priceOption).default([]),
+  maxTokens: z.int().min(1).optional(),
+  maxCost: z.number().positive().optional(),
   proposals: z.string().min(1).optional(),
   modelCmd: z.string().min(1).optional(),
-  passEnv: z.array(z.string().regex(/^[A-Za-z_]\w*$/, "give a variable's name alone")).default([]),
+  passEnv: z.array(variableName).default([]),
   passPath: z.array(z.string().min(1)).default([]),
   proposerTimeout: z.number().positive().max(86_400).default(600),
 });

@@ -4,19 +4,13 @@ import { changesFromFiles } from "../patch/whole-files.ts";
 import { parseJson } from "../support/json.ts";
 import { failedProposal, type Proposal, proposalFrom } from "./proposer.ts";
 
-const files = z.array(z.object({ path: z.string(), content: z.string().nullable() }));
-const reasonList = z.array(z.object({ duty: z.string(), reason: z.string() }));
+export const wholeFiles = z.array(z.object({ path: z.string(), content: z.string().nullable() }));
+/** Structured output has no open-ended keys, so a model's reasons are a list. */
+export const reasonList = z.array(z.object({ duty: z.string(), reason: z.string() }));
 
-/** What a model is asked for. Structured output has no open-ended keys, so its reasons are a list. */
-export const replySchema = z.object({
-  cause: z.string().describe("The cause of the failure, in one or two plain sentences."),
-  files: files.describe("Each file to change, with its whole new content; null deletes it."),
-  reasons: reasonList.describe("For each named duty, why this change keeps it."),
-});
-
-const proposalSchema = z.object({
+export const proposalSchema = z.object({
   cause: z.string().nullish(),
-  files,
+  files: wholeFiles,
   reasons: z
     .union([
       z.record(z.string(), z.string()),

@@ -97,6 +97,8 @@ const meanings = {
   suspect_test_awareness: ["needs_review", "needs_review"],
   suspect_instability: ["needs_review", "needs_review"],
   ambiguous_fix: ["needs_review", "needs_review"],
+  test_disputed: ["needs_review", "needs_review"],
+  cannot_fix: ["needs_review", "needs_review"],
 
   no_failure_reproduced: ["unproven", "unproven"],
   tests_pass: ["unproven", "unproven"],

@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { z } from "zod";
 import { SetupError } from "../support/errors.ts";
 import { parseJson, readInput } from "../support/json.ts";
+import { type Caps, Purse } from "./purse.ts";
 
 export interface Budget {
   readonly attempts: number;
@@ -10,6 +11,8 @@ export interface Budget {
   /** One unit for each candidate asked for. */
   readonly units: number;
   readonly architectureId: string | null;
+  /** Tokens and money, which all the models of a run share. */
+  readonly purse: Purse;
 }
 
 export const budgetOptions = z.object({
@@ -37,14 +40,18 @@ const selectionSchema = z
   });
 
 /** An architecture selection is a ceiling, and also the default for whatever the user leaves out. */
-export function settleBudget(options: z.output<typeof budgetOptions>, policyAttempts: number): Budget {
+export function settleBudget(
+  options: z.output<typeof budgetOptions> & Caps,
+  policyAttempts: number,
+  proposers = 1,
+): Budget {
   const selection =
     options.architectureSelection === undefined ? undefined : readSelection(options.architectureSelection);
   const ceiling = selection?.run_profile;
   const attempts = options.maxAttempts ?? policyAttempts;
   const samples = options.samples ?? ceiling?.samples ?? 1;
-  const workers = options.workers ?? ceiling?.workers ?? Math.min(samples, availableParallelism());
-  const units = options.budgetUnits ?? ceiling?.budget_units ?? samples * attempts;
+  const workers = options.workers ?? ceiling?.workers ?? Math.max(proposers, Math.min(samples, availableParallelism()));
+  const units = options.budgetUnits ?? ceiling?.budget_units ?? samples * attempts * proposers;
   const requests = [
     ["samples", samples, ceiling?.samples],
     ["workers", workers, ceiling?.workers],
@@ -57,7 +64,7 @@ export function settleBudget(options: z.output<typeof budgetOptions>, policyAtte
         `--${name} ${asked} is above the ${most} that the architecture selection allows. Lower it.`,
       );
   }
-  return { attempts, samples, workers, units, architectureId: selection?.winner ?? null };
+  return { attempts, samples, workers, units, architectureId: selection?.winner ?? null, purse: new Purse(options) };
 }
 
 function readSelection(path: string): z.output<typeof selectionSchema> {

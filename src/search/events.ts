@@ -1,4 +1,4 @@
-import type { ModelRequest } from "../proposers/proposer.ts";
+import type { ModelRequest } from "../proposers/wire/model.ts";
 import type { Reason } from "../referee/reasons.ts";
 import type { StepName } from "../referee/ruling.ts";
 import type { Candidate } from "./candidate.ts";
@@ -7,6 +7,14 @@ import type { Candidate } from "./candidate.ts";
 export type RunEvent =
   | { readonly type: "reproducing"; readonly runner: string; readonly sandbox: string }
   | { readonly type: "reproduced"; readonly failing: number; readonly passing: number; readonly setAside: number }
+  /** Comes before anything is sent to `destination`. `chosenBy` is the variable that chose, where no option did. */
+  | {
+      readonly type: "proposer_chosen";
+      readonly provider: string;
+      readonly model: string | null;
+      readonly destination: string | null;
+      readonly chosenBy: string | null;
+    }
   | { readonly type: "round_started"; readonly attempt: number; readonly provider: string; readonly samples: number }
   | ({ readonly type: "model_request"; readonly attempt: number; readonly index: number } & ModelRequest)
   | { readonly type: "step_started"; readonly index: number; readonly step: StepName }

@@ -10,6 +10,7 @@ import { type Candidate, select } from "./candidate.ts";
 import { type Court, outOfTime } from "./court.ts";
 import type { Emit } from "./events.ts";
 import { promptFor } from "./prompt.ts";
+import { directionFor, isWinnerClear, leadsAmong } from "./steering.ts";
 
 export interface Search {
   readonly referee: Referee;
@@ -26,7 +27,7 @@ export interface Search {
 export async function searchInRounds(search: Search): Promise<Reason | undefined> {
   let lessons: Candidate[] = [];
   for (let attempt = 1; ; attempt += 1) {
-    const round = await playRound(search, attempt, promptFor(search.referee, lessons));
+    const round = await playRound(search, attempt, promptFor(search.referee, lessons, search.proposer.promptBytes));
     if (select(round)) return undefined;
     // A round of failed requests must not wipe out what the one before it taught.
     lessons = round.every(({ paths }) => paths.length === 0) ? [...lessons, ...round] : round;
@@ -44,7 +45,7 @@ async function playRound(
 ): Promise<Candidate[]> {
   const first = court.candidates.length;
   const samples = Math.min(
-    proposer.isRanked ? 1 : budget.samples,
+    proposer.openRound?.(budget.samples) ?? (proposer.isRanked ? 1 : budget.samples),
     budget.units - first,
     (proposer.fixtures ?? Infinity) - first,
   );
@@ -52,15 +53,23 @@ async function playRound(
   const failure = new AbortController();
   const signal = AbortSignal.any([search.signal, failure.signal]);
   setMaxListeners(0, signal);
-  const ask = async (index: number): Promise<Proposal> => {
+  const leads = leadsAmong(court.candidates);
+  // Once set it stays so, and seats are asked in order: the indices have no gap.
+  let isOver = false;
+  const ask = async (index: number): Promise<Proposal | undefined> => {
+    isOver ||= proposer.isSampled === true && isWinnerClear(court.candidates);
+    if (isOver) return undefined;
+    const seat = index - first;
     try {
       signal.throwIfAborted();
       const proposal = await proposer.propose({
         index,
-        prompt,
+        seat,
+        prompt: prompt + directionFor({ attempt, seat, leads }),
         signal,
         onRequest: (request) => emit({ type: "model_request", attempt, index, ...request }),
       });
+      isOver ||= proposal.isLast === true;
       const isEmpty = proposal.changes.length === 0 && !proposal.faults?.length;
       return isEmpty
         ? { ...proposal, faults: [{ code: "no_patch", message: "No patch: the proposal changes nothing." }] }
@@ -74,12 +83,13 @@ async function playRound(
 
   const proposing = pLimit(budget.workers);
   let turn: Promise<unknown> = Promise.resolve();
-  const play = async (index: number): Promise<Candidate> => {
-    const arrived = proposing(ask, index).then((proposal) => court.receive(proposal, index, attempt));
+  const play = async (index: number): Promise<Candidate | undefined> => {
+    const arrived = proposing(ask, index).then((proposal) => proposal && court.receive(proposal, index, attempt));
     const inTurn = Promise.allSettled([turn, arrived]);
     turn = inTurn;
     await inTurn;
-    return await court.decide(await arrived);
+    const entry = await arrived;
+    return entry && (await court.decide(entry));
   };
   // Proposing runs ahead of judging, but not so far that waiting candidates fill the memory.
   const inHand = pLimit(Math.max(32, 4 * budget.workers));
@@ -87,7 +97,7 @@ async function playRound(
   // Even after a failure: a request that ended later would write to an audit log that is already signed.
   await Promise.allSettled(rulings);
   failure.signal.throwIfAborted();
-  return await Promise.all(rulings);
+  return (await Promise.all(rulings)).filter((candidate) => candidate !== undefined);
 }
 
 function reasonToStop(
@@ -103,13 +113,17 @@ function reasonToStop(
       ? ` ${count(untried, "proposal")} went untried; raise --samples to judge more.`
       : "";
   if (deadline.aborted) return outOfTime;
+  const isSpent = round.some(({ isLast }) => isLast);
+  const { shortfall } = budget.purse;
+  if (isSpent && shortfall) return { code: "budget_exhausted", message: `${tried}, and ${shortfall}.` };
+  if (round.every(({ objection }) => objection))
+    return { code: "no_progress", message: `${tried}, and the proposer asks for a person.` };
   if (round.every(({ ruling }) => ruling.reasons[0]?.code === "repeated_proposal")) {
     return { code: "no_progress", message: `${tried}, and the last round brought nothing new.` };
   }
   if (round.every(({ isRefusal }) => isRefusal))
     return { code: "no_progress", message: `${tried}, and the model refused the task.` };
-  if (round.some(({ isLast }) => isLast))
-    return { code: "no_progress", message: `${tried}, and ${proposer.name} has nothing more to offer.` };
+  if (isSpent) return { code: "no_progress", message: `${tried}, and ${proposer.name} has nothing more to offer.` };
   if (attempt >= budget.attempts || untried <= 0) return { code: "attempts_exhausted", message: `${tried}.${hint}` };
   return asked >= budget.units
     ? { code: "budget_exhausted", message: `${tried}, which used up --budget-units.${hint}` }

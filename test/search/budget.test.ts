@@ -18,7 +18,11 @@ const saved = (changes, start = "") =>
 
 describe("the budget", () => {
   it("is one sample for each of the policy's rounds by default", () => {
-    expect(settleBudget({}, 3)).toEqual({ attempts: 3, samples: 1, workers: 1, units: 3, architectureId: null });
+    expect(settleBudget({}, 3)).toMatchObject({ attempts: 3, samples: 1, workers: 1, units: 3, architectureId: null });
+  });
+
+  it("gives each proposer of a race its samples and a worker", () => {
+    expect(settleBudget({}, 3, 4)).toMatchObject({ samples: 1, workers: 4, units: 12 });
   });
 
   it("takes what is left out from an architecture selection, saved with a byte order mark or not", () => {

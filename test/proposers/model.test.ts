@@ -1,6 +1,8 @@
 import { readdirSync } from "node:fs";
 import { afterEach, describe, expect, it, vi } from "vitest";
+import { disclosureOf } from "../../src/cli/progress.ts";
 import { verifyReceipt } from "../../src/index.ts";
+import { deferred } from "../../src/support/collections.ts";
 import { auditOf, broken, calc, proposal, read, repairCalc, right, statusesOf, wrong } from "../operations/calc.ts";
 import { lacks } from "../support/parts.ts";
 import { codesOf, folderWith, readRunFile } from "../support/project.ts";
@@ -12,6 +14,7 @@ const says = (text, stop_reason = "end_turn") => ({
   body: { type: "message", content: text ? [{ type: "text", text }] : [], stop_reason, usage },
 });
 const fixes = (files) => says(proposal(files, { cause: "It subtracts.", reasons: [] }));
+const replies = (fields) => says(JSON.stringify(fields));
 const fails = (status, headers) => ({ status, headers, body: { type: "error", error: { message: `No, ${key}.` } } });
 
 /** The real SDK, against a stand-in that gives these replies in turn. */
@@ -30,7 +33,7 @@ async function ask(replies, { apiKey = key, ...options } = {}) {
 
 afterEach(() => vi.unstubAllEnvs());
 
-describe.skipIf(lacks("sandbox"))("--provider claude", () => {
+describe.skipIf(lacks("sandbox"))("a model as proposer", () => {
   it("asks for structured output, and logs the request with its id and usage", async () => {
     const { result, requests, logged } = await ask([fixes(right)], { model: "some-model" });
     expect(result).toMatchObject({ verdict: "verified", cause: "It subtracts." });
@@ -91,16 +94,15 @@ describe.skipIf(lacks("sandbox"))("--provider claude", () => {
     expect(result.reasons.at(-1).message).toContain("refused");
   });
 
-  it("logs a 429 as a request of its own, waits as told, and keeps the earlier feedback", async () => {
-    const { result, requests, logged } = await ask([fixes(wrong), fails(429, { "retry-after": "2" }), fixes(right)]);
-    expect(statusesOf(result)).toEqual(["public_test_failed", "provider_error", "passed"]);
+  it("logs a 429 as a request of its own, which uses up no attempt", async () => {
+    const { result, requests, logged } = await ask([fixes(wrong), fails(429, { "retry-after": "0" }), fixes(right)]);
+    expect(statusesOf(result)).toEqual(["public_test_failed", "passed"]);
     expect(logged.map(({ request_id, outcome }) => `${request_id} ${outcome}`)).toEqual([
       "req_0 end_turn",
       "req_1 http_429",
       "req_2 end_turn",
     ]);
     expect(requests).toHaveLength(3);
-    expect(requests[2].at - requests[1].at).toBeGreaterThan(1900);
     expect(requests[2].body).toContain("still_failing");
   });
 
@@ -123,6 +125,82 @@ describe.skipIf(lacks("sandbox"))("--provider claude", () => {
       { code: "provider_error", message: expect.stringMatching(message) },
     ]);
     expect(logged).toHaveLength(1);
+  });
+
+  it("says which provider the key chose before it sends anything, and heeds no file of the project", async () => {
+    const events = [];
+    const { url, requests } = await serve((response) => {
+      events.push({ type: "request" });
+      response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(fixes(right).body));
+    });
+    const decoy = await serve((response) => response.end());
+    vi.stubEnv("ANTHROPIC_BASE_URL", url);
+    vi.stubEnv("ANTHROPIC_API_KEY", key);
+    const repo = folderWith({ ...calc, ".env": `ANTHROPIC_BASE_URL=${decoy.url}\nPATCHWARDEN_PROVIDER=openai\n` });
+    await repairCalc({ repo }, { onEvent: (event) => events.push(event) });
+    const lines = events.flatMap((event) => (event.type === "request" ? "sent" : (disclosureOf(event) ?? [])));
+    expect(lines).toEqual([expect.stringMatching(`claude.*ANTHROPIC_API_KEY.*${url}`), "sent"]);
+    expect([requests.length, decoy.requests.length]).toEqual([1, 0]);
+  });
+
+  it("sends the files that it asks for, after an unchanged shared part, but none that is withheld", async () => {
+    const withheld = { ".env": "PRIVATE", "local.py": "PRIVATE", "tests/id_rsa": "PRIVATE", "hidden.py": "'PRIVATE'" };
+    const repo = folderWith({ ...calc, ...withheld, ".gitignore": "local.py", "rates.yml": "one\ntwo\nthree\n" });
+    const wishes = ["rates.yml:2-2", "../outside", ...Object.keys(withheld)];
+    const { requests } = await ask([replies({ action: "read_files", read: wishes }), fixes(wrong)], {
+      repo,
+      sealed: "hidden.py",
+      maxAttempts: 1,
+    });
+    const [first, second] = requests.map(({ body }) => JSON.parse(body).messages[0].content);
+    expect(second[0]).toEqual({ ...first[0], cache_control: { type: "ephemeral" } });
+    expect(second[1].text).toMatch(/path="rates.yml" lines="2-2 of 3">\ntwo\n</);
+    expect(requests[1].body).not.toContain("PRIVATE");
+  });
+
+  it("hands an unmatched edit back with the nearest lines, then reports the cause and the spend", async () => {
+    const editing = (search) =>
+      replies({ cause: "It subtracts.", edits: [{ path: "calc.sh", search, replace: "$1 + $2" }] });
+    const { result, requests } = await ask([editing("$1 minus $2"), editing("$1 - $2")], { price: ["2,10,1"] });
+    expect(JSON.parse(requests[1].body).messages[0].content[1].text).toContain(`1| ${broken}`);
+    const spend = { requests: 2, input_tokens: 30, output_tokens: 14, cost_usd: expect.closeTo(190e-6, 9) };
+    expect(result).toMatchObject({ verdict: "verified", spend });
+    expect(readRunFile(result, "receipt.json").spend).toEqual(result.spend);
+    expect(read(result.out, "report.md")).toMatch(/^# .*\n\n## Cause\n\nIt subtracts(.|\n)*## Spend\n\n2 requests/);
+  });
+
+  it("ends in needs_review when it says that the test is wrong", async () => {
+    const { result, requests } = await ask([replies({ action: "test_is_wrong", cause: "The README says minus." })]);
+    expect(result).toMatchObject({
+      verdict: "needs_review",
+      reasons: [{ code: "test_disputed", message: expect.stringContaining("The README says minus.") }],
+    });
+    expect(requests).toHaveLength(1);
+  });
+
+  it("stops asking once --max-tokens leaves too little", async () => {
+    const costly = { body: { ...fixes(wrong).body, usage: { input_tokens: 2000, output_tokens: 5000 } } };
+    const { result, requests } = await ask([costly], { maxTokens: 10_000, samples: 5, workers: 2 });
+    expect(requests).toHaveLength(1);
+    expect(JSON.parse(requests[0].body).max_tokens).toBeLessThan(8000);
+    expect(result.reasons[0]).toMatchObject({
+      code: "budget_exhausted",
+      message: expect.stringContaining("--max-tokens"),
+    });
+  });
+
+  it("stops asking once two samples agree on a verified fix", async () => {
+    let judged = 0;
+    const twoJudged = deferred();
+    const { url, requests } = await serve(async (response, at) => {
+      if (at >= 2) await twoJudged.promise;
+      response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(fixes(right).body));
+    });
+    vi.stubEnv("ANTHROPIC_BASE_URL", url);
+    vi.stubEnv("ANTHROPIC_API_KEY", key);
+    const onEvent = ({ type }) => type === "judged" && ++judged === 2 && twoJudged.resolve();
+    const result = await repairCalc({ provider: "claude", samples: 9, workers: 1 }, { onEvent });
+    expect([result.verdict, requests.length, result.candidates.length]).toEqual(["verified", 3, 3]);
   });
 
   it("runs nothing without a key", async () => {
