@@ -1,7 +1,8 @@
 import type { Context } from "../operations/operation.ts";
+import type { RunEvent } from "../search/events.ts";
 import { oneLine } from "../support/text.ts";
 import { print, printJson } from "./output.ts";
-import { Progress } from "./progress.ts";
+import { disclosureOf, Progress } from "./progress.ts";
 
 /** What a command does. It answers with the exit code. */
 export type Action = (argument: string, flags: Record<string, unknown>) => Promise<number>;
@@ -12,10 +13,16 @@ export async function attended<T>(quiet: unknown, run: (context: Context) => Pro
   const progress = quiet ? undefined : new Progress();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => cancel.abort());
   try {
-    return await run({ signal: cancel.signal, onEvent: progress?.show });
+    return await run({ signal: cancel.signal, onEvent: progress?.show ?? disclose });
   } finally {
     progress?.end();
   }
+}
+
+/** Where source is about to go is said even with no progress. */
+function disclose(event: RunEvent): void {
+  const line = disclosureOf(event);
+  if (line) process.stderr.write(`${oneLine(line)}\n`);
 }
 
 export function answer(result: object, json: unknown, succeeded: boolean, lines: readonly string[]): number {

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { publicKeyPath, signingKey } from "../evidence/keys.ts";
 import { loadPolicy } from "../policy/policy.ts";
+import { variablesSet } from "../proposers/redact.ts";
+import { keyVariables } from "../proposers/sources.ts";
 import { detectSuite, noTestsFound } from "../runners/detect.ts";
 import { Workshop } from "../runners/workshop.ts";
 import { defaultLimits, openSandbox } from "../sandbox/open.ts";
@@ -67,14 +69,14 @@ export const doctor = defineOperation(
             : "none, so the defaults apply; `patchwarden init` writes one",
       ],
       ["signing key", false, () => signingKey() && publicKeyPath()],
-      [
-        "claude",
-        false,
-        () =>
-          process.env.ANTHROPIC_API_KEY
-            ? "ANTHROPIC_API_KEY is set (not tried)"
-            : fail("Set ANTHROPIC_API_KEY to use --provider claude."),
-      ],
+      ...Object.entries(keyVariables).map(([provider, names]): (typeof checks)[number] => {
+        const [set] = Object.keys(variablesSet(names));
+        return [
+          provider,
+          false,
+          () => (set ? `${set} is set (not tried)` : fail(`Set ${names[0]} to use --provider ${provider}.`)),
+        ];
+      }),
     ];
     const findings: DoctorResult["checks"] = [];
     for (const [name, essential, look] of checks) {

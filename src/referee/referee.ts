@@ -156,7 +156,7 @@ export class Referee {
     docket.record("screen", inSource);
     if (isSettled(docket.reasons)) return docket.close();
 
-    const made = await this.#runAhead(matter, shortcut);
+    const made = await this.#runAhead(matter, options.racing ? shortcut : undefined);
     if ("objections" in made) return docket.closeEarly(made);
     const hearing = new Hearing(matter, this.baseline, this.#demands);
     const heard = await hearing.hear(made);

@@ -31,7 +31,7 @@ export function interrupted(
 ): TestResult {
   const how = describeInterruption(cause, durationMs, limits);
   const message = cause === "crash" ? `${how} (exit code ${execution.exitCode})\n${lastLines(execution.log)}` : how;
-  return { ...test, outcome: "failed", message, durationMs, interruption: cause };
+  return { ...test, outcome: "failed", message, durationMs, interruption: cause, wasBusy: execution.wasBusy };
 }
 
 /** For a command that reports nothing but its exit code. */

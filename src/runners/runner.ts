@@ -17,6 +17,8 @@ export interface TestResult extends TestName {
   readonly durationMs: number;
   /** Set where the test took the runner down with it. */
   readonly interruption?: Interruption;
+  /** Set where it was computing, and not waiting, when it was stopped. */
+  readonly wasBusy?: boolean;
   /** Set where only a script's exit code stands behind the outcome. */
   readonly byExitCode?: true;
 }

@@ -4,6 +4,7 @@ import { disclosureOf } from "../../src/cli/progress.ts";
 import { verifyReceipt } from "../../src/index.ts";
 import { deferred } from "../../src/support/collections.ts";
 import { auditOf, broken, calc, proposal, read, repairCalc, right, statusesOf, wrong } from "../operations/calc.ts";
+import { cli } from "../support/cli.ts";
 import { lacks } from "../support/parts.ts";
 import { codesOf, folderWith, readRunFile } from "../support/project.ts";
 import { serve } from "./server.ts";
@@ -34,6 +35,13 @@ async function ask(replies, { apiKey = key, ...options } = {}) {
 afterEach(() => vi.unstubAllEnvs());
 
 describe.skipIf(lacks("sandbox"))("a model as proposer", () => {
+  it("says on stderr where source goes, even with --json", async () => {
+    const { url } = await serve((response) => response.writeHead(401).end("{}"));
+    const args = ["repair", folderWith(calc), "--public-test", "check.sh", "--json"];
+    const { stderr } = await cli(args, { env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: key } });
+    expect(stderr).toMatch(/^Using claude .* since ANTHROPIC_API_KEY is set .*: source goes to .*127\.0\.0\.1/);
+  });
+
   it("asks for structured output, and logs the request with its id and usage", async () => {
     const { result, requests, logged } = await ask([fixes(right)], { model: "some-model" });
     expect(result).toMatchObject({ verdict: "verified", cause: "It subtracts." });

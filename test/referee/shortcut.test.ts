@@ -93,10 +93,12 @@ describe.skipIf(lacks("sandbox", "pytest"))("a quick rejection", () => {
       "a + b",
       "    if b == 0 and not hasattr(add, 'woke'): add.woke = __import__('time').sleep(2.5)\n",
     );
-    const texts = [adding("5"), adding("a + b", "    while b == 0: pass\n"), slow];
+    const texts = [adding("a + b", "    while b == 0: pass\n"), adding("a + b", "    while b == 3: pass\n"), slow];
     const { outcomes, candidates } = await raced(calc, "lib.py", texts);
-    expect(outcomes.slice(1)).toEqual(["timeout partial", "failure_fixed judged"]);
-    expect(candidates[1].reasons[0].message).toMatch(/test_zero had not finished after 2\.\d s/);
+    expect(outcomes).toEqual(["timeout partial", "timeout partial", "failure_fixed judged"]);
+    // The first candidate has shown how long the failing test takes when it passes.
+    for (const { reasons } of candidates.slice(0, 2))
+      expect(reasons[0].message).toMatch(/had not finished after 2\.\d s/);
   });
 
   it("runs the failing node:test file as far as the failing test", async () => {

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { wasForked } from "../../src/runners/runner.ts";
 import { withText } from "../../src/target/snapshot.ts";
 import { refereeFor } from "../referee/convene.ts";
-import { lacks } from "../support/parts.ts";
+import { lacks, parts } from "../support/parts.ts";
 
 const tests = "import lib\n\ndef test_it():\n    assert lib.answer() == 'fine'\n";
 const answering = (body) => `def answer():\n${body.replace(/^/gm, "    ")}\n`;
@@ -107,6 +107,12 @@ return found if any(found) else 'fine'`;
     const run = await runnerFor({ ...project, "pytest.ini": "[pytest]\naddopts = -p own\n", "own.py": plugin("base") });
     expect(await run({ "own.py": plugin("fine") })).toEqual({ forked: false, said: "" });
     expect((await run("return 'fine'")).forked).toBe(true);
+  });
+
+  it.skipIf(lacks("pytestWithPlugins"))("forks pytest 7 under settings that ask for coverage and workers", async () => {
+    const settings = { "pytest.ini": "[pytest]\naddopts = --cov=lib -n 2\n" };
+    const run = await runnerFor({ ...project, ...settings }, { python: parts.pytestWithPlugins });
+    expect(await run("return 'fine'")).toEqual(passedInFork);
   });
 
   it("goes cold for a new file", async () => {

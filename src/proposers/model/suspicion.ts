@@ -1,6 +1,6 @@
-import { coverageOf } from "../../referee/coverage.ts";
 import type { Referee } from "../../referee/referee.ts";
 import { groupBy, unique } from "../../support/collections.ts";
+import { failuresOf } from "../search/failures.ts";
 import { cluesFrom } from "../search/knowledge/clues.ts";
 import { openSource } from "../search/source-file.ts";
 import { rankLines } from "../search/suspects.ts";
@@ -12,21 +12,14 @@ const leastShare = 0.01;
 
 /** The lines that the public failures run, by file. Both files and lines come likeliest first. */
 export async function suspiciousLines(referee: Referee, library: Library): Promise<Map<string, number[]>> {
-  const { baseline, harness, targets } = referee;
-  if (targets.length === 0) return new Map();
-  const measured = await coverageOf(baseline, harness);
-  const ids = new Set(targets.map(({ id }) => id));
-  const tests = measured.tests.filter(({ test }) => test.outcome !== "failed" || ids.has(test.id));
-  const run = tests
-    .filter(({ test }) => ids.has(test.id))
-    .flatMap(({ frames, lines }) => [...frames.map(({ file }) => file), ...lines.keys()]);
-  const paths = unique([...run, ...measured.atLoad.keys()]).filter((path) => library.files.paths.has(path));
+  if (referee.targets.length === 0) return new Map();
+  const { coverage, messages, filesRun } = await failuresOf(referee);
+  const paths = unique([...filesRun, ...coverage.atLoad.keys()]).filter((path) => library.files.paths.has(path));
   const affordable = library.firstWithin(paths, mostParsedBytes);
   const files = await Promise.all(affordable.map((path) => openSource(path, library.files.read(path))));
-  const messages = targets.slice(0, 8).map(({ id, message }) => `${id}\n${message}`);
   const ranked = rankLines(
     files.filter((file) => file !== undefined),
-    { ...measured, tests },
+    coverage,
     cluesFrom(messages, []),
   );
   const likely = ranked.filter(({ weight }) => weight >= leastShare * (ranked[0]?.weight ?? 0));

@@ -1,5 +1,4 @@
 import { pathMatcher } from "../../policy/patterns.ts";
-import { type Coverage, coverageOf } from "../../referee/coverage.ts";
 import type { Referee } from "../../referee/referee.ts";
 import { isEditable } from "../../referee/screen/scope.ts";
 import type { TestResult } from "../../runners/runner.ts";
@@ -12,6 +11,7 @@ import type { Edit } from "./edits/edit.ts";
 import { editsAt } from "./edits/index.ts";
 import { drasticKinds } from "./edits/kinds.ts";
 import { mendLine } from "./edits/syntax-errors.ts";
+import { type Failures, failuresOf, mostFailuresRead } from "./failures.ts";
 import { cluesFrom } from "./knowledge/clues.ts";
 import { Project } from "./knowledge/project.ts";
 import { openSource, type SourceFile } from "./source-file.ts";
@@ -23,22 +23,16 @@ const mostReadBytes = 1_200_000;
 
 /** Reads the public failures and the code that they run, and lines up the edits to try. */
 export async function survey(referee: Referee): Promise<Agenda> {
-  const { baseline, harness, targets } = referee;
   const { base } = referee.brief;
-  const [measured, tests] = await Promise.all([coverageOf(baseline, harness), definitionsOf(targets, referee)]);
-  const targetIds = new Set(targets.map(({ id }) => id));
-  const coverage = {
-    ...measured,
-    tests: measured.tests.filter(({ test }) => test.outcome !== "failed" || targetIds.has(test.id)),
-  };
-  const messages = targets.slice(0, 8).map(({ id, message }) => `${id}\n${message}`);
+  const [failures, tests] = await Promise.all([failuresOf(referee), definitionsOf(referee.targets, referee)]);
+  const { coverage, messages } = failures;
   const clues = cluesFrom(messages, tests);
 
   const texts = new Map<string, string>();
   const files: SourceFile[] = [];
   const mayEdit = editableIn(referee);
   let [read, parsed] = [0, 0];
-  for (const path of sourcePaths(referee, coverage, messages.join("\n"))) {
+  for (const path of sourcePaths(referee, failures)) {
     if (read > mostReadBytes) break;
     const state = base.read(path);
     if (!state || state.content.length > mostParsedBytes) continue;
@@ -72,21 +66,20 @@ function editableIn({ brief }: Referee): (path: string) => boolean {
 }
 
 /** The files that the failures run or name, then those that load. Where none is known, all of the source. */
-function sourcePaths({ brief, harness }: Referee, { tests, atLoad }: Coverage, said: string): string[] {
-  const failing = tests.filter(({ test }) => test.outcome === "failed");
-  const run = failing.flatMap(({ frames, lines }) => [...frames.map(({ file }) => file), ...lines.keys()]);
+function sourcePaths({ brief, harness }: Referee, { coverage, messages, filesRun: run }: Failures): string[] {
+  const said = messages.join("\n");
   const all = [...brief.base.paths].filter((path) => languageOf(path) && !path.endsWith(".d.ts"));
   const named = all.filter((path) => said.includes(path));
   const folders = new Set([...run, ...named].map((path) => path.replace(/[^/]*$/, "")));
   const beside = all.filter((path) => run.length === 0 || folders.has(path.replace(/[^/]*$/, "")));
-  return unique([...run, ...named, ...atLoad.keys(), ...beside.slice(0, 300)]).filter(
+  return unique([...run, ...named, ...coverage.atLoad.keys(), ...beside.slice(0, 300)]).filter(
     (path) => brief.base.paths.has(path) && !brief.target.isHidden(path) && harness.roleOf(path) === "source",
   );
 }
 
 /** The code of the first few failing tests. A script is its own test. */
 async function definitionsOf(targets: readonly TestResult[], { brief, harness }: Referee): Promise<Syntax[]> {
-  const byFile = groupBy(targets.slice(0, 8), ({ file }) => file);
+  const byFile = groupBy(targets.slice(0, mostFailuresRead), ({ file }) => file);
   const found = [...byFile].map(async ([file, tests]) => {
     const root = harness.roleOf(file) === "source" ? undefined : await parseSource(file, brief.base.text(file));
     if (!root) return [];

@@ -77,8 +77,12 @@ export class Shortcut {
       awaited.delete(result.id);
       return hasMoved && awaited.size === 0;
     };
-    const run = await this.#baseline.runOn(files, { ...options, stopsAt });
+    const patienceFor = this.#patience.beforeRejecting;
+    const run = await this.#baseline.runOn(files, { ...options, stopsAt, patienceFor });
     this.#learnFrom(run);
+    if (wasSpinning(run)) return this.#cutOff(run);
+    const hung = run.results.filter(({ interruption }) => interruption === "timeout");
+    if (hung.some(({ id }) => patienceFor(id) < this.#baseline.timing.patienceMs)) return undefined;
     if (!run.stoppedAt) return run;
     if (!hasMoved || awaited.size > 0) return await this.#confirm(source, run);
     const { objections } = judgePart(run, this.#failures, this.#baseline, this.#demands);
@@ -135,13 +139,12 @@ export class Shortcut {
     if (likeness !== "exact" && !goesByKind) return undefined;
     const run = await this.#run(source, { ...options, patienceFor });
     this.#patience.learn(run);
-    if (wasSpinning(run)) return this.#cutOff(run);
+    if (patienceFor && wasSpinning(run)) return this.#cutOff(run);
     const failed = run.results.filter(({ outcome }) => outcome === "failed");
     if (!isPlain(run) || (goesByKind && !failed.every((result) => this.#seenInWhole.has(kindOf(result)))))
       return undefined;
 
     const decide = (): Judgement => judgePart(run, this.#failures, baseline, this.#demands);
-
     let judgement = decide();
     const { fixed, unfixed, evaded } = judgement.comparison;
     if (fixed.length > 0 && rejects(judgement.objections)) {

@@ -39,8 +39,6 @@ export class Patience {
 }
 
 /** Whether the run was cut off while it computed. One that was waiting may be an honest fix that sleeps. */
-export function wasSpinning({ cutShortBy, executions }: SuiteRun): boolean {
-  return (
-    cutShortBy?.interruption === "timeout" && cutShortBy.kind === "test" && executions.some(({ wasBusy }) => wasBusy)
-  );
+export function wasSpinning({ cutShortBy: test }: SuiteRun): boolean {
+  return test?.interruption === "timeout" && test.kind === "test" && test.wasBusy === true;
 }
