@@ -53,7 +53,7 @@ export class Baseline {
 
   /** A stored run stands only if its failures still come every time. */
   static async establish(set: TestSet, base: Snapshot, stored?: StoredRun): Promise<Baseline> {
-    const run = stored?.run ?? (await runBlind(set, base, { survives: () => true }));
+    const run = stored?.run ?? (await runBlind(set, base, { survives: () => true, patienceMs: patienceOnBase(set) }));
     set.suite.vetBase?.(run);
     if (run.cutShortBy) {
       throw new SetupError(
@@ -177,10 +177,14 @@ export function affordableRuns({ executions }: SuiteRun, most: number, budgetMs:
   return Math.max(3, Math.min(most, Math.floor(budgetMs / costMs)));
 }
 
-/** Until the base has run, nothing is known of how long its tests take. One that hangs must leave time for a fix. */
-function blindTiming({ timeoutMs, wallMs = Infinity }: TestSet): Timing {
-  if (timeoutMs) return { timeoutMs, patienceMs: timeoutMs };
-  return { timeoutMs: 60 * 60_000, patienceMs: Math.min(60_000, wallMs / 2) };
+/** Until the base has run, nothing is known of how long its tests take. */
+function blindTiming({ timeoutMs }: TestSet): Timing {
+  return timeoutMs ? { timeoutMs, patienceMs: timeoutMs } : { timeoutMs: 60 * 60_000, patienceMs: 60_000 };
+}
+
+/** A test that hangs on the base must leave time for a fix. One that was only slow passes later, and proves nothing. */
+function patienceOnBase(set: TestSet): number {
+  return set.timeoutMs ?? Math.min(blindTiming(set).patienceMs, Math.max(5000, (set.wallMs ?? Infinity) / 6));
 }
 
 export function runBlind(

@@ -124,7 +124,9 @@ export class ShimRun {
 
   /** One loop often hangs many tests, and each should not cost the full wait. */
   #patienceMs(test: TestName | undefined): number {
-    const afterHang = this.#sawHang ? Math.max(shortestPatienceMs, 10 * this.#slowestMs) : Infinity;
+    const leastMs =
+      test?.kind === "test" ? Math.min(shortestPatienceMs, 500 + this.#request.patienceMs / 20) : shortestPatienceMs;
+    const afterHang = this.#sawHang ? Math.max(leastMs, 10 * this.#slowestMs) : Infinity;
     return Math.min(afterHang, (test && this.#request.patienceFor?.(test.id)) ?? Infinity);
   }
 }
