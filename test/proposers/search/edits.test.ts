@@ -45,6 +45,7 @@ describe("the edits to a line", () => {
     ["a constant condition", "def f(a, b):\n    if a < b:\n        return 1\n", /if (True|False|\d+):/],
     ["a term that cancels itself", "def f(a, b):\n    return a - b\n", /return (a - a|b - b|a - 0)\n/],
     ["an assignment to itself", "def f(a, b):\n    a = b + 1\n    a = b\n", /\b(a = a|b = b)\n/],
+    ["a check that is taken out", "def f(rule, name):\n    return rule.allows(name)\n", /:\n {4}return rule\n/],
     ["an emptied body", "def f(a):\n    a.check()\n", /:\n\s*(pass|return|a)?\n$/],
     [
       "a swallowed exception",

@@ -42,7 +42,7 @@ export const borrowExpression: Generator = (node, site) => {
   const { scope } = site;
   const variables = node.type === "identifier" ? [] : scope.variables.slice(0, 10);
   const options = [...variables, ...scope.phrases.slice(0, 16)]
-    .filter(({ text }) => text !== node.text && !cancelsOut(node, text))
+    .filter(({ text }) => text !== node.text && !losesBehaviour(node, text))
     .filter(
       ({ node: other }) =>
         variables.some((variable) => variable.node === other) || other.start > node.start || other.end < node.end,
@@ -59,11 +59,18 @@ export const unwrap: Generator = (node, site) => {
   const options = innerValuesOf(node)
     .filter(
       ([inner]) =>
-        isValue(inner) && !isConstant(inner) && !cancelsOut(node, inner.text) && !/^(self|this)$/.test(inner.text),
+        isValue(inner) && !isConstant(inner) && !losesBehaviour(node, inner.text) && !/^(self|this)$/.test(inner.text),
     )
     .map(([inner, weight]) => copyOf(inner, weight));
   return substitute("unwrap", node, site, options);
 };
+
+/** `pattern.test(text)` is no wrapper round `pattern`: without the call, `text` is never looked at. */
+function losesBehaviour(node: Syntax, replacement: string): boolean {
+  const [callee, given] = isCall(node) ? node.children : [];
+  const dropsCheck = fieldOf(callee, "object")?.text === replacement && given?.children.every(isConstant) === false;
+  return dropsCheck || cancelsOut(node, replacement);
+}
 
 function innerValuesOf(node: Syntax): (readonly [Syntax, number])[] {
   const [first, second] = node.children;
