@@ -9,6 +9,11 @@ const steps = {
   probes: "probing the fix",
 } as const;
 
+const purposes = {
+  tell_apart: "for tests that tell the verified fixes apart",
+  choose: "to choose among the best fixes",
+} as const;
+
 /** The line that says where the project's source is about to go, for an event that calls for one. */
 export function disclosureOf(event: RunEvent): string | undefined {
   if (event.type !== "proposer_chosen" || !event.destination) return undefined;
@@ -52,6 +57,9 @@ export class Progress {
         this.#isSearching = true;
         this.#doing.set("run", `round ${event.attempt}`);
         return `Round ${event.attempt}: asking ${event.provider} for ${count(event.samples, "candidate")}`;
+      case "consulting":
+        this.#doing.set("run", "consulting the model");
+        return `Asking the model ${purposes[event.purpose]}`;
       case "step_started":
         this.#doing.set(event.index, `${this.#isSearching ? `#${event.index} ` : ""}${steps[event.step]}`);
         return undefined;

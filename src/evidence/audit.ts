@@ -35,16 +35,17 @@ export class AuditLog {
 function fieldsOf(event: RunEvent): Fields | undefined {
   switch (event.type) {
     case "model_request": {
-      const { attempt, index, requestId, outcome, usage, cost = null, provider, model } = event;
+      const { attempt, index, requestId, outcome, usage, cost = null, provider, model, purpose } = event;
       const about = { attempt, index, request_id: requestId, ...(provider && { provider }), model };
-      return { event: "model_request", ...about, outcome, usage, cost_usd: cost };
+      return { event: "model_request", ...about, purpose, outcome, usage, cost_usd: cost };
     }
     case "judged":
       return event.candidate.ruling.verdict === "verified"
         ? undefined
         : { event: "attempt_rejected", ...aboutCandidate(event.candidate) };
     case "accepted": {
-      const among = event.among > 1 ? ` It is the smallest of ${count(event.among, "verified candidate")}.` : "";
+      const how = event.wasRanked ? "ranks first" : "is the smallest";
+      const among = event.among > 1 ? ` It ${how} of ${count(event.among, "verified candidate")}.` : "";
       return {
         event: "accepted",
         ...aboutCandidate(event.candidate),

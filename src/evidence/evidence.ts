@@ -6,6 +6,7 @@ import type { Candidate } from "../search/candidate.ts";
 import { unique } from "../support/collections.ts";
 import { shorten } from "../support/text.ts";
 import { policyEvidence } from "./duties.ts";
+import { rankingEvidence } from "./ranking.ts";
 import { candidateInFocus, type RunRecord } from "./record.ts";
 import { isByExitCode, summarize } from "./result.ts";
 import { reportable } from "./tally.ts";
@@ -38,6 +39,7 @@ export function evidenceOf(record: RunRecord): object {
           base: baseEvidence(referee.sealedBaseline),
         }
       : null,
+    ranking: record.ranking ? rankingEvidence(record.ranking) : null,
     candidates: candidates.map((candidate) => candidateEvidence(candidate, record, candidate === focus)),
   };
 }

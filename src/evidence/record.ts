@@ -4,6 +4,7 @@ import type { Referee } from "../referee/referee.ts";
 import type { Isolation } from "../sandbox/sandbox.ts";
 import type { Budget } from "../search/budget.ts";
 import type { Candidate } from "../search/candidate.ts";
+import type { Ranking } from "../search/selection.ts";
 import type { Target } from "../target/target.ts";
 
 export const selections = ["REVIEW_RECOMMENDATION", "NO_SELECTION", "TARGET_CHANGED"] as const;
@@ -36,6 +37,7 @@ export interface Findings {
   readonly referee?: Referee;
   readonly proposer?: Proposer;
   readonly budget?: Budget;
+  readonly ranking?: Ranking;
 }
 
 /** The findings, and how the run ended. */

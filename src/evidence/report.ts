@@ -3,6 +3,7 @@ import { count } from "../support/text.ts";
 import { notProved } from "./evidence.ts";
 import { asText, fenced, table } from "./markdown.ts";
 import { outcomeOf } from "./outcome.ts";
+import { rankingReport } from "./ranking.ts";
 import { candidateInFocus, type RunRecord } from "./record.ts";
 import type { RunResult } from "./result.ts";
 import { describeSpend } from "./spend.ts";
@@ -53,6 +54,7 @@ export function reportOf(record: RunRecord, result: RunResult): string {
           ])
         : [],
     ),
+    Ranking: record.ranking ? rankingReport(record.ranking) : [],
     Spend: result.spend ? [describeSpend(result.spend)] : [],
     Probes: (ruling?.probes ?? []).map(
       ({ probe, runs, reasons }) => `- ${asText(probe)}: ${count(runs, "run")}, ${count(reasons.length, "finding")}`,

@@ -6,9 +6,10 @@ import { race } from "../proposers/race.ts";
 import { chooseSources, sourceOptions } from "../proposers/sources.ts";
 import { arrange, type Reason } from "../referee/reasons.ts";
 import { budgetOptions, settleBudget } from "../search/budget.ts";
-import { type Candidate, select } from "../search/candidate.ts";
+import type { Candidate } from "../search/candidate.ts";
 import type { Court } from "../search/court.ts";
 import { searchInRounds } from "../search/rounds.ts";
+import { chooseWinner } from "./choose.ts";
 import { defineOperation } from "./operation.ts";
 import { runOptions } from "./options.ts";
 import { takeRoad } from "./road.ts";
@@ -62,7 +63,8 @@ export const repair = defineOperation(repairOptions, runResultSchema, (options, 
     });
     if (stop) return await whyNoneWasSelected(stop, court);
     session.notes.push(...objectionsIn(court).map(({ message }) => message));
-    return select(court.candidates)?.ruling.reasons ?? [];
+    session.winner = await chooseWinner(session, referee, court, proposer.adviser);
+    return session.winner?.ruling.reasons ?? [];
   }),
 );
 

@@ -44,7 +44,10 @@ export async function takeRoad(
     const after = target?.recheck();
     const moved = after?.changed.length ? [targetChanged(after.changed)] : [];
     if (moved.length === 0) session.keepBase();
-    const selected = moved.length === 0 && verdictOf(found) === "verified" ? select(session.candidates) : undefined;
+    const selected =
+      moved.length === 0 && verdictOf(found) === "verified"
+        ? (session.winner ?? select(session.candidates))
+        : undefined;
     const refusal = selected && target && options.apply ? apply(selected, target) : undefined;
     const reasons = [
       ...moved,
@@ -57,6 +60,7 @@ export async function takeRoad(
         type: "accepted",
         candidate: selected,
         among,
+        wasRanked: session.search.ranking !== undefined,
         duties: policyEvidence({ ...session.findings, selected }),
       });
     if (reasons[0] && (verdictOf(reasons) === "inconclusive" || session.candidates.length === 0))

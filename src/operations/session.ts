@@ -11,6 +11,7 @@ import type { Budget } from "../search/budget.ts";
 import type { Candidate } from "../search/candidate.ts";
 import { Court, type CourtOptions } from "../search/court.ts";
 import type { Emit } from "../search/events.ts";
+import type { Ranking } from "../search/selection.ts";
 import { realPath, stateFolder } from "../support/places.ts";
 import type { Scratch } from "../support/scratch.ts";
 import type { Target } from "../target/target.ts";
@@ -42,7 +43,9 @@ export class Session {
   /** Fires on cancellation, at the deadline, and when the session closes. */
   readonly signal: AbortSignal;
   /** Set by an operation that searches. */
-  search: { proposer?: Proposer; budget?: Budget } = {};
+  search: { proposer?: Proposer; budget?: Budget; ranking?: Ranking } = {};
+  /** Set by an operation that has its own way to pick among verified candidates. */
+  winner: Candidate | undefined;
   /** What the user should know, though it decides nothing. */
   readonly notes: string[] = [];
   readonly #options: RunOptions;

@@ -7,6 +7,7 @@ import type { Workshop } from "../runners/workshop.ts";
 import type { Execution } from "../sandbox/sandbox.ts";
 import { priceOption } from "../search/price.ts";
 import type { Purse } from "../search/purse.ts";
+import type { Adviser } from "./adviser.ts";
 import type { Call } from "./wire/model.ts";
 
 export interface Ask extends Call {
@@ -54,6 +55,8 @@ export interface Proposer {
   readonly destination?: string;
   /** About how long a prompt it has room for. */
   readonly promptBytes?: number;
+  /** Set where it is a model that patchwarden itself asks. */
+  readonly adviser?: Adviser;
   /** For a race: lines up a round with so many samples from each, and says how many candidates that makes. */
   openRound?(samples: number): number;
   propose(ask: Ask): Promise<Proposal>;

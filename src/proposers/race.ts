@@ -13,6 +13,7 @@ export function race(entrants: readonly Proposer[]): Proposer {
     name: entrants.map(nameOf).join("+"),
     model: entrants.flatMap(({ model }) => model ?? []).join("+") || null,
     isSampled: entrants.some(({ isSampled }) => isSampled) || undefined,
+    adviser: entrants.find(({ adviser }) => adviser)?.adviser,
     promptBytes: Math.min(...entrants.map(({ promptBytes = Infinity }) => promptBytes)),
     openRound(samples) {
       seats = times(samples, (turn) => [...running].filter(({ isRanked }) => turn === 0 || !isRanked)).flat();

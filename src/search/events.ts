@@ -3,6 +3,9 @@ import type { Reason } from "../referee/reasons.ts";
 import type { StepName } from "../referee/ruling.ts";
 import type { Candidate } from "./candidate.ts";
 
+/** What a model is asked for, where that is no patch. */
+export type Purpose = "tell_apart" | "choose";
+
 /** The one stream of progress. The terminal and the audit log both read it. */
 export type RunEvent =
   | { readonly type: "reproducing"; readonly runner: string; readonly sandbox: string }
@@ -16,11 +19,25 @@ export type RunEvent =
       readonly chosenBy: string | null;
     }
   | { readonly type: "round_started"; readonly attempt: number; readonly provider: string; readonly samples: number }
-  | ({ readonly type: "model_request"; readonly attempt: number; readonly index: number } & ModelRequest)
+  | { readonly type: "consulting"; readonly purpose: Purpose }
+  /** A request with a `purpose` belongs to no round and no candidate. */
+  | ({
+      readonly type: "model_request";
+      readonly attempt: number | null;
+      readonly index: number | null;
+      readonly purpose?: Purpose;
+    } & ModelRequest)
   | { readonly type: "step_started"; readonly index: number; readonly step: StepName }
   | { readonly type: "judged"; readonly candidate: Candidate }
   | { readonly type: "search_ended"; readonly attempt: number; readonly reason: Reason }
-  | { readonly type: "accepted"; readonly candidate: Candidate; readonly among: number; readonly duties: object | null }
+  | {
+      readonly type: "accepted";
+      readonly candidate: Candidate;
+      readonly among: number;
+      /** Whether more than size decided among them. */
+      readonly wasRanked: boolean;
+      readonly duties: object | null;
+    }
   /** The run ended for a reason that is no ruling on a candidate. */
   | { readonly type: "stopped"; readonly reason: Reason };
 

@@ -2,11 +2,13 @@ import { priceOf } from "../../search/price.ts";
 import { once, unique } from "../../support/collections.ts";
 import { SetupError } from "../../support/errors.ts";
 import { listSome, shorten } from "../../support/text.ts";
+import type { Adviser } from "../adviser.ts";
 import { type Ask, failedProposal, type Proposal, type ProposerFactory } from "../proposer.ts";
 import { redact } from "../redact.ts";
 import { connect } from "../wire/connect.ts";
-import type { Reply } from "../wire/model.ts";
+import type { Call, Question, Reply } from "../wire/model.ts";
 import type { WireFactory } from "../wire/wire.ts";
+import { adviceIn, questionFor } from "./advice.ts";
 import { projectContext } from "./context.ts";
 import { Library } from "./library.ts";
 import { readReply, replyForm, replySchema } from "./reply.ts";
@@ -46,14 +48,19 @@ export function modelProposer(makeWire: WireFactory): ProposerFactory {
       const bytes = Math.min(contextTokens * bytesPerToken, purse.inputTokensLeft(price) / 2);
       const library = once(() => new Library(referee.brief));
       const context = once(() => projectContext(referee, library(), shares.project * bytes));
-      const ask = async (own: readonly string[], call: Ask): Promise<Reply> => {
-        const question = {
-          instructions: instructionsFor(library().mark),
-          shared: redact(await context(), wire.secrets),
-          own: redact(own.join("\n\n"), wire.secrets),
-          schema: replySchema,
-        };
-        return await model.ask(question, call);
+      const send = async ({ own, ...rest }: Omit<Question, "shared">, call: Call): Promise<Reply> => {
+        const shared = redact(await context(), wire.secrets);
+        return await model.ask({ ...rest, shared, own: redact(own, wire.secrets) }, call);
+      };
+      const ask = (own: readonly string[], call: Ask): Promise<Reply> =>
+        send({ instructions: instructionsFor(library().mark), own: own.join("\n\n"), schema: replySchema }, call);
+      const adviser: Adviser = {
+        provider: wire.provider,
+        model: wire.model,
+        async consult(consultation, call) {
+          const question = questionFor(consultation, library(), (shares.prompt + shares.wishes) * bytes);
+          return adviceIn(await send(question, call), consultation);
+        },
       };
 
       const propose = async (call: Ask): Promise<Proposal> => {
@@ -79,6 +86,7 @@ export function modelProposer(makeWire: WireFactory): ProposerFactory {
         destination,
         isSampled: true,
         promptBytes: shares.prompt * bytes,
+        adviser,
         propose,
       };
     };

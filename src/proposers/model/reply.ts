@@ -48,7 +48,7 @@ export type Move = { readonly proposal: Proposal } | { readonly wanted: readonly
 
 /** Reads JSON, bare or fenced, or else SEARCH/REPLACE blocks or a diff among prose. */
 export function readReply(reply: string, base: Files): Move {
-  const text = reply.replace(/^\s*<think>.*?<\/think>/s, "");
+  const text = withoutThoughts(reply);
   const json = jsonIn(text);
   if (json === undefined) return { proposal: { ...proposalFrom(() => changesInProse(text, base)), reasons: {} } };
   const parsed = parseJson(Buffer.from(json), looseSchema);
@@ -68,7 +68,11 @@ export function readReply(reply: string, base: Files): Move {
   return { proposal: { ...proposal, reasons: reasons ?? {}, cause: cause || undefined } };
 }
 
-function jsonIn(text: string): string | undefined {
+export function withoutThoughts(reply: string): string {
+  return reply.replace(/^\s*<think>.*?<\/think>/s, "");
+}
+
+export function jsonIn(text: string): string | undefined {
   if (text.trimStart().startsWith("{")) return text;
   if (/^(<{5,9} ?SEARCH|@@)/m.test(text)) return undefined;
   // A JSON string holds no line break, so a fence at the start of a line is never inside one.

@@ -1,0 +1,24 @@
+import type { Adviser } from "../proposers/adviser.ts";
+import type { Referee } from "../referee/referee.ts";
+import { type Candidate, select } from "../search/candidate.ts";
+import type { Court } from "../search/court.ts";
+import { whyItLost } from "../search/ranking.ts";
+import type { Session } from "./session.ts";
+
+/** The best of the verified candidates. With no model to ask, that is the smallest. */
+export async function chooseWinner(
+  session: Session,
+  referee: Referee,
+  { candidates }: Court,
+  adviser: Adviser | undefined,
+): Promise<Candidate | undefined> {
+  if (!adviser || candidates.filter(({ ruling }) => ruling.verdict === "verified").length < 2)
+    return select(candidates);
+  const { rankVerified } = await import("../search/selection.ts");
+  const ranking = await rankVerified({ referee, adviser, signal: session.signal, emit: session.emit }, candidates);
+  session.search.ranking = ranking;
+  const [first, second] = ranking.groups;
+  const lead = first && second ? [`Candidate ${second.index} is verified too. ${whyItLost(second, first)}`] : [];
+  session.notes.push(...lead, ...ranking.skipped);
+  return candidates.find(({ index }) => index === first?.index);
+}
