@@ -44,12 +44,14 @@ function fieldsOf(event: RunEvent): Fields | undefined {
         ? undefined
         : { event: "attempt_rejected", ...aboutCandidate(event.candidate) };
     case "accepted": {
-      const how = event.wasRanked ? "ranks first" : "is the smallest";
-      const among = event.among > 1 ? ` It ${how} of ${count(event.among, "verified candidate")}.` : "";
+      const { trimmedFrom } = event.candidate;
+      const origin = trimmedFrom === undefined ? "" : ` It is trimmed from candidate ${trimmedFrom}.`;
+      const how = `${origin ? "That one" : "It"} ${event.wasRanked ? "ranks first" : "is the smallest"}`;
+      const among = event.among > 1 ? ` ${how} of ${count(event.among, "verified candidate")}.` : "";
       return {
         event: "accepted",
         ...aboutCandidate(event.candidate),
-        acceptance_reason: `${event.candidate.ruling.reasons[0]?.message}${among}`,
+        acceptance_reason: `${event.candidate.ruling.reasons[0]?.message}${origin}${among}`,
         policy_evidence: event.duties,
       };
     }

@@ -27,7 +27,7 @@ export function receiptOf(record: RunRecord): object {
     allow_paths: record.replay.allowPath,
     architecture_id: budget?.architectureId ?? null,
     budget_units: budget?.units ?? null,
-    budget_units_used: budget ? record.candidates.length : null,
+    budget_units_used: budget ? record.candidates.filter(({ trimmedFrom }) => trimmedFrom === undefined).length : null,
     spend: budget?.purse.spend ?? null,
     sample_count: budget?.samples ?? record.candidates.length,
     workers: budget?.workers ?? null,

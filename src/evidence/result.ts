@@ -21,6 +21,8 @@ const candidateSchema = z.object({
   label: z.string().optional(),
   /** Who made it, in a race. */
   proposer: z.string().optional(),
+  /** The candidate that this one is, less some hunks. */
+  trimmed_from: z.int().optional(),
   status: z.enum(candidateStatuses),
   passed: z.boolean(),
   verdict: z.enum(verdicts),
@@ -66,6 +68,7 @@ export function summarize({
   attempt,
   label,
   proposer,
+  trimmedFrom,
   ruling,
   paths,
   size,
@@ -76,6 +79,7 @@ export function summarize({
     attempt,
     label,
     proposer,
+    trimmed_from: trimmedFrom,
     status: statusOf(ruling.reasons),
     passed: ruling.verdict === "verified",
     verdict: ruling.verdict,

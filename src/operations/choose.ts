@@ -5,8 +5,24 @@ import type { Court } from "../search/court.ts";
 import { whyItLost } from "../search/ranking.ts";
 import type { Session } from "./session.ts";
 
-/** The best of the verified candidates. With no model to ask, that is the smallest. */
+/** The best of the verified candidates, trimmed where a model or an agent wrote it. */
 export async function chooseWinner(
+  session: Session,
+  referee: Referee,
+  court: Court,
+  adviser: Adviser | undefined,
+): Promise<Candidate | undefined> {
+  const best = await bestVerified(session, referee, court, adviser);
+  if (!best?.mayBeTrimmed) return best;
+  const { trim } = await import("../search/trim.ts");
+  const { ranking } = session.search;
+  const { winner, notes } = await trim(best, { referee, court, ranking, deadline: session.deadline });
+  session.notes.push(...notes);
+  return winner;
+}
+
+/** With no model to ask, that is the smallest. */
+async function bestVerified(
   session: Session,
   referee: Referee,
   { candidates }: Court,

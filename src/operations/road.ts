@@ -54,7 +54,9 @@ export async function takeRoad(
       ...(refusal ?? []),
       ...found.filter(({ code }) => moved.length === 0 || code !== "failure_fixed"),
     ];
-    const among = session.candidates.filter(({ ruling }) => ruling.verdict === "verified").length;
+    const among = session.candidates.filter(
+      ({ ruling, trimmedFrom }) => ruling.verdict === "verified" && trimmedFrom === undefined,
+    ).length;
     if (selected)
       session.emit({
         type: "accepted",

@@ -38,6 +38,10 @@ export interface Proposal {
   readonly objection?: Reason;
   /** Who made it, in a race. */
   readonly proposer?: string;
+  /** A model or an agent preset wrote it, so hunks that it does not need may go. A user's own patch stays as it is. */
+  readonly mayBeTrimmed?: true;
+  /** The candidate that it is a part of. */
+  readonly trimmedFrom?: number;
   /** The proposer has nothing after this. */
   readonly isLast?: true;
 }

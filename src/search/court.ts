@@ -65,6 +65,13 @@ export class Court {
     return decided;
   }
 
+  /** For a patch made from a verified one, once the rounds are over. Being like another spares it no step. */
+  async hearAnew(proposal: Proposal, attempt: number): Promise<Candidate> {
+    const { prefix } = this.#options.referee.brief.target.repository;
+    const entry = enter(proposal, this.#candidates.size, attempt, prefix);
+    return this.#record({ ...entry, ruling: await this.#hear(entry, [], false) });
+  }
+
   /**
    * The first candidate that a person might accept. In a race, half a fix is known as such from a few tests,
    * so it has yet to show that it breaks nothing.

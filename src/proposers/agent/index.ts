@@ -60,7 +60,7 @@ export function agentProposer(name: AgentName): ProposerFactory {
             ...(model ? ["--model", model] : []),
           ];
           const proposal = await proposeInWorkspace({ ...setting, command }, ask, context);
-          if (!proposal.changes.some((change) => addsSecret(change, key))) return proposal;
+          if (!proposal.changes.some((change) => addsSecret(change, key))) return { ...proposal, mayBeTrimmed: true };
           const message = "The agent wrote its key into a file, so its change was thrown away.";
           return { ...failedProposal({ code: "provider_error", message }), execution: proposal.execution };
         },

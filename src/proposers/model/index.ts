@@ -73,7 +73,7 @@ export function modelProposer(makeWire: WireFactory): ProposerFactory {
           const { requestId } = reply;
           if (reply.ending !== "complete") return { ...failureFrom(reply), requestId };
           const move = readReply(reply.text, library().files);
-          if ("proposal" in move) return { ...move.proposal, requestId };
+          if ("proposal" in move) return { ...move.proposal, requestId, mayBeTrimmed: true };
           wishes = unique([...move.wanted.map((wish) => shorten(wish, 300)), ...wishes]).slice(0, mostWishes);
           if (readings < mostReadings) continue;
           const message = `No patch: the model kept asking for files (${listSome(wishes)}).`;
