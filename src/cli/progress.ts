@@ -10,6 +10,7 @@ const steps = {
 } as const;
 
 const purposes = {
+  reproduce: "for a test that shows the issue",
   tell_apart: "for tests that tell the verified fixes apart",
   choose: "to choose among the best fixes",
 } as const;
@@ -60,6 +61,8 @@ export class Progress {
       case "consulting":
         this.#doing.set("run", "consulting the model");
         return `Asking the model ${purposes[event.purpose]}`;
+      case "test_frozen":
+        return `Judging by the model-written test ${event.path}`;
       case "step_started":
         this.#doing.set(event.index, `${this.#isSearching ? `#${event.index} ` : ""}${steps[event.step]}`);
         return undefined;

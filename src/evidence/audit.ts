@@ -16,7 +16,7 @@ export class AuditLog {
   }
 
   note(event: RunEvent): void {
-    if (event.type === "round_started") this.#provider = event.provider;
+    if (event.type === "round_started" || event.type === "proposer_chosen") this.#provider = event.provider;
     const fields = fieldsOf(event);
     if (!fields) return;
     const blank = { attempt: null, request_id: null, reason: null, proposed_paths: [], checks: {} };
@@ -39,6 +39,8 @@ function fieldsOf(event: RunEvent): Fields | undefined {
       const about = { attempt, index, request_id: requestId, ...(provider && { provider }), model };
       return { event: "model_request", ...about, purpose, outcome, usage, cost_usd: cost };
     }
+    case "test_frozen":
+      return { event: "test_frozen", path: event.path, sha256: event.sha256 };
     case "judged":
       return event.candidate.ruling.verdict === "verified"
         ? undefined

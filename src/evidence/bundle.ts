@@ -10,6 +10,7 @@ import { attest } from "./attestation.ts";
 import { AuditLog } from "./audit.ts";
 import { evidenceOf } from "./evidence.ts";
 import { signingKey } from "./keys.ts";
+import { fileOfModelTest } from "./model-test.ts";
 import { receiptOf } from "./receipt.ts";
 import type { RunRecord } from "./record.ts";
 import { reportOf } from "./report.ts";
@@ -56,6 +57,9 @@ export class Bundle {
     if (record.selected) put("repair.patch", record.selected.patch);
     for (const { path, after } of record.selected?.changes ?? [])
       if (after) createFile(join(this.folder, "selected", path), after);
+    const { modelTest } = record;
+    if (modelTest)
+      createFile(join(this.folder, fileOfModelTest(modelTest.path)), { content: modelTest.content, mode: "file" });
     put("evidence.json", toJson(evidenceOf(record)));
     put("report.md", reportOf(record, result));
     put("findings.sarif", toJson(sarifOf(record)));

@@ -6,6 +6,7 @@ import type { Candidate } from "../search/candidate.ts";
 import { unique } from "../support/collections.ts";
 import { shorten } from "../support/text.ts";
 import { policyEvidence } from "./duties.ts";
+import { modelTestOf, reproductionsOf } from "./model-test.ts";
 import { rankingEvidence } from "./ranking.ts";
 import { candidateInFocus, type RunRecord } from "./record.ts";
 import { isByExitCode, summarize } from "./result.ts";
@@ -32,6 +33,7 @@ export function evidenceOf(record: RunRecord): object {
     not_proved: notProved,
     policy_evidence: policyEvidence(record),
     set_aside: referee?.setAside ?? [],
+    model_test: modelTestOf(record),
     base: referee ? baseEvidence(referee.baseline) : null,
     sealed: referee?.sealedBaseline
       ? {
@@ -59,7 +61,8 @@ function baseEvidence({ run, flaky, reusedFrom }: Baseline): object {
   };
 }
 
-function candidateEvidence(candidate: Candidate, { referee }: RunRecord, inFocus: boolean): object {
+function candidateEvidence(candidate: Candidate, record: RunRecord, inFocus: boolean): object {
+  const { referee } = record;
   const { ruling, cause, execution, requestId, isAbridged } = candidate;
   const runs = Object.entries(ruling.runs).flatMap(([name, run]) => {
     const before = (name === "sealed" ? referee?.sealedBaseline : referee?.baseline)?.inventory;
@@ -74,7 +77,7 @@ function candidateEvidence(candidate: Candidate, { referee }: RunRecord, inFocus
     request_id: requestId ?? null,
     cause: cause ?? null,
     proposer_run: execution ? { ...commandOf(execution, execution.log), network: "the host's" } : null,
-    reproductions: ruling.reproductions,
+    reproductions: reproductionsOf(candidate, record),
     runs: Object.fromEntries(runs),
     probes: ruling.probes,
   };

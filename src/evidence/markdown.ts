@@ -10,10 +10,10 @@ export function asText(text: string): string {
   return parts.map((part, index) => (index % 2 === 1 ? `\`${part}\`` : part.replace(markup, "\\$&"))).join("");
 }
 
-export function fenced(diff: string): string {
-  const longest = (diff.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+export function fenced(text: string, language = "diff"): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
-  return `${fence}diff\n${printable(diff).replace(/\n$/, "")}\n${fence}`;
+  return `${fence}${language}\n${printable(text).replace(/\n$/, "")}\n${fence}`;
 }
 
 export function table(headings: readonly string[], rows: readonly (readonly (string | number)[])[]): string[] {

@@ -3,6 +3,7 @@ import type { Referee } from "../referee/referee.ts";
 import { sha256 } from "../support/digest.ts";
 import { version } from "../support/version.ts";
 import { policyEvidence } from "./duties.ts";
+import { modelTestOf } from "./model-test.ts";
 import type { RunRecord } from "./record.ts";
 import { summarize } from "./result.ts";
 import { tally } from "./tally.ts";
@@ -23,6 +24,7 @@ export function receiptOf(record: RunRecord): object {
     policy_evidence: policyEvidence(record),
     candidates: record.candidates.map(summarize),
     baseline: referee ? baselineOf(referee) : null,
+    model_test: modelTestOf(record),
     limits: record.limits,
     allow_paths: record.replay.allowPath,
     architecture_id: budget?.architectureId ?? null,

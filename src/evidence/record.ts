@@ -4,6 +4,7 @@ import type { Referee } from "../referee/referee.ts";
 import type { Isolation } from "../sandbox/sandbox.ts";
 import type { Budget } from "../search/budget.ts";
 import type { Candidate } from "../search/candidate.ts";
+import type { ReproductionTest } from "../search/reproduction.ts";
 import type { Ranking } from "../search/selection.ts";
 import type { Target } from "../target/target.ts";
 
@@ -37,6 +38,7 @@ export interface Findings {
   readonly referee?: Referee;
   readonly proposer?: Proposer;
   readonly budget?: Budget;
+  readonly modelTest?: ReproductionTest;
   readonly ranking?: Ranking;
 }
 

@@ -1,4 +1,5 @@
 import type { Reason } from "../referee/reasons.ts";
+import type { ReproductionTest } from "../search/reproduction.ts";
 import { count } from "../support/text.ts";
 import { notProved } from "./evidence.ts";
 import { asText, fenced, table } from "./markdown.ts";
@@ -26,6 +27,7 @@ export function reportOf(record: RunRecord, result: RunResult): string {
     Change: result.diff ? [fenced(result.diff)] : [],
     Outcome: [outcomeOf(result)],
     Reasons: result.reasons.map((reason) => `- ${describe(reason)}`),
+    "Model-written test": record.modelTest ? describeTest(record.modelTest) : [],
     Tests: table(
       ["Run", "Passed", "Failed", "Skipped"],
       Object.entries(runs).flatMap(([name, run]) => (run ? [[name, ...Object.values(tally(run.results))]] : [])),
@@ -73,6 +75,11 @@ export function reportOf(record: RunRecord, result: RunResult): string {
     lines.length > 0 ? [`## ${title}`, lines.join("\n")] : [],
   );
   return `${[`# patchwarden ${record.operation}: ${result.verdict}`, ...body].join("\n\n")}\n`;
+}
+
+function describeTest({ model, path, reason, content }: ReproductionTest): string[] {
+  const origin = `No test failed, so ${model} wrote ${path} before any fix was proposed. Its reason: ${reason}`;
+  return [asText(origin), "", fenced(content.toString(), "")];
 }
 
 function describe({ code, message }: Reason): string {

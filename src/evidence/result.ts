@@ -5,6 +5,7 @@ import type { Candidate } from "../search/candidate.ts";
 import { spendSchema } from "../search/purse.ts";
 import { firstLine } from "../support/text.ts";
 import { policyEvidence, policyEvidenceSchema } from "./duties.ts";
+import { fileOfModelTest, modelTestOf, modelTestSchema, reproductionsOf } from "./model-test.ts";
 import { candidateInFocus, operations, type RunRecord, selections } from "./record.ts";
 
 export const reasonSchema = z.object({
@@ -47,7 +48,8 @@ export const runResultSchema = z.object({
   cause: z.string().nullable(),
   /** The selected patch, or the one under discussion. The file in the run's folder has the exact bytes. */
   diff: z.string().nullable(),
-  reproductions: z.array(z.object({ test: z.string(), origin: z.enum(["base", "patch"]) })),
+  reproductions: z.array(z.object({ test: z.string(), origin: z.enum(["base", "patch", "model"]) })),
+  model_test: modelTestSchema.nullish(),
   policy_evidence: policyEvidenceSchema,
   set_aside: z.array(z.object({ test: z.string(), cause: z.enum(asideCauses) })),
   candidates: z.array(candidateSchema),
@@ -94,7 +96,7 @@ export function summarize({
 
 export function resultOf(record: RunRecord, out: string): RunResult {
   const focus = candidateInFocus(record);
-  const reproductions = (focus?.ruling.reproductions ?? []).flatMap(({ test, origin }) =>
+  const reproductions = (focus ? reproductionsOf(focus, record) : []).flatMap(({ test, origin }) =>
     origin === "sealed" ? [] : [{ test, origin }],
   );
   // With no public reproduction, the probes ran on the sealed tests, and their notes would name those.
@@ -110,6 +112,7 @@ export function resultOf(record: RunRecord, out: string): RunResult {
     cause: (record.selected ?? doubted(focus))?.cause ?? causeOf(record, focus),
     diff: focus && focus.changes.length > 0 ? focus.patch.toString() : null,
     reproductions,
+    model_test: modelTestOf(record),
     policy_evidence: policyEvidence(record),
     set_aside: record.referee?.setAside ?? [],
     candidates: record.candidates.map(summarize),
@@ -152,6 +155,11 @@ function caveatsOf(record: RunRecord): string[] {
   return [
     ...(isEmptyPatch
       ? ["The patch is empty. To judge work that is already committed, name its start with --base."]
+      : []),
+    ...(record.modelTest
+      ? [
+          `A model wrote the test that shows the bug, so check that it asks for the right thing. It is ${fileOfModelTest(record.modelTest.path)} in the run's folder, and no part of the patch.`,
+        ]
       : []),
     ...(record.isolation?.sandbox === "none" ? ["The tests ran with no sandbox."] : []),
     ...(isByExitCode(record)

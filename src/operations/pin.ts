@@ -1,6 +1,7 @@
 import { basename, relative, resolve } from "node:path";
 import type { FileChange } from "../patch/change.ts";
 import { type LoadedPolicy, loadPolicy } from "../policy/policy.ts";
+import type { ReproductionTest } from "../search/reproduction.ts";
 import { SetupError } from "../support/errors.ts";
 import { isFile, isWithin } from "../support/places.ts";
 import { readState } from "../target/disk.ts";
@@ -23,6 +24,13 @@ export interface Pinned extends LoadedPolicy {
   /** The public script: where it is on this machine, and its place in the project. */
   readonly script: { readonly source: string; readonly path: string } | undefined;
   readonly artifact: string | undefined;
+  readonly modelTest?: ReproductionTest;
+}
+
+/** As one of the base's tests, it is out of every candidate's reach, and in no patch. */
+export function withModelTest(pinned: Pinned, modelTest: ReproductionTest): Pinned {
+  const { path, content } = modelTest;
+  return { ...pinned, modelTest, base: pinned.base.with([{ path, after: { content, mode: "file" } }]) };
 }
 
 /** `treeIsPatch`: the working tree is the thing to judge, so the base is where its history leaves `--base`. */

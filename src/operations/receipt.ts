@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { problemsWith } from "../evidence/attestation.ts";
 import { keyIdOf, publicKeyPath, readPublicKey } from "../evidence/keys.ts";
+import { modelTestSchema } from "../evidence/model-test.ts";
 import { SetupError } from "../support/errors.ts";
 import { parseJson, readInput } from "../support/json.ts";
 import { defineOperation } from "./operation.ts";
@@ -25,6 +26,7 @@ const receiptSchema = z.looseObject({
   sealed_digest: z.string().nullable(),
   policy_digest: z.string().nullable(),
   test_file_hashes: z.record(z.string(), z.string()),
+  model_test: modelTestSchema.nullish(),
   actor: z.string(),
   finished_at: z.string(),
   limits: z.record(z.string(), z.number().nullable()),

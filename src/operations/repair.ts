@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { runResultSchema } from "../evidence/result.ts";
-import { proposerOptions } from "../proposers/proposer.ts";
+import { type Proposer, proposerOptions } from "../proposers/proposer.ts";
 import { prepareProposer } from "../proposers/providers.ts";
 import { race } from "../proposers/race.ts";
 import { chooseSources, sourceOptions } from "../proposers/sources.ts";
 import { arrange, type Reason } from "../referee/reasons.ts";
+import type { Referee } from "../referee/referee.ts";
 import { budgetOptions, settleBudget } from "../search/budget.ts";
 import type { Candidate } from "../search/candidate.ts";
 import type { Court } from "../search/court.ts";
@@ -12,6 +13,7 @@ import { searchInRounds } from "../search/rounds.ts";
 import { chooseWinner } from "./choose.ts";
 import { defineOperation } from "./operation.ts";
 import { runOptions } from "./options.ts";
+import { nothingToRepair, reproduceIssue } from "./reproduce-issue.ts";
 import { takeRoad } from "./road.ts";
 
 const repairOptions = runOptions.extend({
@@ -20,12 +22,6 @@ const repairOptions = runOptions.extend({
   ...sourceOptions.shape,
   apply: z.boolean().default(false),
 });
-
-const nothingToRepair: Reason = {
-  code: "no_failure_reproduced",
-  message:
-    "No test that counts fails on the base, so there is nothing to repair. Write a test that shows the bug, and run again.",
-};
 
 /** Asks for patches until one really fixes the failure. */
 export const repair = defineOperation(repairOptions, runResultSchema, (options, context) =>
@@ -36,10 +32,12 @@ export const repair = defineOperation(repairOptions, runResultSchema, (options, 
     const budget = settleBudget(options, pinned.policy.max_attempts, sources.length);
     const makers = await Promise.all(sources.map((source) => prepareProposer(source, options)));
     const reproduced = await session.reproduce(pinned, { passed: options.passPath, mayReuse: true, racing: true });
-    const { referee } = reproduced;
-    const { maxCandidateBytes } = options;
-    const entrants = makers.map((make) => make({ ...reproduced, maxCandidateBytes, endsAt, purse: budget.purse }));
-    const proposer = race(entrants);
+    const { maxCandidateBytes, issue } = options;
+    const entrantsFor = (referee: Referee): Proposer[] =>
+      makers.map((make) => make({ ...reproduced, referee, maxCandidateBytes, endsAt, purse: budget.purse }));
+    let { referee } = reproduced;
+    const entrants = entrantsFor(referee);
+    let proposer = race(entrants);
     if (isFallback)
       session.notes.push("No provider was named, so patchwarden searched for a small edit itself, with no model.");
     if (chosenBy) session.notes.push(`No provider was named, so ${chosenBy} chose ${proposer.name}.`);
@@ -47,10 +45,21 @@ export const repair = defineOperation(repairOptions, runResultSchema, (options, 
 
     const unknown = referee.unknownTests();
     if (unknown.length > 0) return unknown;
-    if (referee.targets.length + referee.sealedFailures.length === 0) return [nothingToRepair];
+    const hasFailure = referee.targets.length + referee.sealedFailures.length > 0;
+    const { adviser } = proposer;
+    if (!hasFailure && !issue) return [nothingToRepair()];
+    if (!hasFailure && !adviser) return [nothingToRepair(" No model is in the run to write a test for the issue.")];
 
     for (const { name, model, destination = null } of entrants)
       session.emit({ type: "proposer_chosen", provider: name, model, destination, chosenBy });
+    if (!hasFailure && issue && adviser) {
+      const outcome = await reproduceIssue(session, pinned, reproduced, { issue, adviser });
+      if ("code" in outcome) return [outcome];
+      referee = outcome;
+      // Each proposer has to see the base as it now is.
+      proposer = race(entrantsFor(referee));
+      session.search.proposer = proposer;
+    }
     const court = session.openCourt(referee, { mayEditTests: false, racing: true, workers: budget.workers });
     const stop = await searchInRounds({
       referee,

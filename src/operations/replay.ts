@@ -10,7 +10,7 @@ import { defineOperation } from "./operation.ts";
 import { runOptions } from "./options.ts";
 import { type Receipt, showReceipt, verifyReceipt, withKey } from "./receipt.ts";
 import { optionsOfLimits } from "./settings.ts";
-import { verify } from "./verify.ts";
+import { verifyBy } from "./verify.ts";
 
 const replayOptions = withKey.extend({
   ...runOptions.pick({ out: true, sealed: true, python: true, sandbox: true }).shape,
@@ -45,7 +45,11 @@ export const replayReceipt = defineOperation(
         "This run selected no patch, or had none that applied, so there is nothing to replay.",
       );
 
-    const result = await verify(
+    const { model_test: recorded } = then;
+    const modelTest = recorded
+      ? { ...recorded, content: readInput(join(dir, recorded.file), "the model-written test") }
+      : undefined;
+    const result = await verifyBy(modelTest)(
       {
         ...movedTo(overrides.repo, then.replay),
         ...optionsOfLimits(then.limits),

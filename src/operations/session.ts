@@ -12,6 +12,7 @@ import type { Candidate } from "../search/candidate.ts";
 import { Court, type CourtOptions } from "../search/court.ts";
 import type { Emit } from "../search/events.ts";
 import type { Ranking } from "../search/selection.ts";
+import { sha256 } from "../support/digest.ts";
 import { realPath, stateFolder } from "../support/places.ts";
 import type { Scratch } from "../support/scratch.ts";
 import type { Target } from "../target/target.ts";
@@ -83,7 +84,7 @@ export class Session {
     return this.#pinned;
   }
 
-  async reproduce(pinned: Pinned, { passed = [], mayReuse, ...plans }: Reproduction = {}): Promise<Reproduced> {
+  async reproduce(pinned: Pinned, { passed = [], ...plans }: Reproduction = {}): Promise<Reproduced> {
     const options = this.#options;
     const { target, sealed } = pinned;
     const sandbox = await openSandbox(options.sandbox, this.#scratch);
@@ -105,19 +106,38 @@ export class Session {
       },
     });
     this.#workshop = workshop;
-    const tests = chooseTests(pinned, options, workshop, plans.racing);
-    this.emit({ type: "reproducing", runner: tests.publicTests.suite.name, sandbox: sandbox.isolation.sandbox });
-    const { mustPass, issue, cold, allowPath: allowPaths } = options;
-    // With no sandbox, a candidate could write to the store.
-    this.#store = workshop.keepsWarm ? new BaseStore(workshop, tests.publicTests, pinned.base) : undefined;
-    const referee = await Referee.convene(
+    const referee = await this.convene(pinned, workshop, plans);
+    this.adopt(pinned, referee);
+    return { referee, workshop, concealed };
+  }
+
+  /** Runs the tests on a base. It counts for the record only once it is adopted. */
+  async convene(pinned: Pinned, workshop: Workshop, { mayReuse, ...plans }: Reproduction): Promise<Referee> {
+    const { issue, cold, allowPath: allowPaths, sandbox, mustPass: named } = this.#options;
+    const { base, sealed, modelTest } = pinned;
+    const tests = chooseTests(pinned, this.#options, workshop, plans.racing);
+    this.emit({
+      type: "reproducing",
+      runner: tests.publicTests.suite.name,
+      sandbox: this.#isolation?.sandbox ?? sandbox,
+    });
+    // Beside named tests, one that is not named would be set aside.
+    const mustPass = modelTest && named.length > 0 ? [...named, modelTest.path] : named;
+    // With no sandbox, a candidate could write to the store. A base with a model's test will not come again.
+    this.#store = workshop.keepsWarm && !modelTest ? new BaseStore(workshop, tests.publicTests, base) : undefined;
+    return await Referee.convene(
       { ...pinned, ...tests, mustPass, issue, cold, allowPaths, sealedPath: sealed?.inside },
       { ...plans, store: mayReuse ? this.#store : undefined },
     );
+  }
+
+  adopt(pinned: Pinned, referee: Referee): void {
+    this.#pinned = pinned;
     this.#referee = referee;
+    const { modelTest } = pinned;
+    if (modelTest) this.emit({ type: "test_frozen", path: modelTest.path, sha256: sha256(modelTest.content) });
     const passing = tally(referee.baseline.run.results).passed;
     this.emit({ type: "reproduced", failing: referee.targets.length, passing, setAside: referee.setAside.length });
-    return { referee, workshop, concealed };
   }
 
   openCourt(referee: Referee, rules: Pick<CourtOptions, "mayEditTests" | "racing" | "workers">): Court {
@@ -144,6 +164,7 @@ export class Session {
       candidates: this.candidates,
       baseCommit: this.#pinned?.baseCommit,
       policyDigest: this.#pinned?.digest,
+      modelTest: this.#pinned?.modelTest,
       isolation: this.#isolation,
       referee: this.#referee,
       replay: replayOf(this.#options, this.#pinned),

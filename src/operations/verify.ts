@@ -4,11 +4,12 @@ import { applyPatch } from "../patch/apply.ts";
 import { checkPaths } from "../patch/paths.ts";
 import { pathMatcher } from "../policy/patterns.ts";
 import { failedProposal, type Proposal, proposalFrom } from "../proposers/proposer.ts";
+import type { ReproductionTest } from "../search/reproduction.ts";
 import { listSome } from "../support/text.ts";
 import { secretsChangedSince } from "../target/history.ts";
-import { defineOperation } from "./operation.ts";
+import { defineOperation, type Operation } from "./operation.ts";
 import { runOptions } from "./options.ts";
-import type { Pinned } from "./pin.ts";
+import { type Pinned, withModelTest } from "./pin.ts";
 import { takeRoad } from "./road.ts";
 import type { Session } from "./session.ts";
 
@@ -18,20 +19,30 @@ const verifyOptions = runOptions.extend({
 });
 
 /** Does this patch really fix this failure? */
-export const verify = defineOperation(verifyOptions, runResultSchema, (options, context) =>
-  takeRoad("verify", options, context, async (session, target) => {
-    const { patch } = options;
-    const pinned = session.pin(target, { treeIsPatch: patch === undefined });
-    const proposal =
-      patch === undefined
-        ? workingTreeOf(pinned, session)
-        : proposalFrom(() => applyPatch(Buffer.from(patch), pinned.base, { prefix: target.repository.prefix }));
-    const expected = proposal.faults ? undefined : proposal.changes;
-    const { referee } = await session.reproduce(pinned, { expected, mayReuse: true });
-    const court = session.openCourt(referee, { mayEditTests: true, racing: false, workers: 1 });
-    return (await court.decide(court.receive(proposal, 0, 1))).ruling.reasons;
-  }),
-);
+export const verify = verifyBy(undefined);
+
+/** A replay needs the test that a model wrote for the recorded run, which the project does not have. */
+export function verifyBy(
+  modelTest: ReproductionTest | undefined,
+): Operation<typeof verifyOptions, typeof runResultSchema> {
+  return defineOperation(verifyOptions, runResultSchema, (options, context) =>
+    takeRoad("verify", options, context, async (session, target) => {
+      const { patch } = options;
+      const pinned = session.pin(target, { treeIsPatch: patch === undefined });
+      const proposal =
+        patch === undefined
+          ? workingTreeOf(pinned, session)
+          : proposalFrom(() => applyPatch(Buffer.from(patch), pinned.base, { prefix: target.repository.prefix }));
+      const expected = proposal.faults ? undefined : proposal.changes;
+      const { referee } = await session.reproduce(modelTest ? withModelTest(pinned, modelTest) : pinned, {
+        expected,
+        mayReuse: true,
+      });
+      const court = session.openCourt(referee, { mayEditTests: true, racing: false, workers: 1 });
+      return (await court.decide(court.receive(proposal, 0, 1))).ruling.reasons;
+    }),
+  );
+}
 
 /** A change to a secret file can be neither tested nor shown, but the policy may still forbid it. */
 function workingTreeOf({ target, base, baseCommit, sinceBase, policy }: Pinned, session: Session): Proposal {

@@ -4,7 +4,7 @@ import type { StepName } from "../referee/ruling.ts";
 import type { Candidate } from "./candidate.ts";
 
 /** What a model is asked for, where that is no patch. */
-export type Purpose = "tell_apart" | "choose";
+export type Purpose = "reproduce" | "tell_apart" | "choose";
 
 /** The one stream of progress. The terminal and the audit log both read it. */
 export type RunEvent =
@@ -18,6 +18,8 @@ export type RunEvent =
       readonly destination: string | null;
       readonly chosenBy: string | null;
     }
+  /** A test that a model wrote has joined the base, and cannot change any more. */
+  | { readonly type: "test_frozen"; readonly path: string; readonly sha256: string }
   | { readonly type: "round_started"; readonly attempt: number; readonly provider: string; readonly samples: number }
   | { readonly type: "consulting"; readonly purpose: Purpose }
   /** A request with a `purpose` belongs to no round and no candidate. */
