@@ -31,7 +31,7 @@ async function bestVerified(
   if (!adviser || candidates.filter(({ ruling }) => ruling.verdict === "verified").length < 2)
     return select(candidates);
   const { rankVerified } = await import("../search/selection.ts");
-  const ranking = await rankVerified({ referee, adviser, signal: session.signal, emit: session.emit }, candidates);
+  const ranking = await rankVerified(session.counsel(referee, adviser), candidates);
   session.search.ranking = ranking;
   const [first, second] = ranking.groups;
   const lead = first && second ? [`Candidate ${second.index} is verified too. ${whyItLost(second, first)}`] : [];

@@ -20,10 +20,8 @@ export async function reproduceIssue(
   { issue, adviser }: { readonly issue: string; readonly adviser: Adviser },
 ): Promise<Referee | Reason> {
   const { writeReproduction } = await import("../search/reproduction.ts");
-  const { accepted, faults } = await writeReproduction(
-    { referee, adviser, signal: session.signal, emit: session.emit },
-    issue,
-    (test) => session.convene(withModelTest(pinned, test), workshop, { racing: true }),
+  const { accepted, faults } = await writeReproduction(session.counsel(referee, adviser), issue, (test) =>
+    session.convene(withModelTest(pinned, test), workshop, { racing: true }),
   );
   const tries = faults.map((fault, at) => `(${at + 1}) ${firstLine(fault).replace(/\.$/, "")}.`).join(" ");
   if (!accepted) return nothingToRepair(` No usable test for the issue came from the model: ${tries}`);

@@ -1,6 +1,7 @@
 import type { Bundle } from "../evidence/bundle.ts";
 import type { Findings } from "../evidence/record.ts";
 import { tally } from "../evidence/tally.ts";
+import type { Adviser } from "../proposers/adviser.ts";
 import type { Proposer } from "../proposers/proposer.ts";
 import { BaseStore } from "../referee/base-store.ts";
 import { type Preparations, Referee } from "../referee/referee.ts";
@@ -9,6 +10,7 @@ import { openSandbox } from "../sandbox/open.ts";
 import type { Isolation } from "../sandbox/sandbox.ts";
 import type { Budget } from "../search/budget.ts";
 import type { Candidate } from "../search/candidate.ts";
+import type { Counsel } from "../search/counsel.ts";
 import { Court, type CourtOptions } from "../search/court.ts";
 import type { Emit } from "../search/events.ts";
 import type { Ranking } from "../search/selection.ts";
@@ -138,6 +140,10 @@ export class Session {
     if (modelTest) this.emit({ type: "test_frozen", path: modelTest.path, sha256: sha256(modelTest.content) });
     const passing = tally(referee.baseline.run.results).passed;
     this.emit({ type: "reproduced", failing: referee.targets.length, passing, setAside: referee.setAside.length });
+  }
+
+  counsel(referee: Referee, adviser: Adviser): Counsel {
+    return { referee, adviser, signal: this.signal, deadline: this.deadline, emit: this.emit };
   }
 
   openCourt(referee: Referee, rules: Pick<CourtOptions, "mayEditTests" | "racing" | "workers">): Court {

@@ -8,6 +8,7 @@ export interface Counsel {
   readonly adviser: Adviser;
   /** Fires on cancellation, and at the deadline. */
   readonly signal: AbortSignal;
+  readonly deadline: AbortSignal;
   readonly emit: Emit;
 }
 

@@ -18,6 +18,8 @@ export const testFileForm = `- path: a new file, placed and named like the proje
 const mostTestBytes = 100_000;
 /** A few small tests have no need of the whole suite's allowance. */
 const patienceMs = 10_000;
+/** Each test that hangs costs the whole wait. */
+const mostInterruptions = 3;
 
 /** Why a new test file would not be run, if it would not. */
 export function whyNoTestCanBeAdded({ suite, brief }: Referee): string | undefined {
@@ -59,9 +61,10 @@ export function runTest(
   test: FileChange,
   changes: readonly FileChange[],
 ): Promise<SuiteRun> {
+  const interrupted = new Set<string>();
   return baseline.runOn(brief.base.with([...changes, test]), {
     selection: { files: [test.path] },
     patienceMs: brief.publicTests.timeoutMs ?? patienceMs + baseline.durationMs,
-    survives: () => true,
+    survives: (id) => interrupted.add(id).size < mostInterruptions,
   });
 }

@@ -21,7 +21,8 @@ export function faultInFailures(all: readonly TestResult[], { path, error }: Cla
   const quote = ({ message }: TestResult): string => shorten(message.trim(), 600);
   const interrupted = failures.find(({ interruption }) => interruption);
   if (interrupted) return `${interrupted.id} does not finish: ${quote(interrupted)}`;
-  const red = failures.filter(({ kind }) => kind === "test");
+  // A parent fails along with its subtest, and only the subtest says why.
+  const red = failures.filter(({ kind, message }) => kind === "test" && message !== "a subtest failed");
   if (red.length === 0) {
     if (failures[0]) return `${path} does not load: ${quote(failures[0])}`;
     return results.some(isPassingTest) ? `${path} passes, so it shows no defect` : `The runner ran no test of ${path}`;

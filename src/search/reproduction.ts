@@ -65,7 +65,7 @@ export async function writeReproduction(
       lastDraft = [{ name: "your last try", text: draft.content }];
     }
   } catch (error) {
-    if (!counsel.signal.aborted) throw error;
+    if (!counsel.deadline.aborted) throw error;
     faults.push("The run's time was up");
   }
   return { faults };

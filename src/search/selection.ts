@@ -53,7 +53,7 @@ export async function rankVerified(counsel: Counsel, candidates: readonly Candid
   const skipped: string[] = [];
   const unlessItFails = async <T>(rule: string, work: () => Promise<Parsed<T>>): Promise<T | undefined> => {
     const outcome = await work().catch((error: unknown) => {
-      if (counsel.signal.aborted) return { problem: "The run's time was up" };
+      if (counsel.deadline.aborted) return { problem: "The run's time was up" };
       if (error instanceof SetupError) return { problem: error.message.replace(/\.$/, "") };
       throw error;
     });

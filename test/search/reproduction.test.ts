@@ -27,6 +27,21 @@ describe("faultInFailures", () => {
     const result = { id: "t", unit: "t", family: "t", file: path, kind: "test", outcome: "failed", message };
     expect(faultInFailures([result], { path, error }, text) ?? "none").toMatch(fault);
   });
+
+  it("refuses a test that passes, and judges a parent by its subtest", () => {
+    const faultIn = (...messages) => {
+      const results = messages.map((message, at) => ({
+        id: `t${at}`,
+        file: path,
+        kind: "test",
+        outcome: message ? "failed" : "passed",
+        message,
+      }));
+      return faultInFailures(results, { path, error: "AssertionError" }, issue);
+    };
+    expect(faultIn("")).toContain("shows no defect");
+    expect(faultIn("a subtest failed", "AssertionError: -2 !== 2")).toBeUndefined();
+  });
 });
 
 describe.skipIf(lacks("sandbox"))("an issue with no failing test", () => {
@@ -62,14 +77,15 @@ describe.skipIf(lacks("sandbox"))("an issue with no failing test", () => {
   });
 
   it("gives up after three tries, and says what was wrong with each", async () => {
+    const toss = "assert(Math.random() < 0.5)";
     const drafts = [
       draft(showing, { path: "test/lib.test.js" }),
       draft(showing, { path: "../out.test.js" }),
-      draft(testOf({ fine: sizeIs(1, 1) })),
+      draft(testOf({ negative: sizeIs(-2, 2), heads: toss, tails: toss, edge: toss })),
     ];
     const { result, requests } = await repairWith(drafts, { repo: folderWith(green), issue });
     expect([codesOf(result), requests.length, result.model_test]).toEqual([["no_failure_reproduced"], 3, null]);
-    expect(result.reasons[0].message).toMatch(/exists already.*out\.test\.js.*passes, so it shows no defect/);
+    expect(result.reasons[0].message).toMatch(/exists already.*out\.test\.js.*only now and then/);
     expect(existsSync(join(result.out, "reproduction"))).toBe(false);
   });
 
