@@ -16,7 +16,7 @@ export class AuditLog {
   }
 
   note(event: RunEvent): void {
-    if (event.type === "round_started") this.#provider = event.provider;
+    if (event.type === "round_started" || event.type === "proposer_chosen") this.#provider = event.provider;
     const fields = fieldsOf(event);
     if (!fields) return;
     const blank = { attempt: null, request_id: null, reason: null, proposed_paths: [], checks: {} };
@@ -35,20 +35,25 @@ export class AuditLog {
 function fieldsOf(event: RunEvent): Fields | undefined {
   switch (event.type) {
     case "model_request": {
-      const { attempt, index, requestId, outcome, usage, cost = null, provider, model } = event;
+      const { attempt, index, requestId, outcome, usage, cost = null, provider, model, purpose } = event;
       const about = { attempt, index, request_id: requestId, ...(provider && { provider }), model };
-      return { event: "model_request", ...about, outcome, usage, cost_usd: cost };
+      return { event: "model_request", ...about, purpose, outcome, usage, cost_usd: cost };
     }
+    case "test_frozen":
+      return { event: "test_frozen", path: event.path, sha256: event.sha256 };
     case "judged":
       return event.candidate.ruling.verdict === "verified"
         ? undefined
         : { event: "attempt_rejected", ...aboutCandidate(event.candidate) };
     case "accepted": {
-      const among = event.among > 1 ? ` It is the smallest of ${count(event.among, "verified candidate")}.` : "";
+      const { trimmedFrom } = event.candidate;
+      const origin = trimmedFrom === undefined ? "" : ` It is trimmed from candidate ${trimmedFrom}.`;
+      const how = `${origin ? "That one" : "It"} ${event.wasRanked ? "ranks first" : "is the smallest"}`;
+      const among = event.among > 1 ? ` ${how} of ${count(event.among, "verified candidate")}.` : "";
       return {
         event: "accepted",
         ...aboutCandidate(event.candidate),
-        acceptance_reason: `${event.candidate.ruling.reasons[0]?.message}${among}`,
+        acceptance_reason: `${event.candidate.ruling.reasons[0]?.message}${origin}${among}`,
         policy_evidence: event.duties,
       };
     }

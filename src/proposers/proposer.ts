@@ -7,6 +7,7 @@ import type { Workshop } from "../runners/workshop.ts";
 import type { Execution } from "../sandbox/sandbox.ts";
 import { priceOption } from "../search/price.ts";
 import type { Purse } from "../search/purse.ts";
+import type { Adviser } from "./adviser.ts";
 import type { Call } from "./wire/model.ts";
 
 export interface Ask extends Call {
@@ -37,6 +38,10 @@ export interface Proposal {
   readonly objection?: Reason;
   /** Who made it, in a race. */
   readonly proposer?: string;
+  /** A model or an agent preset wrote it, so hunks that it does not need may go. A user's own patch stays as it is. */
+  readonly mayBeTrimmed?: true;
+  /** The candidate that it is a part of. */
+  readonly trimmedFrom?: number;
   /** The proposer has nothing after this. */
   readonly isLast?: true;
 }
@@ -54,6 +59,8 @@ export interface Proposer {
   readonly destination?: string;
   /** About how long a prompt it has room for. */
   readonly promptBytes?: number;
+  /** Set where it is a model that patchwarden itself asks. */
+  readonly adviser?: Adviser;
   /** For a race: lines up a round with so many samples from each, and says how many candidates that makes. */
   openRound?(samples: number): number;
   propose(ask: Ask): Promise<Proposal>;
