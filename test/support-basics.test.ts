@@ -2,7 +2,7 @@ import { chmodSync, symlinkSync, truncateSync } from "node:fs";
 import { join, relative } from "node:path";
 import fc from "fast-check";
 import { afterEach, expect, it, vi } from "vitest";
-import { readInput } from "../src/support/json.ts";
+import { jsonPieces, readInput, toJson } from "../src/support/json.ts";
 import { findProgram, foldersAbove, isWithin, realPath } from "../src/support/places.ts";
 import { didYouMean, listSome, oneLine, printable } from "../src/support/text.ts";
 import { folderWith } from "./support/project.ts";
@@ -47,4 +47,11 @@ it("words lists and suggestions", () => {
   expect(listSome(["a", "b", "c", "d", "e"])).toBe("a, b, c and 2 more");
   expect(didYouMean("verfy", ["check", "verify"])).toBe(' Did you mean "verify"?');
   expect(didYouMean("unrelated", ["check", "verify"])).toBe("");
+});
+
+it("writes JSON in pieces exactly as it does whole", () => {
+  const isSame = (value) => [...jsonPieces(value)].join("") === toJson(value);
+  fc.assert(fc.property(fc.dictionary(fc.string(), fc.option(fc.jsonValue(), { nil: undefined })), isSame), {
+    seed: 4,
+  });
 });

@@ -1,4 +1,5 @@
 import colors from "picocolors";
+import { jsonPieces } from "../support/json.ts";
 import { printable } from "../support/text.ts";
 
 export type Palette = ReturnType<typeof colors.createColors>;
@@ -19,10 +20,9 @@ export function inert(text: string): string {
   return text.replace(/^([^\S\n]*)::/gm, "$1| ::").replace(/##(?=(vso)?\[)/g, "## ");
 }
 
-export function printJson(value: unknown): void {
+export function printJson(value: object): void {
   // These escapes are JSON's own, so a parser reads the text back unchanged.
-  const json = printable(JSON.stringify(value, undefined, 2)).replace(/#(?=#(vso)?\[)/g, "\\u0023");
-  process.stdout.write(`${json}\n`);
+  for (const piece of jsonPieces(value)) process.stdout.write(printable(piece).replace(/#(?=#(vso)?\[)/g, "\\u0023"));
 }
 
 export function printFailure(code: string, message: string, asJson: boolean): void {

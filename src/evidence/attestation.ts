@@ -2,7 +2,7 @@ import { type KeyObject, sign, verify } from "node:crypto";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { sha256 } from "../support/digest.ts";
+import { sha256, sha256OfFile } from "../support/digest.ts";
 import { parseJson, toJson } from "../support/json.ts";
 import { readState } from "../target/disk.ts";
 import { keyIdOf } from "./keys.ts";
@@ -88,7 +88,8 @@ function subjectsIn(folder: string, below = ""): z.output<typeof subjectSchema>[
     const name = join(below, entry.name);
     if (entry.isDirectory()) return subjectsIn(folder, name);
     if (name === attestationFile) return [];
-    const digest = { sha256: sha256(readState(join(folder, name))?.content ?? "") };
+    const path = join(folder, name);
+    const digest = { sha256: entry.isFile() ? sha256OfFile(path) : sha256(readState(path)?.content ?? "") };
     return [{ name, digest, ...(entry.isSymbolicLink() && { annotations: { symlink: true as const } }) }];
   });
 }

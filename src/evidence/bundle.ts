@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createFile } from "../sandbox/layer.ts";
 import { once } from "../support/collections.ts";
 import { messageOf, SetupError } from "../support/errors.ts";
-import { toJson } from "../support/json.ts";
+import { jsonPieces, toJson } from "../support/json.ts";
 import { isWithin, realPath, stateFolder } from "../support/places.ts";
 import { attest } from "./attestation.ts";
 import { AuditLog } from "./audit.ts";
@@ -60,11 +61,11 @@ export class Bundle {
     const { modelTest } = record;
     if (modelTest)
       createFile(join(this.folder, fileOfModelTest(modelTest.path)), { content: modelTest.content, mode: "file" });
-    put("evidence.json", toJson(evidenceOf(record)));
+    await writeFile(join(this.folder, "evidence.json"), jsonPieces(evidenceOf(record)));
     put("report.md", reportOf(record, result));
     put("findings.sarif", toJson(sarifOf(record)));
     put("junit.xml", junitOf(casesOf(record)));
-    put("receipt.json", toJson(receiptOf(record)));
+    await writeFile(join(this.folder, "receipt.json"), jsonPieces(receiptOf(record)));
     try {
       attest(this.folder, record, signingKey());
       return result;

@@ -52,7 +52,7 @@ export function abridged(candidate: Candidate): Candidate {
   if (index < mostInFull || (ruling.verdict !== "rejected" && !ruling.runs.partial)) return candidate;
   const runs = Object.entries(ruling.runs).flatMap(([name, run]) => (run ? [[name, abridgedRun(run)]] : []));
   // Copied, since a slice of a string or a buffer keeps the whole of it alive.
-  const kept = structuredClone({ ...ruling, runs: Object.fromEntries(runs) });
+  const kept: Ruling = JSON.parse(JSON.stringify({ ...ruling, runs: Object.fromEntries(runs) }));
   return {
     ...candidate,
     changes: [],

@@ -85,7 +85,8 @@ async function playRound(
   let turn: Promise<unknown> = Promise.resolve();
   const play = async (index: number): Promise<Candidate | undefined> => {
     const arrived = proposing(ask, index).then((proposal) => proposal && court.receive(proposal, index, attempt));
-    const inTurn = Promise.allSettled([turn, arrived]);
+    // With its results, each turn would keep every earlier proposal alive.
+    const inTurn = Promise.allSettled([turn, arrived]).then(() => {});
     turn = inTurn;
     await inTurn;
     const entry = await arrived;

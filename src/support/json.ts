@@ -27,6 +27,21 @@ export function toJson(value: unknown): string {
   return `${JSON.stringify(value, undefined, 2)}\n`;
 }
 
+/** The same text as `toJson`, a field or an item at a time, so that ten thousand candidates never make one string. */
+export function* jsonPieces(value: object): Generator<string> {
+  const nested = (part: unknown, indent: string): string =>
+    JSON.stringify(part, undefined, 2).replaceAll("\n", `\n${indent}`);
+  const fields = Object.entries(value).filter(([, field]) => field !== undefined);
+  for (const [at, [name, field]] of fields.entries()) {
+    yield `${at === 0 ? "{" : ","}\n  ${JSON.stringify(name)}: `;
+    if (Array.isArray(field) && field.length > 0) {
+      for (const [place, item] of field.entries()) yield `${place === 0 ? "[" : ","}\n    ${nested(item, "    ")}`;
+      yield "\n  ]";
+    } else yield nested(field, "  ");
+  }
+  yield fields.length > 0 ? "\n}\n" : "{}\n";
+}
+
 export const largestInputBytes = 64 * mebibyte;
 
 /** Reads a file that the user named; `what` is how the error speaks of it. */

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { closeSync, lstatSync, openSync, readlinkSync, readSync, type Stats } from "node:fs";
+import { lstatSync, readlinkSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { type FileState, gitModes } from "../patch/change.ts";
-import { sha256 } from "../support/digest.ts";
+import { sha256, sha256OfFile } from "../support/digest.ts";
 import { ifPresent } from "../support/errors.ts";
 
 interface Entry {
@@ -41,20 +41,11 @@ export class Fingerprint {
   }
 }
 
-const chunk = Buffer.allocUnsafe(1024 * 1024);
-
 export function hashOfState({ mode, content }: FileState): string {
   return `${gitModes[mode]} ${sha256(content)}`;
 }
 
 function hashOf(path: string, stat: Stats): string {
   if (stat.isSymbolicLink()) return hashOfState({ mode: "symlink", content: readlinkSync(path, "buffer") });
-  const hash = createHash("sha256");
-  const file = openSync(path, "r");
-  try {
-    for (let size = readSync(file, chunk); size > 0; size = readSync(file, chunk)) hash.update(chunk.subarray(0, size));
-  } finally {
-    closeSync(file);
-  }
-  return `${gitModes[stat.mode & 0o100 ? "executable" : "file"]} ${hash.digest("hex")}`;
+  return `${gitModes[stat.mode & 0o100 ? "executable" : "file"]} ${sha256OfFile(path)}`;
 }
