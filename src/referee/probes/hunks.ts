@@ -15,12 +15,15 @@ export async function hunksProbe(subject: Subject): Promise<ProbeResult> {
   // Half a fix often loops for ever, and a mere note is not worth the full wait.
   const timeoutMs =
     1000 + 2 * subject.wholeRun.executions.reduce((most, { durationMs }) => Math.max(most, durationMs), 0);
+  const durationsMs = new Map(subject.green.map(({ id, durationMs }) => [id, durationMs]));
+  const patienceFor = (id: string): number => 500 + 10 * (durationsMs.get(id) ?? Infinity);
   const notes = await Promise.all(
     tried.map(async ({ change, hunk }) => {
       const run = await subject.run(subject.patched.with([withoutHunk(change, hunk)]), {
         selection: subject.baseline.select(subject.green),
         watched: {},
         timeoutMs,
+        patienceFor,
       });
       return turnedRed(subject, run).length === 0
         ? [`The tests that turned green do not need the change at ${change.path}:${hunk.newStart}.`]

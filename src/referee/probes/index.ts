@@ -22,5 +22,7 @@ export async function runProbes(cold: Subject): Promise<ProbeResult[]> {
   const repeat: Probe = (one) => repeatProbe(one, holdsInFork || !wasForked(pilot) ? pilot : undefined);
   const hasShim = subject.green.some(({ file, byExitCode }) => !byExitCode || languageOf(file));
   const probes = [repeat, specialCaseProbe, ...(hasShim ? needingShim : []), hunksProbe];
-  return await Promise.all(probes.map((probe) => probe(subject)));
+  // The slowest starts first, so that it does not end up alone on one core.
+  const traced = hasShim ? traceProbe(subject) : undefined;
+  return await Promise.all(probes.map((probe) => (probe === traceProbe && traced ? traced : probe(subject))));
 }
