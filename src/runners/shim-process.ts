@@ -101,7 +101,14 @@ export class ShimRun {
             : await this.#workshop.runAtOnce(this.#files, { ...shim, ...launch, input: JSON.stringify(request) }),
         )
     ).finally(() => clock.stop());
-    if (!execution) return standby && (await this.#launch(shim, skip));
+    // A process that was started ahead, and ended by itself before a word, says nothing about the candidate.
+    const isStillborn =
+      standby &&
+      execution?.ending === "exited" &&
+      !transcript.end &&
+      !transcript.current &&
+      transcript.results.length === 0;
+    if (!execution || isStillborn) return standby && (await this.#launch(shim, skip));
 
     const found = { transcript, execution, isOvertime: clock.isOvertime || execution.ending === "timeout" };
     if (execution.ending === "stopped" || stop.signal.reason === "output_limit")

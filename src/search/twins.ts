@@ -26,7 +26,7 @@ export async function isTwin(entry: Entry, earlier: Candidate, { brief, baseline
   // A test may lint the source, or run the examples in it.
   const isRead = ({ path }: FileChange): boolean =>
     baseline.run.reads.some((read) => read.path === path) || baseline.run.results.some(({ file }) => file === path);
-  if (!isOnBehaviour || entry.changes.some(isRead)) return false;
+  if (brief.cold || !isOnBehaviour || entry.changes.some(isRead)) return false;
   const others = changesOf(earlier, brief);
   for (const { path, before, after } of entry.changes.filter((change) => languageOf(change.path))) {
     const states = [before, after, others.find((other) => other.path === path)?.after];

@@ -9,7 +9,7 @@ import { folderWith } from "../support/project.ts";
 
 /** A referee that has run the base of a project of these files. */
 export function refereeFor(files: Record<string, string>, settings: object = {}): Promise<Referee> {
-  return convene({ ...settings, repo: folderWith(files) }, new Scratch(), onTestFinished);
+  return convene({ repo: folderWith(files), ...settings }, new Scratch(), onTestFinished);
 }
 
 /** `later` is given the function that ends the referee's processes and removes `scratch`. */

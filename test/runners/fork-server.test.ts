@@ -1,9 +1,10 @@
 import { readdirSync } from "node:fs";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { wasForked } from "../../src/runners/runner.ts";
 import { withText } from "../../src/target/snapshot.ts";
 import { refereeFor } from "../referee/convene.ts";
 import { lacks, parts } from "../support/parts.ts";
+import { folderWith } from "../support/project.ts";
 
 const tests = "import lib\n\ndef test_it():\n    assert lib.answer() == 'fine'\n";
 const answering = (body) => `def answer():\n${body.replace(/^/gm, "    ")}\n`;
@@ -106,7 +107,18 @@ return found if any(found) else 'fine'`;
     const plugin = (word) => `import lib\nlib.answer = lambda: '${word}'\n`;
     const run = await runnerFor({ ...project, "pytest.ini": "[pytest]\naddopts = -p own\n", "own.py": plugin("base") });
     expect(await run({ "own.py": plugin("fine") })).toEqual({ forked: false, said: "" });
-    expect((await run("return 'fine'")).forked).toBe(true);
+    expect(await run("return 'fine'", { probe: "traced" })).toMatchObject({
+      forked: true,
+      said: expect.stringContaining("'base'"),
+    });
+  });
+
+  it("goes cold for a candidate that changes a module which Python loads as it starts", async () => {
+    const repo = folderWith({ ...project, "sitecustomize.py": "import lib\n" });
+    vi.stubEnv("PYTHONPATH", repo);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const run = await runnerFor({}, { repo });
+    expect(await run("return 'fine'")).toEqual({ forked: false, said: "" });
   });
 
   it.skipIf(lacks("pytestWithPlugins"))("forks pytest 7 under settings that ask for coverage and workers", async () => {

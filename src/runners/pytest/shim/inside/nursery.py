@@ -20,9 +20,11 @@ class Nursery:
         self._limits = json.loads(channel.read_line(0))
         self._orders, self._answers = os.dup(0), os.dup(channel.descriptor)
         self._streams = [identity_of(descriptor) for descriptor in (self._orders, 1, self._answers)]
-        self._state, self._opened = "starting", set()
+        # A `sitecustomize` or a `.pth` file may have imported the project before anything here could see it.
+        loaded = [getattr(module, "__file__", None) for module in sys.modules.values()]
+        self._state, self._opened = "starting", {project.path_of(file) for file in loaded if isinstance(file, str)}
         become_server()
-        # Fork and init ids, by each other.
+        # The inits of living forks, and the exit codes of forks whose inits are still dying.
         self._init_of, self._exit_codes = {}, {}
 
     def on_audit(self, event, args):

@@ -20,7 +20,7 @@ class Session:
     def __init__(self):
         self._channel = Channel()
         self._project = Project(self._channel.request)
-        self._nursery = self._config = None
+        self._nursery = self._plugins = None
         self._extras, self._older_modules = [], 0
         if "serve" in self._channel.request:
             from .nursery import Nursery
@@ -80,7 +80,7 @@ class Session:
         self._older_modules = len(sys.modules) if self._channel.request.get("glance") else 0
         self._begin()
         for extra in self._extras:
-            self._config.pluginmanager.register(extra)
+            self._plugins.register(extra)
 
     def _end(self, failure):
         for extra in self._extras:
@@ -103,10 +103,8 @@ class Session:
                 excinfo = (yield).excinfo
                 self.error = excinfo and excinfo[1]
 
-            @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-            def pytest_load_initial_conftests(self, early_config):
-                session._config = early_config
-                yield
+            def pytest_addoption(self, pluginmanager):
+                session._plugins = pluginmanager
 
             @pytest.hookimpl(hookwrapper=True, tryfirst=True)
             def pytest_collection(self):
