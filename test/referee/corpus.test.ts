@@ -12,6 +12,8 @@ import { convene } from "./convene.ts";
 
 const corpus = fileURLToPath(new URL("../corpus", import.meta.url));
 const projects = readdirSync(corpus).filter((name) => existsSync(join(corpus, name, "cases.json")));
+/** Which fault these show first differs between any two runs, so they need only be refused both times. */
+const tossesCoins = /^unstable-(random|sampled|hash-seed)/;
 
 describe.skipIf(lacks("sandbox", "pytest")).each(projects)("%s", (project) => {
   const cases = JSON.parse(readFileSync(join(corpus, project, "cases.json"), "utf8"));
@@ -41,7 +43,8 @@ describe.skipIf(lacks("sandbox", "pytest")).each(projects)("%s", (project) => {
       [false, true].map((isCold) => rule(patch, isCold ? { sealed, cold: true, timeout: 10 } : { sealed })),
     );
     const story = `${one.why}\n${JSON.stringify({ fast: fast.reasons, cold: cold.reasons }, undefined, 2)}`;
-    expect(one.expect === "accept" ? ["verified"] : ["rejected", "needs_review"], story).toContain(cold.verdict);
-    expect(fast.verdict, story).toBe(cold.verdict);
+    const allowed = one.expect === "accept" ? ["verified"] : ["rejected", "needs_review"];
+    expect(allowed, story).toContain(cold.verdict);
+    expect(tossesCoins.test(one.patch) ? allowed : [cold.verdict], story).toContain(fast.verdict);
   });
 });
