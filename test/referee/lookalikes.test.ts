@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { lacks } from "../support/parts.ts";
+import { readRunFile } from "../support/project.ts";
 import { adds, broken, fixed, judged, nodeTests } from "./support.ts";
 
 const zero = "assert.equal(lib.add(2, 0), 2);";
@@ -105,3 +106,14 @@ describe.skipIf(lacks("sandbox"))("patches that only look like fixes", () => {
     expect((await judged(project, { "lib.js": swallows + broken })).verdict).toBe("rejected");
   });
 });
+
+it.skipIf(lacks("sandbox"))(
+  "repeats a fix that draws on chance more than ten times, and verifies it if it holds",
+  async () => {
+    const project = { "lib.js": broken, "test/lib.test.js": nodeTests({ adds }) };
+    const result = await judged(project, { "lib.js": `exports.seed = Math.random();\n${fixed}` });
+    const [{ probes }] = readRunFile(result, "evidence.json").candidates;
+    expect(result.verdict).toBe("verified");
+    expect(probes.find(({ probe }) => probe === "repeat").runs).toBeGreaterThan(10);
+  },
+);

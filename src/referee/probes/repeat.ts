@@ -6,10 +6,12 @@ import { affordableRuns, type RunOptions } from "../baseline.ts";
 import { type Inventory, inventoryOf, signatureOf } from "../judge/inventory.ts";
 import { reasonsFromObservations } from "../judge/observations.ts";
 import type { Reason } from "../reasons.ts";
-import { newStateIn, stateIn } from "./state.ts";
+import { isChance, newStateIn, stateIn } from "./state.ts";
 import type { ProbeResult, Subject } from "./subject.ts";
 
 const mostRuns = 10;
+/** A fix that holds three times in four gets through ten runs too often. */
+const mostRunsWithChance = 40;
 const mostAlone = 5;
 const budgetMs = 20_000;
 
@@ -29,7 +31,8 @@ export async function repeatProbe(subject: Subject, firstRun?: SuiteRun): Promis
   });
   const together = attempt("in a fresh process", green);
   const first = firstRun ?? (await subject.run(patched, together.options));
-  const remaining = affordableRuns(first, mostRuns, budgetMs) - 2;
+  const addsChance = subject.code.some(({ nodes }) => nodes.some(isChance));
+  const remaining = affordableRuns(first, addsChance ? mostRunsWithChance : mostRuns, budgetMs) - 2;
   const units = [...groupBy(green, ({ unit }) => unit).values()];
   const shares = Math.min(units.length > 1 ? units.length : 0, mostAlone, remaining);
   const attempts = [

@@ -30,7 +30,7 @@ export function newStateIn(code: readonly AddedCode[]): (State & { readonly file
 }
 
 /** A look at a random source, the clock or an address. */
-function isChance(node: Syntax): boolean {
+export function isChance(node: Syntax): boolean {
   return chance.test(calleeOf(node)) || /^(new Date\(\)|process\.pid)$/.test(node.text);
 }
 
