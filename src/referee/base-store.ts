@@ -65,6 +65,8 @@ export class BaseStore {
     const isSteady = flaky.size === 0 && !run.results.some(({ interruption }) => interruption);
     if (reusedFrom || !isSteady || durationMs < longSuiteMs) return;
     try {
+      // The check of the target passes over ignored files, and the key may name them as they are only now.
+      if (this.#otherFiles().some(({ ctimeMs = 0 }) => ctimeMs > this.#startedAt.getTime())) return;
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
       for (const name of readdirSync(this.#folder)) if (!name.startsWith(this.#day)) rmSync(join(this.#folder, name));
       const draft = `${this.#path()}.${process.pid}`;
@@ -79,10 +81,6 @@ export class BaseStore {
   readonly #path = once((): string => {
     const { target, limits } = this.#workshop;
     const { suite, files, timeoutMs } = this.#set;
-    const stampOf = (path: string): string => {
-      const stat = lstatSync(join(target.repository.top, path), { throwIfNoEntry: false });
-      return `${path} ${stat?.size} ${stat?.ctimeMs}`;
-    };
     const key = [
       [version, packageRoot, release(), process.getuid?.(), limits, timeoutMs],
       [
@@ -93,9 +91,17 @@ export class BaseStore {
         environmentOf(suite.toolchains).env,
         this.#installed().map(realPath),
       ],
-      [target.folder, target.digestOf(this.#base), target.otherFiles.map(stampOf)],
+      [target.folder, target.digestOf(this.#base), this.#otherFiles()],
     ];
     return join(this.#folder, `${this.#day}-${sha256(JSON.stringify(key))}.json`);
+  });
+
+  readonly #otherFiles = once(() => {
+    const { otherFiles, repository } = this.#workshop.target;
+    return otherFiles.map((path) => {
+      const stat = lstatSync(join(repository.top, path), { throwIfNoEntry: false });
+      return { path, size: stat?.size, ctimeMs: stat?.ctimeMs };
+    });
   });
 
   #installed(): string[] {

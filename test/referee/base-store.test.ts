@@ -17,11 +17,11 @@ const project = {
 const wrong = broken.replace("-", "*");
 const reusedBy = (result) => readRunFile(result, "evidence.json").base.reused_from !== undefined;
 
-async function checkedRepository() {
+async function checkedRepository(meanwhile = {}) {
   const repo = repositoryWith(project);
   // A file made in the very moment before a run counts as changed during it.
   await new Promise((done) => setTimeout(done, 100));
-  await check({ repo });
+  await check({ repo }, { onEvent: ({ type }) => type === "reproduced" && writeFiles(repo, meanwhile) });
   return repo;
 }
 
@@ -34,6 +34,11 @@ describe.skipIf(lacks("sandbox"))("an earlier run of the base", () => {
     const verified = await verify({ repo });
     expect([reusedBy(verified), verified.verdict]).toEqual([true, "verified"]);
     expect(reusedBy(await verify({ repo, cold: true }))).toBe(false);
+  });
+
+  it("is not kept if an ignored file changed while it ran", async () => {
+    const repo = await checkedRepository({ "build/made.txt": "anew" });
+    expect(reusedBy(await verify({ repo, patch: patchFor(repo, { "lib.js": wrong }) }))).toBe(false);
   });
 
   it.for([
