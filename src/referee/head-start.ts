@@ -36,7 +36,8 @@ export class HeadStart {
     for (const one of started) if (!matches.includes(one)) one.stop.abort();
     const runs = await Promise.all(matches.map((one) => one?.run));
     // The hearing would have gone on past a test that takes the runner down on the base too.
-    return runs.map((run) => (run?.cutShortBy && baseline.survives(run.cutShortBy.id) ? undefined : run));
+    const usable = runs.map((run) => (run?.cutShortBy && baseline.survives(run.cutShortBy.id) ? undefined : run));
+    return usable.map((run) => run && { ...run, results: baseline.withBaseIds(run.results) });
   }
 
   async #start(brief: Brief, changes: readonly FileChange[]): Promise<Started[]> {

@@ -120,7 +120,7 @@ export class Hearing {
     // A doctest's id names its module, and so changes when a patch moves the function.
     const kinOf = ({ id, file }: TestResult): string | undefined =>
       changed.has(file) ? id.split(".").at(-1) : undefined;
-    return { ...run, results: renameAfter(this.#baseline.run.results, this.#baseline.withBaseIds(run.results), kinOf) };
+    return { ...run, results: renameAfter(this.#baseline.run.results, run.results, kinOf) };
   }
 
   #judge(runs: Heard["runs"], added: readonly TestResult[]): Judgement {

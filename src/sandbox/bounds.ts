@@ -1,11 +1,12 @@
 import type { Socket } from "node:net";
 import type { Readable } from "node:stream";
 import { deferred } from "../support/collections.ts";
+import { mebibyte } from "../support/units.ts";
 import { BoundedLog } from "./bounded-log.ts";
 import { onLines } from "./lines.ts";
 import type { Ending, Execution, Job } from "./sandbox.ts";
 
-const reportLimitBytes = 256 * 1024 * 1024;
+const reportLimitBytes = 256 * mebibyte;
 
 export type BoundedJob = Pick<Job, "command" | "limits" | "signal" | "onReport">;
 

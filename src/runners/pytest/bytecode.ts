@@ -1,11 +1,12 @@
 import { basename, dirname, join } from "node:path";
 import type { FileState } from "../../patch/change.ts";
 import type { Layer, Workspace } from "../../sandbox/sandbox.ts";
+import { mebibyte } from "../../support/units.ts";
 import { readState } from "../../target/disk.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { listFolder } from "../../target/survey.ts";
 
-const mostBytes = 32 * 1024 * 1024;
+const mostBytes = 32 * mebibyte;
 
 /** What Python compiled in runs of the base, so that a short run need not compile it again. No candidate adds to it. */
 export class Bytecode {
