@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../support/errors.ts";
+import { checkMounts, disarmWritten } from "./extra-mounts.ts";
 import { currentIdentity, type Identity, nurseryIdentity } from "./identity.ts";
 import { findTools, launchCommand, type Tools } from "./launch.ts";
 import { stage } from "./mounts.ts";
@@ -22,7 +23,7 @@ export function bubblewrapSandbox(): Sandbox {
       network: "own loopback only",
       limits: ["time", "output", "memory", "processes", "disk"],
     },
-    run: (job) => new BubblewrapRun(job, tools, currentIdentity()).complete(),
+    run: async (job) => await new BubblewrapRun(job, tools, currentIdentity()).complete(),
     openNursery: (job, width) =>
       new ForkingServer(
         (server, onStart) => new BubblewrapRun(server, tools, nurseryIdentity(), { ...job, onStart }).complete(),
@@ -47,6 +48,7 @@ class BubblewrapRun {
   readonly #handles: number[] = [];
 
   constructor(job: Job, tools: Tools, identity: Identity, serving?: Serving) {
+    checkMounts(job);
     this.#job = job;
     this.#identity = identity;
     this.#serving = serving;
@@ -62,6 +64,7 @@ class BubblewrapRun {
       return await this.#supervise(await this.#setUp());
     } finally {
       for (const handle of this.#handles) closeSync(handle);
+      disarmWritten(this.#job);
     }
   }
 

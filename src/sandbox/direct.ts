@@ -1,9 +1,10 @@
 import { cpSync, mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
-import { foldersAbove, isRealFolder } from "../support/places.ts";
+import { isRealFolder, isWithin } from "../support/places.ts";
 import { removeFolder, type Scratch } from "../support/scratch.ts";
-import { planLayer, writeLayer } from "./layer.ts";
-import { type Execution, homeInside, type Job, type Sandbox } from "./sandbox.ts";
+import { checkMounts, mountsOf } from "./extra-mounts.ts";
+import { foldersOf, planLayer, writeLayer } from "./layer.ts";
+import { type Execution, homeInside, type Job, type Mount, type Sandbox } from "./sandbox.ts";
 import { Supervised } from "./supervised.ts";
 
 /** The background reader kills the process group when the lifeline closes. */
@@ -31,28 +32,57 @@ export function directSandbox(scratch: Scratch): Sandbox {
 }
 
 async function runInCopy(job: Job, folder: string): Promise<Execution> {
+  checkMounts(job);
   const [copy, home] = [join(folder, "project"), join(folder, "home")];
   copyProject(job, copy);
   mkdirSync(home);
+  const places = new Map([
+    [homeInside, home],
+    [job.root, copy],
+  ]);
+  const moved = (text: string): string => relocate(text, places);
 
-  // The root may stand alone, in a list such as PATH, or after an option's `=`.
-  const root = new RegExp(`(?<=^|[:=])${job.root.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")}(?=$|[/:])`, "g");
-  const moved = (text: string): string => text.replace(root, () => copy);
-  const env = Object.entries(job.env).map(([name, value]) => [name, value === homeInside ? home : moved(value)]);
+  // With nothing to mount with, a folder is copied to its place, or else the job is told of another place.
+  const copies: Mount[] = [];
+  for (const [index, mount] of mountsOf(job).entries()) {
+    const { source, path, mode } = mount;
+    if (!isWithin(moved(path), folder)) places.set(path, mode === "throwaway" ? join(folder, `${index}`) : source);
+    if (moved(path) === source) continue;
+    replaceContents(moved(path), source);
+    copies.unshift({ ...mount, path: moved(path) });
+  }
+
+  const env = Object.entries(job.env).map(([name, value]) => [name, moved(value)]);
   const child = new Supervised(["/bin/sh", "-c", commandScript, "sh", ...job.command.map(moved)], job, {
     cwd: moved(job.cwd),
     env: { ...Object.fromEntries(env), TMPDIR: home },
   });
   await child.outcome();
   const leaked = !(await child.kill(-child.pid));
+  for (const { source, path, mode } of copies) {
+    if (mode === "writable" && isRealFolder(path)) replaceContents(source, path);
+    if (isRealFolder(path)) removeFolder(path);
+  }
   job.harvest?.({ merged: copy, written: copy });
   return await child.execution({ stragglers: [], leaked, wasBusy: false });
+}
+
+/** A path may stand alone, in a list such as PATH, or after an option's `=`. */
+function relocate(text: string, places: ReadonlyMap<string, string>): string {
+  const longestFirst = [...places.keys()].sort((a, b) => b.length - a.length);
+  const paths = longestFirst.map((path) => path.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|");
+  return text.replace(new RegExp(`(?<=^|[:=])(?:${paths})(?=$|[/:])`, "g"), (path) => places.get(path) ?? path);
+}
+
+function replaceContents(folder: string, source: string): void {
+  if (isRealFolder(folder)) removeFolder(folder);
+  cpSync(source, folder, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
 }
 
 function copyProject(job: Job, copy: string): void {
   const plan = planLayer(job);
   const replaced = new Set([...plan.removals, ...plan.writes.map(([path]) => path)]);
-  const folders = new Set(plan.writes.flatMap(([path]) => foldersAbove(path)));
+  const folders = foldersOf(plan);
   // A symlink that stands where the layer needs a folder would carry the layer's files out of the copy.
   const filter = (source: string): boolean => {
     const path = relative(job.root, source);

@@ -1,7 +1,8 @@
 import { quote } from "shell-quote";
 import { findProgram } from "../support/places.ts";
+import { mountsOf } from "./extra-mounts.ts";
 import type { Identity } from "./identity.ts";
-import { mountArguments, stage } from "./mounts.ts";
+import { bareRoot, mountArguments, stage } from "./mounts.ts";
 import { missingProgram } from "./remedies.ts";
 import type { Job, Layer, Limits } from "./sandbox.ts";
 
@@ -28,6 +29,8 @@ const pause = (at: string): string => `echo ${at} >&4; read -r _ <&4 || exit`;
 export function launchCommand(job: Job, tools: Tools, identity: Identity, forks: boolean): string[] {
   const mount = quote([tools.mount, "-n"]);
   const diskBytes = job.limits.diskBytes + roomFor(job.layer);
+  const overlay = (at: string): string =>
+    `${mount} -t overlay -o userxattr,lowerdir=${at}/lower,upperdir=${at}/upper,workdir=${at}/work overlay ${at}/merged`;
   const mountScript = [
     "set -e",
     `${mount} -t tmpfs -o size=${diskBytes},nr_inodes=${Math.ceil(diskBytes / pageBytes) + 1024} tmpfs ${stage}`,
@@ -36,7 +39,8 @@ export function launchCommand(job: Job, tools: Tools, identity: Identity, forks:
     `${quote([tools.mknod])} ${stage}/output p`,
     `exec 5<>${stage}/output`,
     pause("staged"),
-    `${mount} -t overlay -o userxattr,lowerdir=${stage}/lower,upperdir=${stage}/upper,workdir=${stage}/work overlay ${stage}/merged`,
+    overlay(stage),
+    ...mountsOf(job).flatMap(({ mode }, index) => (mode === "throwaway" ? [overlay(`${stage}/${index}`)] : [])),
     // A fork may mount a /proc only where one is already in full view, and bubblewrap covers parts of its own.
     // This one belongs to a namespace that has ended, and shows no process.
     ...(forks ? [`${quote([tools.unshare])} --pid --fork ${mount} -t proc proc ${stage}/proc`] : []),
@@ -54,7 +58,7 @@ export function launchCommand(job: Job, tools: Tools, identity: Identity, forks:
     ...[tools.bwrap, "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
     ...["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try", "--hostname", "localhost"],
     ...(job.network ? [] : ["--unshare-net"]),
-    ...(forks ? ["--bind", `${stage}/proc`, "/.proc"] : []),
+    ...(forks ? ["--bind", `${stage}/proc`, "/.proc", "--ro-bind", `${stage}/merged`, bareRoot] : []),
     ...mountArguments(job),
     ...identity.bubblewrapFlags,
     ...["--chdir", job.cwd, "--"],

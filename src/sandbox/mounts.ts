@@ -1,8 +1,9 @@
-import { lstatSync, readdirSync, readlinkSync, statSync } from "node:fs";
+import { lstatSync, readdirSync, readlinkSync, type Stats, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { once, unique } from "../support/collections.ts";
 import { ifPresent } from "../support/errors.ts";
 import { isFile, isWithin, realPath } from "../support/places.ts";
+import { mountsOf } from "./extra-mounts.ts";
 import { homeInside, type Job } from "./sandbox.ts";
 
 /**
@@ -10,6 +11,9 @@ import { homeInside, type Job } from "./sandbox.ts";
  * is shown it, so a run creates nothing on the host that a `kill -9` could leave behind.
  */
 export const stage = "/sys";
+
+/** Where a nursery has the project without its mounts: no overlay can be laid over a folder that has any. */
+export const bareRoot = "/.project";
 
 const systemFolders = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"];
 
@@ -39,6 +43,17 @@ export function mountArguments(job: Job): string[] {
   const shownAlready = (path: string): boolean => [job.root, ...systemFolders].some((top) => isWithin(path, top));
   const readable = outermost(job.readable.filter((path) => !shownAlready(path)));
   const shown = [...systemFolders, ...readable];
+  const secrets = [...systemSecrets, ...job.concealed, job.root];
+  const extras = (inProject: boolean): string[] =>
+    mountsOf(job).flatMap(({ source, path, mode }, index) => {
+      if (isWithin(path, job.root) !== inProject) return [];
+      const from = mode === "throwaway" ? `${stage}/${index}/merged` : source;
+      const within = outermost(secrets.filter((secret) => secret !== source && isWithin(secret, source)));
+      return [
+        ...[mode === "read-only" ? "--ro-bind" : "--bind", from, path],
+        ...within.flatMap((secret) => cover(join(path, relative(source, secret)), () => lstatSync(secret))),
+      ];
+    });
   return [
     ...systemMounts(),
     ...(job.network ? show("/etc/resolv.conf") : []),
@@ -47,8 +62,10 @@ export function mountArguments(job: Job): string[] {
     ...["--dir", homeInside],
     ...readable.flatMap((path) => showOrLink(path, shown)),
     // Under any other name, the root would show without its layer.
-    ...conceal([...systemSecrets, ...job.concealed, job.root], shown, job.root),
+    ...conceal(secrets, shown, job.root),
+    ...extras(false),
     ...["--bind", `${stage}/merged`, job.root],
+    ...extras(true),
     // These two are memory that the disk limit would not count.
     ...["--remount-ro", "/dev", "--remount-ro", "/"],
   ];
@@ -75,10 +92,14 @@ function conceal(secrets: readonly string[], shown: readonly string[], root: str
     const real = realPath(folder);
     return secrets.filter((secret) => isWithin(secret, real)).map((secret) => join(folder, relative(real, secret)));
   });
-  return outermost(places.filter((place) => !isWithin(place, root))).flatMap((place) => {
-    const found = ifPresent(() => (shown.includes(place) ? statSync(place) : lstatSync(place)));
-    // Nothing can be mounted on a symlink, and it holds only a name.
-    if (!found || found.isSymbolicLink()) return [];
-    return ["--ro-bind", `${stage}/${found.isDirectory() ? "empty" : "blank"}`, place];
-  });
+  return outermost(places.filter((place) => !isWithin(place, root))).flatMap((place) =>
+    cover(place, () => (shown.includes(place) ? statSync(place) : lstatSync(place))),
+  );
+}
+
+function cover(place: string, look: () => Stats): string[] {
+  const found = ifPresent(look);
+  // Nothing can be mounted on a symlink, and it holds only a name.
+  if (!found || found.isSymbolicLink()) return [];
+  return ["--ro-bind", `${stage}/${found.isDirectory() ? "empty" : "blank"}`, place];
 }

@@ -1,7 +1,10 @@
 import { PassThrough } from "node:stream";
 import { deferred } from "../support/collections.ts";
+import { isWithin } from "../support/places.ts";
 import { Bounds } from "./bounds.ts";
+import { mountsOf } from "./extra-mounts.ts";
 import { taskLimit } from "./launch.ts";
+import { bareRoot } from "./mounts.ts";
 import { openPipe } from "./pipes.ts";
 import type { Execution, ForkedJob, Job, Nursery, NurseryJob, Server } from "./sandbox.ts";
 import { Watchdog } from "./watchdog.ts";
@@ -44,7 +47,10 @@ export class ForkingServer implements Server {
     this.ready = promise.then((greeting) =>
       greeting === undefined ? undefined : { greeting, run: (one) => this.#run(one) },
     );
-    const confinement = { root: job.root, diskBytes: limits.diskBytes, tasks: taskLimit(limits) };
+    // What one fork wrote to a mount, the next would see.
+    const mounts = mountsOf(job).map((mount) => ({ ...mount, mode: "read-only" as const }));
+    const inProject = mounts.map(({ path }) => path).filter((path) => isWithin(path, job.root));
+    const confinement = { root: job.root, bareRoot, inProject, diskBytes: limits.diskBytes, tasks: taskLimit(limits) };
     this.#orders.write(`${job.input}\n${JSON.stringify(confinement)}\n`);
     // Room for every fork at its own limit, so that a greedy one is stopped alone.
     const room = { memoryBytes: limits.memoryBytes * (width + 2), processes: limits.processes * 8 * (width + 2) };
@@ -57,9 +63,12 @@ export class ForkingServer implements Server {
       void promise.then(() => clearTimeout(patience));
     });
     const signal = AbortSignal.any([tooSlow.signal, job.signal ?? []].flat());
-    this.closed = host({ ...job, input: this.#orders, onReport, signal, limits: { ...limits, ...room } }, (proc) => {
-      this.#proc = proc;
-    }).finally(() => {
+    this.closed = host(
+      { ...job, mounts, input: this.#orders, onReport, signal, limits: { ...limits, ...room } },
+      (proc) => {
+        this.#proc = proc;
+      },
+    ).finally(() => {
       this.#isClosed = true;
       resolve(undefined);
       for (const birth of this.#births.splice(0)) birth(undefined);

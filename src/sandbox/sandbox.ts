@@ -20,6 +20,18 @@ export interface Workspace {
   readonly written: string;
 }
 
+/** A host folder to show beside or inside the project. It covers what is at `path`, and no harvest sees it. */
+export interface Mount {
+  readonly source: string;
+  /** Absolute. It need not exist, unless it lies in a folder that is shown read-only. */
+  readonly path: string;
+  /**
+   * `writable` writes through to the host, outside the disk limit. `throwaway` gives the job a layer of its own,
+   * within that limit. A nursery and its forks get every mount `read-only`.
+   */
+  readonly mode: "read-only" | "writable" | "throwaway";
+}
+
 export interface Job {
   /** The host folder to show at its own path, under `layer`. Writes to it are thrown away. */
   readonly root: string;
@@ -32,6 +44,7 @@ export interface Job {
   readonly readable: readonly string[];
   /** Host paths to keep out of sight even where they lie below a readable one. */
   readonly concealed: readonly string[];
+  readonly mounts?: readonly Mount[];
   readonly network?: boolean;
   readonly limits: Limits;
   /** Ends the job as `stopped`. */

@@ -1,5 +1,6 @@
 import { chmodSync, lchownSync, linkSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { mountsOf } from "./extra-mounts.ts";
 import { nobody } from "./identity.ts";
 import { planLayer, writeLayer } from "./layer.ts";
 import type { Job } from "./sandbox.ts";
@@ -11,6 +12,11 @@ export function fillStage(disk: string, job: Job): void {
   writeFileSync(join(disk, "blank"), "");
   // By a symlink, the project's path may hold the commas and colons that mount options cannot.
   symlinkSync(job.root, join(disk, "lower"));
+  for (const [index, { source, mode }] of mountsOf(job).entries()) {
+    if (mode !== "throwaway") continue;
+    for (const name of ["upper", "work", "merged"]) mkdirSync(join(disk, `${index}`, name), { recursive: true });
+    symlinkSync(source, join(disk, `${index}`, "lower"));
+  }
   const plan = planLayer(job);
   writeLayer(join(disk, "upper"), plan);
   for (const path of plan.removals) {

@@ -49,7 +49,8 @@ def become_server():
 
 
 class Confinement:
-    def __init__(self, root, diskBytes, tasks):
+    def __init__(self, root, bareRoot, inProject, diskBytes, tasks):
+        self._bare_root, self._in_project = bareRoot, inProject
         self._root, self._tasks, self._cwd = root, tasks, os.getcwd()
         self._disk = "size=%d,nr_inodes=%d" % (diskBytes, diskBytes // 4096 + 1024)
         self._home = os.open("/proc/self/ns/pid", os.O_RDONLY)
@@ -72,7 +73,8 @@ class Confinement:
         os.close(self._home)
         os.setsid()
         _check(_unshare(_NS | _UTS | _IPC | _NET), "unshare")
-        project = os.open(self._root, os.O_PATH)
+        project = os.open(self._bare_root, os.O_PATH)
+        mounts = [os.open(path, os.O_PATH) for path in self._in_project]
         sources = [os.open(path, os.O_PATH) if kind == "mount" else path for kind, path, _ in self._kept]
         _mount("tmpfs", _STAGE, "tmpfs", options=self._disk)
         os.chdir(_STAGE)
@@ -84,7 +86,9 @@ class Confinement:
         for name, folder in _TEMPORARY.items():
             _mount(name, folder, flags=_BIND_TREE)
         _mount("overlay", self._root, "overlay", options="userxattr,lowerdir=/proc/self/fd/%d,upperdir=upper,workdir=work" % project)
-        for handle in [project, *(source for source in sources if isinstance(source, int))]:
+        for path, mount in zip(self._in_project, mounts):
+            _mount("/proc/self/fd/%d" % mount, path, flags=_BIND_TREE)
+        for handle in [project, *mounts, *(source for source in sources if isinstance(source, int))]:
             os.close(handle)
         _mount("proc", "/proc", "proc", _NO_SUID | _NO_DEV | _NO_EXEC)
         _mount("devpts", "/dev/pts", "devpts", _NO_SUID | _NO_EXEC, "newinstance,ptmxmode=0666,mode=620")
