@@ -1,0 +1,64 @@
+import { closeSync, existsSync, openSync, readSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Toolchain } from "../../environment/environment.ts";
+import { unique } from "../../support/collections.ts";
+import { findProgram, holdsHome, isFile, isWithin, realPath } from "../../support/places.ts";
+
+/** An installation keeps its settings, and so any token, beside these and not in them. */
+const programFolders = ["bin", "boot", "include", "lib", "lib64", "libexec", "pkg", "share", "src", "pyvenv.cfg"];
+
+/**
+ * Shows the programs on the user's `PATH` that a command needs. `typed` are the operator's words. `implied` come from
+ * the project's scripts, and can only ask for an installed tool: a lone script in `~/bin` may hold anything.
+ */
+export function programsFor(
+  typed: readonly string[],
+  implied: readonly string[],
+  others: readonly Toolchain[],
+): Toolchain {
+  const provided = others.flatMap(({ binFolders }) => binFolders);
+  const locate = (words: readonly string[]): string[] =>
+    words
+      .filter((word) => /^\w[\w.+-]*$/.test(word) && !provided.some((folder) => isFile(join(folder, word))))
+      .flatMap((word) => findProgram(word) ?? []);
+  const programs = unique([
+    ...locate(typed),
+    ...typed.filter((word) => word.startsWith("/") && /^s?bin$/.test(basename(dirname(word))) && isFile(word)),
+    ...locate(implied).filter((program) => installationOf(realPath(program))),
+  ]).filter((program) => !/^\/(usr\/)?s?bin\//.test(program) || !isWithin(realPath(program), "/usr"));
+  return {
+    executable: "/bin/sh",
+    description: programs.join(", "),
+    binFolders: unique(programs.map(dirname)),
+    readable: programs.flatMap((program) => [program, ...interpreterOf(program)]).flatMap(neededBy),
+    concealed: [],
+    variables: {},
+  };
+}
+
+function neededBy(program: string): string[] {
+  const real = realPath(program);
+  const tops = unique([program, real].flatMap((path) => installationOf(path) ?? []));
+  return [program, real, ...tops.flatMap((top) => programFolders.map((name) => join(top, name)))].filter(existsSync);
+}
+
+/** A folder that holds one tool and nothing else. The home folder and `~/.local` are shared with everything. */
+function installationOf(program: string): string | undefined {
+  const top = dirname(dirname(program));
+  const isShared = holdsHome(top) || basename(top) === ".local";
+  const hasLibraries = ["lib", "libexec"].some((name) => existsSync(join(top, name)));
+  return /^(bin|libexec)$/.test(basename(dirname(program))) && hasLibraries && !isShared ? top : undefined;
+}
+
+function interpreterOf(program: string): string[] {
+  const head = Buffer.alloc(256);
+  try {
+    const handle = openSync(program, "r");
+    readSync(handle, head);
+    closeSync(handle);
+  } catch {
+    // A program may be executable and not readable. It is then no script.
+  }
+  const [, path, name] = /^#!\s*(\S+)[ \t]*([\w.-]*)/.exec(head.toString()) ?? [];
+  return [(path?.endsWith("/env") && name ? findProgram(name) : path) ?? []].flat();
+}
