@@ -24,6 +24,8 @@ export function withRunFlags(command: Command): Command {
     .option("--allow-path <path>", "narrow the editable paths to this path or glob (repeatable)", list)
     .option("--sealed <path>", "tests that no proposer sees: a folder, a test file or a script")
     .option("--public-test <file>", "a script to judge by its exit code, for a project with no framework")
+    .option("--test-cmd <command>", "run this in place of a known runner; judged by --junit, its TAP, or its exit code")
+    .option("--junit <path>", "the JUnit XML that --test-cmd writes: a file, a folder or a glob")
     .option("--artifact <path>", "the file that a candidate must deliver; a sealed script is given its path")
     .option("--issue <text>", "what is wrong, in words")
     .optionsGroup("Environment:")

@@ -30,7 +30,7 @@ export function evidenceOf(record: RunRecord): object {
     evidence_level: referee ? "P3" : record.target ? "P1" : null,
     evidence_grade: referee ? (isByExitCode(record) ? "exit_code" : "per_test") : null,
     isolation: record.isolation ?? null,
-    not_proved: notProved,
+    not_proved: [...notProved, ...(referee?.suite.unchecked ?? [])],
     policy_evidence: policyEvidence(record),
     set_aside: referee?.setAside ?? [],
     model_test: modelTestOf(record),

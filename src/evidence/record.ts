@@ -18,6 +18,8 @@ export interface Replay {
   readonly allowPath: readonly string[];
   readonly sealed?: string;
   readonly publicTest?: string;
+  readonly testCmd?: string;
+  readonly junit?: string;
   readonly artifact?: string;
   readonly runner?: string;
   readonly python?: string;

@@ -165,5 +165,6 @@ function caveatsOf(record: RunRecord): string[] {
     ...(isByExitCode(record)
       ? ["Scripts were judged by their exit codes, which is weaker evidence than a result for each test."]
       : []),
+    ...(record.referee?.suite.unchecked ?? []).map((claim) => `Not checked: ${claim.replace(/^That/, "that")}`),
   ];
 }

@@ -20,6 +20,8 @@ export const runOptions = z.strictObject({
   allowPath: z.array(pathPattern).default([]),
   sealed: text.optional(),
   publicTest: text.optional(),
+  testCmd: text.optional(),
+  junit: text.optional(),
   artifact: text.optional(),
   issue: text.optional(),
   issueId: text.optional(),

@@ -36,6 +36,8 @@ const receiptSchema = z.looseObject({
     allowPath: true,
     sealed: true,
     publicTest: true,
+    testCmd: true,
+    junit: true,
     artifact: true,
     runner: true,
     python: true,

@@ -7,13 +7,15 @@ import type { Pinned } from "./pin.ts";
 
 /** The options as the receipt records them: free of the folder that the command was run from. */
 export function replayOf(options: RunOptions, pinned: Pinned | undefined): RunRecord["replay"] {
-  const { repo, mustPass, allowPath, runner, python, issue } = options;
+  const { repo, mustPass, allowPath, runner, python, issue, testCmd, junit } = options;
   return {
     repo: realPath(repo),
     mustPass,
     allowPath,
     runner,
     issue,
+    testCmd,
+    junit,
     python: python?.includes("/") ? resolve(python) : python,
     sealed: pinned?.sealed?.source,
     publicTest: pinned?.script?.source,

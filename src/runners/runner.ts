@@ -86,8 +86,10 @@ export interface Suite {
   readonly name: string;
   readonly environment: string;
   readonly toolchains: readonly Toolchain[];
-  /** The one file that is run, where the user names it. */
+  /** The one file or command that is run, where the user names it. */
   readonly script?: string;
+  /** What its runs do not prove, beyond what no run does. */
+  readonly unchecked?: readonly string[];
   readonly rules: HarnessRules;
   /** Whether each test file has a process to itself, so that running a file alone changes nothing for it. */
   readonly isolatesFiles?: boolean;
