@@ -37,6 +37,8 @@ export function receiptOf(record: RunRecord): object {
     fixture_mode: proposer?.fixtures !== undefined,
     provider: proposer?.name ?? null,
     model: proposer?.model ?? null,
+    target_url: target?.origin?.url ?? null,
+    target_ref: target?.origin?.ref ?? null,
     target_commit: target?.commit ?? null,
     base_commit: record.baseCommit ?? null,
     target_digest_before: target?.digest ?? null,

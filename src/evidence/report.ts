@@ -23,6 +23,7 @@ export function reportOf(record: RunRecord, result: RunResult): string {
     "Sealed, with the patch": ruling?.runs.sealed,
   };
   const sections: Record<string, readonly string[]> = {
+    Project: result.origin ? [asText(`${result.origin.url} at ${result.origin.commit}`)] : [],
     Cause: result.cause ? [asText(result.cause)] : [],
     Change: result.diff ? [fenced(result.diff)] : [],
     Outcome: [outcomeOf(result)],

@@ -36,7 +36,8 @@ export function withModelTest(pinned: Pinned, modelTest: ReproductionTest): Pinn
 /** `treeIsPatch`: the working tree is the thing to judge, so the base is where its history leaves `--base`. */
 export function pin(target: Target, options: RunOptions, treeIsPatch: boolean): Pinned {
   if (options.targetCommit) requireCleanAt(target, options.targetCommit);
-  const revision = treeIsPatch ? mergeBaseWithHead(target, options.base ?? "HEAD") : options.base;
+  const named = options.base && (target.origin?.base ?? options.base);
+  const revision = treeIsPatch ? mergeBaseWithHead(target, named ?? "HEAD") : named;
   const commit = revision === undefined ? undefined : resolveCommit(target, revision);
   const changes = commit ? changesSince(target, commit) : [];
   let base = target.workingTree.with(changes.map(({ path, before }) => ({ path, after: before })));
@@ -73,6 +74,6 @@ function placeArtifact(path: string, target: Target): string {
   if (place !== target.folder && isWithin(place, target.folder)) return relative(target.folder, place);
   throw new SetupError(
     "usage_error",
-    `--artifact ${path} is not inside the project. Give a file's path relative to ${target.folder}.`,
+    `--artifact ${path} is not inside the project. Give a file's path relative to ${target.name}.`,
   );
 }

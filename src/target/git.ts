@@ -3,11 +3,28 @@ import { SetupError } from "../support/errors.ts";
 import { findProgram } from "../support/places.ts";
 import { lastLines } from "../support/text.ts";
 
+export type Setting = readonly [key: string, value: string];
+
+export function gitProgram(): string {
+  const git = findProgram("git");
+  if (git) return git;
+  throw new SetupError("target_unusable", "patchwarden needs git, which is not on PATH. Install git.");
+}
+
+/** Settings that outrank every file of git's, as environment variables. */
+export function asVariables(settings: readonly Setting[]): Record<string, string> {
+  const pairs = settings.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, value],
+  ]);
+  return { ...Object.fromEntries(pairs), GIT_CONFIG_COUNT: String(settings.length) };
+}
+
 /** Read-only git. It writes nothing, not even the index, and runs no program that a repository's settings name. */
 export class Git {
   readonly #cwd: string;
   readonly #options: readonly string[];
-  readonly #settings: [string, string][] = [["core.fsmonitor", "false"]];
+  readonly #settings: Setting[] = [["core.fsmonitor", "false"]];
 
   constructor(cwd: string, options: readonly string[] = []) {
     this.#cwd = cwd;
@@ -58,23 +75,17 @@ export class Git {
   }
 
   #spawn(args: readonly string[], input?: string): { status: number | null; stdout: Buffer; stderr: Buffer } {
-    const git = findProgram("git");
-    if (!git) throw new SetupError("target_unusable", "patchwarden needs git, which is not on PATH. Install git.");
     // A git hook that calls us has GIT_DIR and its like set for some other repository.
     const inherited = Object.entries(process.env).filter(
       ([name]) => !/^GIT_(?!CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))/.test(name),
     );
-    const settings = this.#settings.flatMap(([key, value], index) => [
-      [`GIT_CONFIG_KEY_${index}`, key],
-      [`GIT_CONFIG_VALUE_${index}`, value],
-    ]);
     const env = {
-      ...Object.fromEntries([...inherited, ...settings]),
-      GIT_CONFIG_COUNT: String(this.#settings.length),
+      ...Object.fromEntries(inherited),
+      ...asVariables(this.#settings),
       GIT_OPTIONAL_LOCKS: "0",
       GIT_NO_LAZY_FETCH: "1",
       GIT_ALLOW_PROTOCOL: "",
     };
-    return spawnSync(git, [...this.#options, ...args], { cwd: this.#cwd, env, input, maxBuffer: 2 ** 31 });
+    return spawnSync(gitProgram(), [...this.#options, ...args], { cwd: this.#cwd, env, input, maxBuffer: 2 ** 31 });
   }
 }

@@ -25,10 +25,8 @@ export function resolveCommit(target: Target, revision: string): string {
 export function mergeBaseWithHead(target: Target, revision: string): string {
   const base = target.repository.git.ask(["merge-base", resolveCommit(target, revision), "HEAD"]);
   if (base) return base;
-  throw new SetupError(
-    "usage_error",
-    `"${revision}" and HEAD share no history here. In a shallow clone, run \`git fetch --unshallow\`.`,
-  );
+  const next = target.origin ? "Name another --base." : "In a shallow clone, run `git fetch --unshallow`.";
+  throw new SetupError("usage_error", `"${revision}" and HEAD share no history here. ${next}`);
 }
 
 /** Everything in the project that differs between a commit and the working tree. */
@@ -63,9 +61,10 @@ export function uncommittedPaths(target: Target): string[] {
 
 export function requireCleanAt(target: Target, revision: string): void {
   if (!target.commit || !/^[0-9a-f]{7,64}$/i.test(revision) || !target.commit.startsWith(revision.toLowerCase())) {
+    const next = target.origin ? `Name that commit as ${target.origin.url}@${revision}` : "Check that commit out";
     throw new SetupError(
       "target_mismatch",
-      `HEAD is ${target.commit ?? "no commit"}, not ${revision}. Check that commit out, or correct --target-commit.`,
+      `HEAD is ${target.commit ?? "no commit"}, not ${revision}. ${next}, or correct --target-commit.`,
     );
   }
   const dirty = uncommittedPaths(target);

@@ -9,6 +9,7 @@ import type { Scratch } from "../support/scratch.ts";
 import { readState } from "./disk.ts";
 import { Fingerprint, hashOfState } from "./fingerprint.ts";
 import { copiesOfForeignFiles } from "./foreign.ts";
+import type { Origin } from "./origin.ts";
 import { findRepository, type Repository } from "./repository.ts";
 import { isTestFixture } from "./secrets.ts";
 import { Snapshot } from "./snapshot.ts";
@@ -17,6 +18,8 @@ import { cacheFolders, type Survey, surveyFolder } from "./survey.ts";
 /** The user's project, pinned as it stood when the run began. */
 export class Target {
   readonly folder: string;
+  /** Set where the project was given as a URL. `folder` is then a checkout of ours. */
+  readonly origin: Origin | undefined;
   readonly repository: Repository;
   readonly commit: string | undefined;
   /** The working tree less its secret files. */
@@ -31,7 +34,8 @@ export class Target {
   readonly #fingerprint: Fingerprint;
   readonly #foreignCopies = once(() => copiesOfForeignFiles(this.folder, this.workingTree));
 
-  constructor(path: string, scratch: Scratch) {
+  constructor(path: string, scratch: Scratch, origin?: Origin) {
+    this.origin = origin;
     this.folder = projectFolder(path, scratch);
     this.repository = findRepository(this.folder, scratch);
     const { git, top, isGit } = this.repository;
@@ -49,6 +53,11 @@ export class Target {
       // A hunk that does not fit is answered with the line that is there, and a proposer reads that answer.
       read: (file) => (this.isHidden(file) ? undefined : readState(join(this.folder, file))),
     });
+  }
+
+  /** What the user knows the project as. */
+  get name(): string {
+    return this.origin ? `${this.origin.url}@${this.origin.commit}` : this.folder;
   }
 
   get digest(): string {
