@@ -21,6 +21,8 @@ export type { Policy } from "./policy/policy.ts";
 export type { CandidateStatus, Reason, ReasonCode, Verdict } from "./referee/reasons.ts";
 export type { RunEvent } from "./search/events.ts";
 export { SetupError } from "./support/errors.ts";
+export type { RemoteRestriction } from "./target/remote/access.ts";
+export { checkAllowList, isAllowed } from "./target/remote/allow-list.ts";
 
 export type CheckOptions = z.input<typeof check.input>;
 export type RepairOptions = z.input<typeof repair.input>;

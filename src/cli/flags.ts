@@ -12,7 +12,7 @@ export function list(value: string, earlier: readonly string[] = []): string[] {
 
 export function withRunFlags(command: Command): Command {
   return command
-    .argument("[repo]", "the project's folder", ".")
+    .argument("[repo]", "the project's folder, or a git URL or URL@REF", ".")
     .optionsGroup("What to judge against:")
     .option("--base <rev>", "the revision to take as the base")
     .option("--target-commit <sha>", "refuse unless HEAD is this commit and the tree is clean")
@@ -36,6 +36,8 @@ export function withRunFlags(command: Command): Command {
     .optionsGroup("Limits:")
     .option("--timeout <seconds>", "for one test run (default: from the base's duration)", number)
     .option("--max-wall-seconds <seconds>", "for the whole command", number)
+    .option("--download-timeout <seconds>", "for fetching a URL (default: 600)", number)
+    .option("--max-download-bytes <n>", "that a URL's history and files may take (default: 1 GiB)", number)
     .option("--max-candidate-bytes <n>", "that one candidate may change", number)
     .option("--max-total-candidate-bytes <n>", "that all candidates may change", number)
     .option("--max-output-bytes <n>", "that one run may print", number)

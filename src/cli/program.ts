@@ -107,7 +107,7 @@ function defineProgram(action: Handler): Command {
   onFolder("show", "print the receipt").action(action("receiptShow"));
   onFolder("replay", "judge the recorded patch again, and compare")
     .option(...key)
-    .option("--repo <dir>", "where the project is now")
+    .option("--repo <repo>", "where the project is now: a folder or a git URL")
     .option("--sealed <path>", "where the sealed tests are now")
     .option("--python <path>", "the interpreter")
     .option("--sandbox <kind>", "bubblewrap (default), or none on a disposable host")

@@ -46,6 +46,9 @@ export class Progress {
   /** Updates what is going on, and gives the event's lasting line, if it has one. */
   #follow(event: RunEvent): string | undefined {
     switch (event.type) {
+      case "fetching":
+        this.#doing.set("run", "downloading");
+        return `Fetching ${event.url}`;
       case "reproducing":
         this.#doing.set("run", "running the base's tests");
         return `Running ${event.runner} on the base, ${event.sandbox === "none" ? "with no sandbox" : `in ${event.sandbox}`}`;

@@ -14,7 +14,9 @@ export function projectPython(target: Target): string | undefined {
     .sort((a, b) => dirname(b).length - dirname(a).length);
   const usual = [".venv", "venv"].map((name) => join(target.folder, name));
   const [active, conda] = [process.env.VIRTUAL_ENV, process.env.CONDA_PREFIX];
-  const pythons = [active, ...usual, ...nearestFirst, conda]
+  // A virtualenv says which of this machine's folders a sandbox is shown, and a stranger must not choose those.
+  const own = target.origin ? [] : [...usual, ...nearestFirst];
+  const pythons = [active, ...own, conda]
     .flatMap((folder) => (folder ? [join(realPath(folder), "bin", "python")] : []))
     .filter(isFile);
   const hasPytest = (python: string): boolean =>

@@ -57,8 +57,10 @@ export const runResultSchema = z.object({
   spend: spendSchema.nullish(),
   notes: z.array(z.string()),
   sandbox: z.string().nullable(),
-  /** The folder in which `git apply` takes `repair.patch`: the repository's top. */
+  /** The folder in which `git apply` takes `repair.patch`: the repository's top. `null` for a URL. */
   root: z.string().nullable(),
+  /** What was fetched, for a URL. */
+  origin: z.object({ url: z.string(), commit: z.string() }).nullish(),
   /** The run's folder. */
   out: z.string(),
 });
@@ -119,7 +121,8 @@ export function resultOf(record: RunRecord, out: string): RunResult {
     spend: record.budget?.purse.spend ?? null,
     notes: [...record.notes, ...caveatsOf(record), ...probeNotes],
     sandbox: record.isolation?.sandbox ?? null,
-    root: record.target?.repository.top ?? null,
+    root: record.target?.origin ? null : (record.target?.repository.top ?? null),
+    origin: record.target?.origin ? { url: record.target.origin.url, commit: record.target.origin.commit } : null,
     out,
   };
 }

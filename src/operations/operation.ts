@@ -2,11 +2,14 @@ import type { z } from "zod";
 import type { Emit } from "../search/events.ts";
 import { SetupError } from "../support/errors.ts";
 import { describeIssues } from "../support/json.ts";
+import type { RemoteRestriction } from "../target/remote/access.ts";
 
 export interface Context {
   /** Cancels the run, and ends its processes. */
   readonly signal?: AbortSignal;
   readonly onEvent?: Emit;
+  /** A server sets this, to limit the URLs that its callers can name. */
+  readonly remotes?: RemoteRestriction;
 }
 
 /** Each thing that patchwarden does is defined once, as this. A door only translates. */

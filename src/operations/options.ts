@@ -3,6 +3,7 @@ import { pathPattern } from "../policy/policy.ts";
 import { runnerNames } from "../runners/detect.ts";
 import { defaultLimits, sandboxKinds } from "../sandbox/open.ts";
 import { mebibyte } from "../support/units.ts";
+import { defaultDownloadLimits } from "../target/remote/transfer.ts";
 
 const text = z.string().min(1);
 const seconds = z
@@ -32,6 +33,8 @@ export const runOptions = z.strictObject({
   out: text.optional(),
   timeout: seconds.optional(),
   maxWallSeconds: seconds.optional(),
+  downloadTimeout: seconds.default(defaultDownloadLimits.downloadTimeout),
+  maxDownloadBytes: amount.default(defaultDownloadLimits.maxDownloadBytes),
   maxCandidateBytes: amount.default(16 * mebibyte),
   maxTotalCandidateBytes: amount.default(256 * mebibyte),
   maxOutputBytes: amount.default(defaultLimits.outputBytes),

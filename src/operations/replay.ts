@@ -6,6 +6,7 @@ import { SetupError } from "../support/errors.ts";
 import { readInput } from "../support/json.ts";
 import { isWithin } from "../support/places.ts";
 import { listSome } from "../support/text.ts";
+import { isUrl } from "../target/remote/address.ts";
 import { defineOperation } from "./operation.ts";
 import { runOptions } from "./options.ts";
 import { type Receipt, showReceipt, verifyReceipt, withKey } from "./receipt.ts";
@@ -68,7 +69,8 @@ export const replayReceipt = defineOperation(
 /** What lay inside the project has moved with it. */
 function movedTo(repo: string | undefined, recorded: Receipt["replay"]): Receipt["replay"] {
   const moved = (path: string | undefined): string | undefined =>
-    repo && path && isWithin(path, recorded.repo) ? resolve(repo, relative(recorded.repo, path)) : path;
+    repo && path && isWithin(path, recorded.repo) ? inProject(repo, relative(recorded.repo, path)) : path;
+  const inProject = (project: string, path: string): string => (isUrl(project) ? path : resolve(project, path));
   const { sealed, publicTest, python } = recorded;
   return { ...recorded, sealed: moved(sealed), publicTest: moved(publicTest), python: moved(python) };
 }

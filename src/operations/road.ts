@@ -5,11 +5,11 @@ import type { RunResult } from "../evidence/result.ts";
 import { type Reason, verdictOf } from "../referee/reasons.ts";
 import { type Candidate, select } from "../search/candidate.ts";
 import { messageOf, SetupError } from "../support/errors.ts";
-import { realPath } from "../support/places.ts";
 import { Scratch } from "../support/scratch.ts";
 import { listSome } from "../support/text.ts";
-import { applyToFolder, undoInterruptedApply } from "../target/apply.ts";
-import { Target } from "../target/target.ts";
+import { applyToFolder } from "../target/apply.ts";
+import type { Target } from "../target/target.ts";
+import { type Opened, openTarget, recordedName } from "./open-target.ts";
 import type { Context } from "./operation.ts";
 import type { RunOptions } from "./options.ts";
 import { Session } from "./session.ts";
@@ -26,12 +26,13 @@ export async function takeRoad(
 ): Promise<RunResult> {
   const startedAt = new Date();
   const scratch = new Scratch();
+  let opened: Opened | undefined;
   try {
-    const { target, failure, undidApply } = openTarget(options.repo, scratch);
-    const bundle = new Bundle(options.out, target?.repository.top ?? (options.out && realPath(options.repo)));
+    opened = await openTarget(options, context, scratch);
+    const { target, failure } = opened;
+    const bundle = new Bundle(options.out, target?.repository.top ?? (options.out && recordedName(options.repo)));
     const session = new Session(options, context, scratch, bundle);
-    if (undidApply)
-      session.notes.push("An earlier --apply was interrupted, so the files that it had written were put back.");
+    session.notes.push(...opened.notes);
     const found = await (target ? journey(session, target) : Promise.reject(failure))
       .then((reasons) => {
         // Whoever cancels must not find a patch applied, however late they did so.
@@ -77,21 +78,8 @@ export async function takeRoad(
       cleanupVerified: scratch.remove() && noProcessLeft,
     });
   } finally {
+    opened?.release?.();
     scratch.remove();
-  }
-}
-
-/** A target that cannot be opened still gets its record. */
-function openTarget(repo: string, scratch: Scratch): { target?: Target; failure?: unknown; undidApply?: boolean } {
-  try {
-    return { undidApply: undoInterruptedApply(repo), target: new Target(repo, scratch) };
-  } catch (error) {
-    const isUnreadable = (error as NodeJS.ErrnoException).code === "EACCES";
-    return {
-      failure: isUnreadable
-        ? new SetupError("target_unusable", `${messageOf(error)}. Make the file readable, or have git ignore it.`)
-        : error,
-    };
   }
 }
 

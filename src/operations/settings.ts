@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import type { RunRecord } from "../evidence/record.ts";
 import type { Referee } from "../referee/referee.ts";
-import { realPath } from "../support/places.ts";
+import { isUrl } from "../target/remote/address.ts";
+import { recordedName, recordedPath } from "./open-target.ts";
 import type { RunOptions } from "./options.ts";
 import type { Pinned } from "./pin.ts";
 
@@ -9,7 +10,7 @@ import type { Pinned } from "./pin.ts";
 export function replayOf(options: RunOptions, pinned: Pinned | undefined): RunRecord["replay"] {
   const { repo, mustPass, allowPath, runner, python, issue, testCmd, junit } = options;
   return {
-    repo: realPath(repo),
+    repo: recordedName(repo, pinned?.target),
     mustPass,
     allowPath,
     runner,
@@ -17,8 +18,8 @@ export function replayOf(options: RunOptions, pinned: Pinned | undefined): RunRe
     testCmd,
     junit,
     python: python?.includes("/") ? resolve(python) : python,
-    sealed: pinned?.sealed?.source,
-    publicTest: pinned?.script?.source,
+    sealed: recordedPath(pinned?.sealed?.source, pinned?.target),
+    publicTest: recordedPath(pinned?.script?.source, pinned?.target),
     artifact: pinned?.artifact,
   };
 }
@@ -33,6 +34,10 @@ export function limitsOf(options: RunOptions, referee: Referee | undefined): Run
     max_memory_bytes: options.maxMemoryBytes,
     max_processes: options.maxProcesses,
     max_disk_bytes: options.maxDiskBytes,
+    ...(isUrl(options.repo) && {
+      max_download_bytes: options.maxDownloadBytes,
+      download_timeout: options.downloadTimeout,
+    }),
   };
 }
 

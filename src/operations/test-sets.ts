@@ -26,7 +26,7 @@ export function chooseTests(
   const suite = script ? scriptSuite(script.path, undefined, workshop) : suiteOf(base);
   const sealedTests = sealed && { ...sealedSet(sealed, suite, pinned, workshop, suiteOf), timeoutMs, wallMs };
   if (suite) return { publicTests: { suite, overlay: [], timeoutMs, wallMs }, sealedTests };
-  if (!sealedTests) throw noTestsFound(target.folder);
+  if (!sealedTests) throw noTestsFound(target.name);
   return { publicTests: { suite: sealedTests.suite, overlay: [], files: [], timeoutMs, wallMs }, sealedTests };
 }
 

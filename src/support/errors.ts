@@ -2,6 +2,7 @@ export const setupCodes = [
   "usage_error",
   "target_unusable",
   "target_mismatch",
+  "repository_not_allowed",
   "invalid_policy",
   "sandbox_unavailable",
   "no_tests_found",
