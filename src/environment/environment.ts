@@ -1,4 +1,4 @@
-import { homeInside } from "../sandbox/sandbox.ts";
+import { homeInside, type Layer, type Mount } from "../sandbox/sandbox.ts";
 import { unique } from "../support/collections.ts";
 
 /** A language's interpreter and installed packages, as a sandbox needs to show them. */
@@ -10,12 +10,17 @@ export interface Toolchain {
   /** History and secrets inside the readable folders. */
   readonly concealed: readonly string[];
   readonly variables: Readonly<Record<string, string>>;
+  /** Folders to show at another path, as an installed `node_modules` is. */
+  readonly mounts?: readonly Mount[];
+  /** What installing the project wrote among its files, by their paths in it. */
+  readonly generated?: Layer;
 }
 
 export interface Environment {
   readonly env: Record<string, string>;
   readonly readable: string[];
   readonly concealed: string[];
+  readonly mounts: Mount[];
 }
 
 /** These shape how text and time behave, and hold no secret. No other variable of the caller's gets in. */
@@ -32,5 +37,6 @@ export function environmentOf(toolchains: readonly Toolchain[]): Environment {
     ),
     readable: toolchains.flatMap(({ readable }) => readable),
     concealed: toolchains.flatMap(({ concealed }) => concealed),
+    mounts: unique(toolchains.flatMap(({ mounts = [] }) => mounts)),
   };
 }

@@ -108,9 +108,9 @@ export class BaseStore {
     const { survey, repository } = this.#workshop.target;
     const own = [...survey.virtualenvs, ...survey.nodeModules].map((path) => join(repository.top, path));
     const shims = join(packageRoot, "dist", "runners");
-    return [...environmentOf(this.#set.suite.toolchains).readable, ...own, shims, ...systemSigns].filter((path) =>
-      existsSync(path),
-    );
+    const { readable, mounts } = environmentOf(this.#set.suite.toolchains);
+    const mounted = mounts.map(({ source }) => source);
+    return [...readable, ...mounted, ...own, shims, ...systemSigns].filter((path) => existsSync(path));
   }
 
   /** By change times, which no program can set back. A folder's moves when anything is put in it or taken out. */

@@ -1,18 +1,22 @@
 import { setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
-import pLimit from "p-limit";
+import { join, relative } from "node:path";
+import pLimit, { type LimitFunction } from "p-limit";
 import { environmentOf, type Toolchain } from "../environment/environment.ts";
+import type { Installation } from "../environment/install/installer.ts";
+import type { RunJob } from "../environment/install/site.ts";
+import type { Ecosystem } from "../environment/manifests/declared.ts";
 import { nodeToolchain } from "../environment/node.ts";
 import { pythonToolchain } from "../environment/python.ts";
 import type { Execution, ForkedJob, Job, Layer, Limits, Nursery, NurseryJob, Sandbox } from "../sandbox/sandbox.ts";
 import { once, unique } from "../support/collections.ts";
 import { SetupError } from "../support/errors.ts";
-import { foldersAbove, packageRoot } from "../support/places.ts";
+import { foldersAbove, isWithin, packageRoot } from "../support/places.ts";
 import type { Snapshot } from "../target/snapshot.ts";
 import type { Target } from "../target/target.ts";
 
-export interface Task extends Pick<Job, "command" | "input" | "network" | "signal" | "onReport" | "harvest"> {
+export interface Task
+  extends Pick<Job, "command" | "input" | "network" | "signal" | "onReport" | "harvest" | "mounts"> {
   readonly toolchains: readonly Toolchain[];
   readonly timeoutMs: number;
   /** Below the project's folder. */
@@ -37,6 +41,14 @@ export interface WorkshopOptions {
   readonly cold?: boolean;
 }
 
+/** What workshops that differ only in their packages have in common. */
+interface Shared {
+  readonly closing: AbortController;
+  readonly cores: LimitFunction;
+  readonly running: Set<Promise<unknown>>;
+  leaked: boolean;
+}
+
 /** The time limit of a process that waits for work. A timer takes no more. */
 export const untilClosedMs = 2 ** 31 - 1;
 
@@ -45,7 +57,10 @@ export function shimFolder(runner: string): string {
   return join(packageRoot, "dist", "runners", runner, "shim");
 }
 
-/** Runs commands over snapshots of one project, in the sandbox and with the project's own toolchains. */
+/**
+ * Runs commands over snapshots of one project, in the sandbox and with the project's own toolchains.
+ * Those never change: a candidate that changes the dependencies gets another workshop, and a suite detected with it.
+ */
 export class Workshop {
   readonly target: Target;
   readonly limits: Omit<Limits, "timeoutMs">;
@@ -53,22 +68,41 @@ export class Workshop {
   readonly keepsWarm: boolean;
   readonly node: () => Toolchain;
   readonly findPython: () => Toolchain | undefined;
+  /** Empty where the project's own environment is used. */
+  readonly installations: readonly Installation[];
   readonly #options: WorkshopOptions;
-  readonly #closing = new AbortController();
+  readonly #shared: Shared;
   readonly #signal: AbortSignal;
-  readonly #cores = pLimit(availableParallelism());
-  readonly #running = new Set<Promise<unknown>>();
-  #leaked = false;
 
-  constructor(options: WorkshopOptions) {
+  constructor(options: WorkshopOptions, installations: readonly Installation[] = [], shared?: Shared) {
+    const cores = pLimit(availableParallelism());
+    this.#shared = shared ?? { closing: new AbortController(), cores, running: new Set(), leaked: false };
+    this.installations = installations;
     this.#options = options;
     this.target = options.target;
     this.limits = options.limits;
     this.keepsWarm = !options.cold && options.sandbox.openNursery !== undefined;
-    this.node = once(() => nodeToolchain(options.target));
-    this.findPython = once(() => pythonToolchain(options.target, options.python));
-    this.#signal = AbortSignal.any([options.signal, this.#closing.signal]);
+    this.node = once(() => this.installed("node") ?? nodeToolchain(options.target));
+    this.findPython = once(() => this.installed("python") ?? pythonToolchain(options.target, options.python));
+    this.#signal = AbortSignal.any([options.signal, this.#shared.closing.signal]);
     setMaxListeners(0, this.#signal);
+  }
+
+  /** The same workshop with these packages. Closing either closes both. */
+  with(installations: readonly Installation[]): Workshop {
+    return new Workshop(this.#options, installations, this.#shared);
+  }
+
+  installed(ecosystem: Ecosystem): Toolchain | undefined {
+    return this.installations.find((one) => one.ecosystem === ecosystem)?.toolchain;
+  }
+
+  /** Where on the host a path of the project lies. An installed `node_modules` is in the cache. */
+  hostPathOf(path: string): string {
+    const inside = join(this.target.folder, path);
+    const mounts = this.installations.flatMap(({ toolchain }) => toolchain.mounts ?? []);
+    const mount = mounts.find((one) => isWithin(inside, one.path));
+    return mount ? join(mount.source, relative(mount.path, inside)) : inside;
   }
 
   python(): Toolchain {
@@ -82,12 +116,13 @@ export class Workshop {
 
   /** Those that this machine has. */
   toolchains(): Toolchain[] {
-    return [this.findPython() ?? [], this.node()].flat();
+    const installed = this.installations.map(({ toolchain }) => toolchain);
+    return unique([this.findPython() ?? [], this.node(), installed].flat());
   }
 
   /** Waits for a free core, so that timeouts measure the tests and not the queue. */
   inTurn<T>(work: () => Promise<T>): Promise<T> {
-    return this.#cores(work);
+    return this.#shared.cores(work);
   }
 
   run(files: Snapshot, task: Task): Promise<Execution> {
@@ -98,10 +133,16 @@ export class Workshop {
   async runAtOnce(files: Snapshot, task: Task): Promise<Execution> {
     this.#signal.throwIfAborted();
     task.onStart?.();
-    const execution = await this.#track(this.#options.sandbox.run(this.#jobFor(files, task)));
+    return await this.runJob(this.#jobFor(files, task), task.timeoutMs);
+  }
+
+  /** For an installer, whose jobs are not over the project. */
+  readonly runJob: RunJob = async (job, timeoutMs) => {
+    this.#signal.throwIfAborted();
+    const execution = await this.#track(this.#options.sandbox.run(this.#confine(job, timeoutMs)));
     this.#signal.throwIfAborted();
     return execution;
-  }
+  };
 
   /** The server stays up until the workshop closes. */
   async openNursery(
@@ -114,7 +155,7 @@ export class Workshop {
     }: Omit<Task, "timeoutMs"> & Pick<NurseryJob, "input" | "finalInput" | "folders">,
   ): Promise<Nursery | undefined> {
     this.#signal.throwIfAborted();
-    const job = this.#jobFor(files, { ...task, timeoutMs: untilClosedMs });
+    const job = this.#confine(this.#jobFor(files, task), untilClosedMs);
     const fromTop = folders.map((folder) => join(this.target.repository.prefix, folder));
     const all = unique([...fromTop, ...fromTop.flatMap(foldersAbove)]).sort();
     const server = this.#options.sandbox.openNursery?.(
@@ -136,21 +177,24 @@ export class Workshop {
 
   /** Ends whatever still runs. True if no process outlived its sandbox. */
   async close(): Promise<boolean> {
-    this.#closing.abort();
-    await Promise.allSettled(this.#running);
-    return !this.#leaked;
+    this.#shared.closing.abort();
+    await Promise.allSettled(this.#shared.running);
+    return !this.#shared.leaked;
   }
 
   async #track(running: Promise<Execution>): Promise<Execution> {
-    this.#running.add(running);
-    const execution = await running.finally(() => this.#running.delete(running));
-    this.#leaked ||= execution.leaked;
+    this.#shared.running.add(running);
+    const execution = await running.finally(() => this.#shared.running.delete(running));
+    this.#shared.leaked ||= execution.leaked;
     return execution;
   }
 
-  #jobFor(files: Snapshot, task: Task): Job {
-    const { env, readable, concealed } = environmentOf(task.toolchains);
-    const overlay = [...(task.overlay ?? [])].map(
+  #jobFor(files: Snapshot, task: Omit<Task, "timeoutMs">): Omit<Job, "limits"> {
+    const { env, readable, concealed, mounts } = environmentOf(task.toolchains);
+    const generated = task.toolchains
+      .flatMap((toolchain) => [...(toolchain.generated ?? [])])
+      .filter(([path]) => !files.layer.has(path));
+    const overlay = [...generated, ...(task.overlay ?? [])].map(
       ([path, state]) => [this.target.repository.prefix + path, state] as const,
     );
     return {
@@ -160,9 +204,17 @@ export class Workshop {
       cwd: join(this.target.folder, task.cwd ?? ""),
       env: { ...env, ...task.env },
       readable: [...readable, ...(task.readable ?? [])],
-      concealed: [...concealed, ...this.#options.concealed],
-      limits: { ...this.limits, timeoutMs: task.timeoutMs },
-      signal: task.signal ? AbortSignal.any([task.signal, this.#signal]) : this.#signal,
+      concealed,
+      mounts: [...mounts, ...(task.mounts ?? [])],
+    };
+  }
+
+  #confine(job: Omit<Job, "limits">, timeoutMs: number): Job {
+    return {
+      ...job,
+      concealed: [...job.concealed, ...this.#options.concealed],
+      limits: { ...this.limits, timeoutMs },
+      signal: job.signal ? AbortSignal.any([job.signal, this.#signal]) : this.#signal,
     };
   }
 }
