@@ -9,6 +9,7 @@ export const setupCodes = [
   "runner_unavailable",
   "missing_plugin",
   "missing_dependency",
+  "install_failed",
   "base_cannot_run",
   "unknown_test",
   "provider_unavailable",
