@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { replySchema } from "../../src/proposers/model/reply.ts";
+import { fullForm } from "../../src/proposers/model/forms.ts";
 import { chatWire } from "../../src/proposers/wire/chat.ts";
 import { connect } from "../../src/proposers/wire/connect.ts";
 import { retryAfterMs } from "../../src/proposers/wire/failure.ts";
@@ -9,7 +9,7 @@ import { Purse } from "../../src/search/purse.ts";
 import { serve } from "./server.ts";
 
 const key = "sk-made-up-for-a-test";
-const question = { instructions: "RULES", shared: "SHARED", own: "OWN", schema: replySchema };
+const question = { instructions: "RULES", shared: "SHARED", own: "OWN", schema: fullForm.schema };
 
 const message = (stop_reason, text) => ({
   type: "message",

@@ -8,37 +8,13 @@ import { changesFromRewrites } from "../../patch/rewrites.ts";
 import { parseJson } from "../../support/json.ts";
 import { isObjection, objectionTo } from "../objection.ts";
 import { failedProposal, type Proposal, proposalFrom } from "../proposer.ts";
-import { proposalSchema, reasonList, wholeFiles } from "../whole-files.ts";
-
-const action = z.enum(["fix", "read_files", "test_is_wrong", "cannot_fix"]);
-const edits = z.array(z.object({ path: z.string(), search: z.string(), replace: z.string() }));
-const paths = z.array(z.string());
-
-/** What a model is asked for. The cause comes first, so that it is thought about first. */
-export const replySchema = z.object({
-  cause: z.string(),
-  action,
-  edits,
-  files: wholeFiles,
-  diff: z.string(),
-  read: paths,
-  reasons: reasonList,
-});
-
-/** Spelt out, since a local server holds a model to the schema without showing it. */
-export const replyForm = `Answer with one JSON object. Leave empty what you do not need.
-- cause: why the tests fail, in one or two sentences that a beginner can follow.
-- action: "fix"; "read_files" to see more first; "test_is_wrong" if a test contradicts the issue, the documents or another test; "cannot_fix" if you find no honest fix. For those two, give your reason as the cause. Either is a better answer than a patch that games the tests.
-- edits: [{path, search, replace}], the best way to change a file. Copy search from the file, with enough lines to match just one place.
-- files: [{path, content}], for whole files. A null content deletes one.
-- diff: a unified diff, if you prefer it to edits.
-- read: the paths that you want to see; path:FIRST-LAST for a range of lines.
-- reasons: [{duty, reason}]: for each named duty, why your change keeps it.`;
+import { proposalSchema, wholeFiles } from "../whole-files.ts";
+import { action, edit, paths } from "./forms.ts";
 
 /** What is taken from a server that keeps to the schema only roughly. */
 const looseSchema = proposalSchema.extend({
   action: action.nullish(),
-  edits: edits.nullish(),
+  edits: z.array(edit).nullish(),
   files: wholeFiles.nullish(),
   diff: z.string().nullish(),
   read: paths.nullish(),

@@ -5,7 +5,7 @@ import { SetupError } from "../../support/errors.ts";
 import { variablesSet } from "../redact.ts";
 import type { Answer } from "./model.ts";
 import { clientSettings, patientFetch } from "./transport.ts";
-import { complete, type Reading, refused, truncated, unusable, type WireFactory } from "./wire.ts";
+import { complete, type Reading, refused, type Sent, truncated, unusable, type WireFactory } from "./wire.ts";
 
 const choiceSchema = z.object({
   finish_reason: z.string().nullish(),
@@ -22,6 +22,9 @@ const completionSchema = z.object({
     .nullish(),
 });
 
+/** Left to itself, Ollama samples at 1, where a small model writes nonsense. */
+const temperatures = { first: 0.1, redraw: 0.6 };
+
 /** Chat Completions, as llama.cpp, Ollama and vLLM serve it. A server with one model takes any name for it. */
 export const chatWire: WireFactory = ({ model = "default", baseUrl, apiKeyEnv, proposerTimeout }) => {
   const secrets = variablesSet(apiKeyEnv ? [apiKeyEnv] : []);
@@ -36,6 +39,7 @@ export const chatWire: WireFactory = ({ model = "default", baseUrl, apiKeyEnv, p
     apiKey: "never sent",
     fetch: (url, init) => patientFetch(url, { ...init, headers, redirect: "error" }),
   });
+  let takesTemperature = true;
   return {
     provider: "openai",
     protocol: "Chat Completions",
@@ -44,8 +48,9 @@ export const chatWire: WireFactory = ({ model = "default", baseUrl, apiKeyEnv, p
     secrets,
     keyHint: "--api-key-env",
     defaultTokens: { context: 6000, reply: 2000 },
+    isLocal: true,
     read,
-    send({ instructions, shared, own, schema }, replyTokens, signal) {
+    async send({ instructions, shared, own, schema, isRedraw }, replyTokens, signal) {
       const request: OpenAI.ChatCompletionCreateParamsNonStreaming = {
         model,
         // Many chat templates refuse two user messages in a row.
@@ -57,7 +62,15 @@ export const chatWire: WireFactory = ({ model = "default", baseUrl, apiKeyEnv, p
         // Ollama does not know its successor, `max_completion_tokens`.
         max_tokens: replyTokens,
       };
-      return client.chat.completions.create(request, { signal }).withResponse();
+      const sendWith = (temperature?: number): Promise<Sent> =>
+        client.chat.completions.create({ ...request, temperature }, { signal }).withResponse();
+      if (!takesTemperature) return await sendWith();
+      return await sendWith(isRedraw ? temperatures.redraw : temperatures.first).catch((error: unknown) => {
+        // A gateway may lead to a reasoning model, which has none.
+        if (!(error instanceof OpenAI.BadRequestError && /temperature/i.test(error.message))) throw error;
+        takesTemperature = false;
+        return sendWith();
+      });
     },
   };
 };

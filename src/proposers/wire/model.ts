@@ -27,6 +27,8 @@ export interface Question {
   readonly own: string;
   /** The reply's form. Not every server keeps to it. */
   readonly schema: z.ZodType;
+  /** The likeliest answer has been asked for already, so this one should differ. */
+  readonly isRedraw?: boolean;
 }
 
 export type Answer =

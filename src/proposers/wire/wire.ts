@@ -19,6 +19,8 @@ export interface Wire {
   /** What the user should check when the server does not know them. */
   readonly keyHint: string;
   readonly defaultTokens: { readonly context: number; readonly reply: number };
+  /** The server is the user's own choice, and may run a model of any size. */
+  readonly isLocal?: true;
   send(question: Question, replyTokens: number, signal: AbortSignal): Promise<Sent>;
   /** `undefined` for a body of another kind: the SDKs check nothing, and a gateway may answer with a page of its own. */
   read(body: unknown): Reading | undefined;
