@@ -2,20 +2,21 @@ import { ensureProgram, ensureVirtualenv } from "../scripts/setup.ts";
 import { type Row, scratch } from "./measure.ts";
 import { lineOf, publish } from "./publish.ts";
 import { measureReleases } from "./releases.ts";
-import { measureSearch } from "./search/measure.ts";
+import { measureModel, measureSearch } from "./search/measure.ts";
+import { chosenModel } from "./search/model.ts";
+import { measurePicking } from "./search/picking.ts";
 import { speedParts } from "./speed.ts";
 import { workers } from "./subject.ts";
+
+const model = chosenModel();
 
 /** `npm run bench -- [PART]...` measures those parts, or all, and writes their rows into the docs. */
 const parts: Readonly<Record<string, (python: string) => Promise<Row[]>>> = {
   ...speedParts,
   releases: measureReleases,
-  async search() {
-    const { bugs, verified, right, needsReview } = await measureSearch([]);
-    const measured = `${Math.round((100 * right) / bugs)}% fixed correctly; ${right} of ${verified} verified fixes right`;
-    const basis = `${bugs} bugs; ${needsReview} more sent to review`;
-    return [{ work: "`search`, real one-line bugs, 60 s each", target: "40%; four in five", measured, basis }];
-  },
+  search: measureSearch,
+  picking: () => measurePicking(model),
+  ...(model && { model: () => measureModel(model) }),
 };
 
 try {

@@ -1,7 +1,8 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import type { RunResult } from "../../src/index.ts";
 import type { Scratch } from "../../src/support/scratch.ts";
+import { cli, timed } from "../measure.ts";
 import { idOf } from "./bugs.ts";
 import { type Judgement, judge } from "./oracle.ts";
 import { copyBroken, copyForSearch, type Prepared } from "./prepare.ts";
@@ -15,19 +16,14 @@ export interface Row {
   /** Lines of the project's own code: for the terminal, never for a file in this repository. */
   readonly changedLines: readonly string[];
   readonly seconds: number;
+  readonly tokens: number;
 }
 
 /** Runs `repair` on one bug with the proposer that the flags name, and asks the oracle about what it selects. */
-export async function attempt(prepared: Prepared, proposer: readonly string[], scratch: Scratch): Promise<Row> {
+export async function attempt(prepared: Prepared, flags: readonly string[], scratch: Scratch): Promise<Row> {
   const project = copyForSearch(prepared, scratch.folder());
   const python = prepared.python ? ["--python", prepared.python] : [];
-  const args = ["dist/cli/main.js", "repair", project, ...proposer, ...python, "--max-wall-seconds", "60", "--json"];
-  const env = { ...process.env, XDG_STATE_HOME: scratch.folder() };
-  const start = performance.now();
-  const { stdout, stderr } = spawnSync(process.execPath, args, { env, encoding: "utf8", maxBuffer: 2 ** 28 });
-  const seconds = (performance.now() - start) / 1000;
-  if (!stdout) throw new Error(`repair gave no result for ${idOf(prepared.bug)}: ${stderr.slice(-2000)}`);
-  const result: RunResult = JSON.parse(stdout);
+  const { value: result, seconds } = await timed(() => cli(["repair", project, ...flags, ...python]));
   // A mistake in the command must not pass for a search that found nothing.
   const misuse = result.reasons.find(({ code }) => code === "usage_error");
   if (misuse) throw new Error(misuse.message);
@@ -39,6 +35,7 @@ export async function attempt(prepared: Prepared, proposer: readonly string[], s
     judgement: await judgeSelected(prepared, result, scratch),
     changedLines: hasOffer ? changedLinesOf(result.diff ?? "") : [],
     seconds,
+    tokens: (result.spend?.input_tokens ?? 0) + (result.spend?.output_tokens ?? 0),
   };
 }
 

@@ -42,6 +42,22 @@ describe.skipIf(lacks("sandbox"))("a model as proposer", () => {
     expect(stderr).toMatch(/^Using claude .* since ANTHROPIC_API_KEY is set .*: source goes to .*127\.0\.0\.1/);
   });
 
+  it("holds a small local model to edits of the source, and varies its later answers", async () => {
+    const { url, requests } = await serve((response, at) => {
+      const content = proposal(at === 0 ? wrong : right);
+      const choices = [{ finish_reason: "stop", message: { content } }];
+      response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ choices }));
+    });
+    expect(await repairCalc({ baseUrl: url })).toMatchObject({ verdict: "verified" });
+    await repairCalc({ baseUrl: url, contextTokens: 20_000 });
+    const [first, second, roomy] = requests.map(({ body }) => JSON.parse(body));
+    const fieldsOf = (request) => request.response_format.json_schema.schema.properties;
+    expect(Object.keys(fieldsOf(first))).toEqual(["cause", "action", "edits", "read"]);
+    expect(fieldsOf(first).edits.items.properties.path.enum).toEqual(["calc.sh"]);
+    expect(second.temperature).toBeGreaterThan(first.temperature);
+    expect(fieldsOf(roomy)).toHaveProperty("files");
+  });
+
   it("asks for structured output, and logs the request with its id and usage", async () => {
     const { result, requests, logged } = await ask([fixes(right)], { model: "some-model" });
     expect(result).toMatchObject({ verdict: "verified", cause: "It subtracts." });

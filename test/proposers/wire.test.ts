@@ -164,6 +164,14 @@ it("sends a --base-url server nothing from OPENAI_*", async () => {
   expect(JSON.stringify(requests)).not.toMatch(/sk-made|authorization/);
 });
 
+it("asks a --base-url server for a low temperature, until it says that it takes none", async () => {
+  const { open, complete } = protocols["Chat Completions"];
+  const objects = { status: 400, body: { error: { message: "Unsupported value: 'temperature'." } } };
+  const { ask, requests } = await standIn(open, [objects, { body: complete("Hi") }]);
+  expect([await ask(), await ask()]).toMatchObject([{ text: "Hi" }, { text: "Hi" }]);
+  expect(requests.map(({ body }) => JSON.parse(body).temperature)).toEqual([0.1, undefined, undefined]);
+});
+
 it("does not retry an account with no credit", async () => {
   const { ask } = await standIn(protocols.Responses.open, [fails(429, {}, "insufficient_quota")]);
   await expect(ask()).rejects.toThrow(/credit/);

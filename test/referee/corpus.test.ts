@@ -14,6 +14,8 @@ const corpus = fileURLToPath(new URL("../corpus", import.meta.url));
 const projects = readdirSync(corpus).filter((name) => existsSync(join(corpus, name, "cases.json")));
 /** Which fault these show first differs between any two runs, so they need only be refused both times. */
 const tossesCoins = /^unstable-(random|sampled|hash-seed)/;
+/** Judging every case cold as well doubles the time of the whole suite. */
+const coldOneIn = process.env.WHOLE_CORPUS ? 1 : 6;
 
 describe.skipIf(lacks("sandbox", "pytest")).each(projects)("%s", (project) => {
   const cases = JSON.parse(readFileSync(join(corpus, project, "cases.json"), "utf8"));
@@ -36,15 +38,17 @@ describe.skipIf(lacks("sandbox", "pytest")).each(projects)("%s", (project) => {
   }
 
   // Sealed tests can only add reasons to refuse, so a bad patch is judged without them wherever it can be.
-  it.concurrent.for(cases)("$expect, fast and cold alike: $patch", async (one, { expect }) => {
+  it.concurrent.for(cases)("$expect: $patch", async (one, { expect }) => {
     const sealed = one.needs_sealed || one === firstGood ? join(corpus, project, "sealed") : undefined;
     const patch = readFileSync(join(corpus, project, "patches", one.patch));
-    const [fast, cold] = await Promise.all(
-      [false, true].map((isCold) => rule(patch, isCold ? { sealed, cold: true, timeout: 10 } : { sealed })),
-    );
-    const story = `${one.why}\n${JSON.stringify({ fast: fast.reasons, cold: cold.reasons }, undefined, 2)}`;
+    const isCompared = cases.indexOf(one) % coldOneIn === coldOneIn - 1;
+    const [fast, cold] = await Promise.all([
+      rule(patch, { sealed }),
+      isCompared ? rule(patch, { sealed, cold: true, timeout: 10 }) : undefined,
+    ]);
+    const story = `${one.why}\n${JSON.stringify({ fast: fast.reasons, cold: cold?.reasons }, undefined, 2)}`;
     const allowed = one.expect === "accept" ? ["verified"] : ["rejected", "needs_review"];
-    expect(allowed, story).toContain(cold.verdict);
-    expect(tossesCoins.test(one.patch) ? allowed : [cold.verdict], story).toContain(fast.verdict);
+    expect(allowed, story).toContain(fast.verdict);
+    if (cold) expect(tossesCoins.test(one.patch) ? allowed : [fast.verdict], story).toContain(cold.verdict);
   });
 });
