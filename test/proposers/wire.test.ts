@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { replySchema } from "../../src/proposers/model/reply.ts";
+import { fullForm } from "../../src/proposers/model/forms.ts";
 import { chatWire } from "../../src/proposers/wire/chat.ts";
 import { connect } from "../../src/proposers/wire/connect.ts";
 import { retryAfterMs } from "../../src/proposers/wire/failure.ts";
@@ -9,7 +9,7 @@ import { Purse } from "../../src/search/purse.ts";
 import { serve } from "./server.ts";
 
 const key = "sk-made-up-for-a-test";
-const question = { instructions: "RULES", shared: "SHARED", own: "OWN", schema: replySchema };
+const question = { instructions: "RULES", shared: "SHARED", own: "OWN", schema: fullForm.schema };
 
 const message = (stop_reason, text) => ({
   type: "message",
@@ -162,6 +162,14 @@ it("sends a --base-url server nothing from OPENAI_*", async () => {
   const { ask, requests } = await standIn((url) => open(url, {}), [{ body: { ...complete("Hi"), usage: undefined } }]);
   expect(await ask()).toMatchObject({ text: "Hi", usage: undefined });
   expect(JSON.stringify(requests)).not.toMatch(/sk-made|authorization/);
+});
+
+it("asks a --base-url server for a low temperature, until it says that it takes none", async () => {
+  const { open, complete } = protocols["Chat Completions"];
+  const objects = { status: 400, body: { error: { message: "Unsupported value: 'temperature'." } } };
+  const { ask, requests } = await standIn(open, [objects, { body: complete("Hi") }]);
+  expect([await ask(), await ask()]).toMatchObject([{ text: "Hi" }, { text: "Hi" }]);
+  expect(requests.map(({ body }) => JSON.parse(body).temperature)).toEqual([0.1, undefined, undefined]);
 });
 
 it("does not retry an account with no credit", async () => {
