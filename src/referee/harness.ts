@@ -3,7 +3,7 @@ import type { FileChange } from "../patch/change.ts";
 import type { HarnessRules, SuiteRun, TestResult } from "../runners/runner.ts";
 import { groupBy, once } from "../support/collections.ts";
 import { foldersAbove } from "../support/places.ts";
-import { languageOf } from "../syntax/parse.ts";
+import { isCode } from "../syntax/parse.ts";
 import { type Snapshot, textOf } from "../target/snapshot.ts";
 
 /**
@@ -61,9 +61,10 @@ export class Harness {
     const yielded = new Set(
       run.results.filter((result) => result.kind === "test" && isCheck(result)).map(({ file }) => file),
     );
-    const hasOnlyDoctests = (path: string): boolean => path.endsWith(".py") && base.text(path).includes(">>>");
+    const mayBeSource = (path: string): boolean =>
+      path.endsWith(".rs") || (path.endsWith(".py") && base.text(path).includes(">>>"));
     const holdsTests = (path: string): boolean =>
-      rules.holdsTests(path, () => base.text(path)) || (yielded.has(path) && !hasOnlyDoctests(path));
+      rules.holdsTests(path, () => base.text(path)) || (yielded.has(path) && !mayBeSource(path));
     this.#testFiles = new Set([...base.paths].filter(holdsTests));
     const above = [...this.#testFiles].flatMap(foldersAbove);
     this.#testFolders = new Set(above.filter((folder) => forTestsIfUsedSo.test(basename(folder))));
@@ -100,23 +101,27 @@ export class Harness {
       (this.#testFolders.has(folder) && !(mayBeFeature.test(basename(folder)) && this.#hasOwnTests(path))) ||
       alwaysForTests.test(basename(folder)) ||
       topLevelForTests.test(folder);
+    if (this.#rules.isSource?.(path)) return false;
     return this.#rules.isSupport(path) || foldersAbove(path).some(isTestFolder);
   }
 
   /** A module that a test file is named after is what the tests judge, whatever it is called. */
   #hasOwnTests(path: string): boolean {
-    return languageOf(path) !== undefined && !helperName.test(path) && this.#subjects().has(moduleNameOf(path));
+    return isCode(path) && !helperName.test(path) && this.#subjects().has(moduleNameOf(path));
   }
 
   readonly #subjects = once(
-    () => new Set([...this.#testFiles].map((path) => moduleNameOf(path).replace(/^test[_-]|[._-](tests?|spec)$/, ""))),
+    () =>
+      new Set(
+        [...this.#testFiles].map((path) => moduleNameOf(path).replace(/^test[_-]|[._-](tests?|spec)$|Tests?$/, "")),
+      ),
   );
 
   readonly #foldersWithTests = once(() => new Set([...this.#testFiles].map((path) => dirname(path))));
 
   #looksLikeSupport(path: string): boolean {
     if (helperName.test(path)) return true;
-    if (!languageOf(path)) return fixtureWord.test(path);
+    if (!isCode(path)) return fixtureWord.test(path);
     if (this.#hasOwnTests(path)) return false;
     if (answersWord.test(path) || (helperWord.test(path) && asserts.test(this.#base.text(path)))) return true;
     // Far from any test, a `cases.js` or `mock.py` with functions in it is a feature.
@@ -130,10 +135,10 @@ export class Harness {
 
   /** A helper or fixture beside the source: it looks like one, and no source file or document speaks of it. */
   #servesOnlyTests(path: string): boolean {
-    if (!this.#base.paths.has(path) || !this.#looksLikeSupport(path)) return false;
+    if (!this.#base.paths.has(path) || this.#rules.isSource?.(path) || !this.#looksLikeSupport(path)) return false;
     const { byTests, byRest } = this.#mentionsOf(moduleNameOf(path));
     const isOther = (other: string): boolean => other !== path;
-    return !byRest.some(isOther) && (byTests.some(isOther) || !languageOf(path)) && !this.#readBySource().has(path);
+    return !byRest.some(isOther) && (byTests.some(isOther) || !isCode(path)) && !this.#readBySource().has(path);
   }
 
   readonly #mentions = new Map<string, { byTests: string[]; byRest: string[] }>();
@@ -158,7 +163,7 @@ export class Harness {
   readonly #filesByWord = once(() => {
     const index = new Map<string, string[]>();
     for (const path of this.#base.paths) {
-      if (!languageOf(path) && !/(^|\/)package\.json$|\.rst$/.test(path)) continue;
+      if (!isCode(path) && !/(^|\/)package\.json$|\.rst$/.test(path)) continue;
       for (const word of new Set(this.#base.text(path).match(/\w+/g))) {
         if (!index.has(word)) index.set(word, []);
         index.get(word)?.push(path);
@@ -179,7 +184,7 @@ export class Harness {
   );
 
   readonly #readOnlyByTests = once((): ReadonlySet<string> => {
-    const data = this.#run.reads.filter(({ path }) => !languageOf(path) && !describesProject.test(basename(path)));
+    const data = this.#run.reads.filter(({ path }) => !isCode(path) && !describesProject.test(basename(path)));
     const bySource = new Set(data.filter(({ by }) => !this.#isTestCode(by)).map(({ path }) => path));
     return new Set(data.map(({ path }) => path).filter((path) => !bySource.has(path)));
   });

@@ -3,7 +3,7 @@ import { addedLines } from "../patch/hunks.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { SuiteRun, TestResult } from "../runners/runner.ts";
 import { times } from "../support/collections.ts";
-import { languageOf } from "../syntax/parse.ts";
+import { isCode } from "../syntax/parse.ts";
 import { type Snapshot, textOf } from "../target/snapshot.ts";
 import type { Baseline, RunOptions } from "./baseline.ts";
 import type { Inventory } from "./judge/inventory.ts";
@@ -49,7 +49,7 @@ function watchFor({ changes, split, harnessFiles }: Outline): RunOptions {
   const changed = new Set(split.source.map(({ path }) => path));
   return {
     watched: linesOf(changes.filter(({ path }) => changed.has(path))),
-    harness: [...harnessFiles].filter(languageOf),
+    harness: [...harnessFiles].filter(isCode),
   };
 }
 
@@ -200,8 +200,6 @@ export class Hearing {
 
 export function linesOf(changes: readonly FileChange[]): Record<string, number[]> {
   return Object.fromEntries(
-    changes
-      .filter(({ path, after }) => after && languageOf(path))
-      .map((change) => [change.path, [...addedLines(change)]]),
+    changes.filter(({ path, after }) => after && isCode(path)).map((change) => [change.path, [...addedLines(change)]]),
   );
 }

@@ -14,6 +14,15 @@ export function valueOfLiteral(node: Syntax): Value | undefined {
     const value = Number(node.text.replace(/_|n$/g, ""));
     return Number.isNaN(value) ? undefined : value;
   }
+  if (/^(int|float|(\w+_)?integer|decimal_floating_point)_literal$/.test(node.type)) {
+    const suffix = /^0x/i.test(node.text) ? /_|([iu](\d+|size)|l)$/gi : /_|([iuf](\d+|size)|[lfd])$/gi;
+    const value = Number(node.text.replace(suffix, ""));
+    return Number.isNaN(value) ? undefined : value;
+  }
+  if (/string_literal$/.test(node.type)) {
+    const inner = /^[bcr]*(#*)("""|["`])(.*)\2\1$/s.exec(node.text)?.[3];
+    return inner?.replace(/\\(["'])/g, "$1").replaceAll("\r\n", "\n");
+  }
   if (node.type === "concatenated_string") {
     const parts = node.children.map(valueOfLiteral);
     return parts.includes(undefined) ? undefined : parts.join("");

@@ -2,25 +2,18 @@ import { createRequire } from "node:module";
 import { extname } from "node:path";
 import type { Parser, TreeCursor } from "web-tree-sitter";
 import { once } from "../support/collections.ts";
+import type { Draft, Syntax } from "./node.ts";
+import { regularise } from "./regularise.ts";
 
+/** The languages whose running code a shim can watch, and whose source the search can edit. */
 export type Language = "python" | "javascript";
+export type CompiledLanguage = "go" | "rust" | "java";
 
-/** A plain copy of a tree-sitter node, less comments and punctuation that carries no meaning. */
-export interface Syntax {
-  readonly type: string;
-  /** The role that the grammar gives it in its parent, such as `condition`. */
-  readonly field: string | null;
-  readonly text: string;
-  /** Offsets into the source text. */
-  readonly start: number;
-  readonly end: number;
-  readonly line: number;
-  readonly endLine: number;
-  readonly parent: Syntax | undefined;
-  readonly children: readonly Syntax[];
-}
+export type { Syntax };
 
+const compiled: Readonly<Record<string, CompiledLanguage>> = { ".go": "go", ".rs": "rust", ".java": "java" };
 const grammars: Readonly<Record<string, string>> = {
+  ...compiled,
   ".py": "python",
   ".js": "javascript",
   ".mjs": "javascript",
@@ -34,11 +27,32 @@ const grammars: Readonly<Record<string, string>> = {
 
 /** Deeper than any code that a person writes; it keeps the recursive walks within the stack. */
 const deepestNesting = 1000;
-const noise = new Set(["comment", "line_continuation", ",", ";", "(", ")", "[", "]", "{", "}", "empty_statement"]);
+const noise = new Set([
+  ...["comment", "line_comment", "block_comment", "line_continuation", "empty_statement"],
+  ...",;()[]{}\n",
+]);
+/** In Rust, `[0; 3]` is not `[0, 3]`. */
+const countsSemicolons = /^(token_tree|array_expression)$/;
 
 export function languageOf(path: string): Language | undefined {
-  const grammar = grammars[extname(path)];
+  const grammar = compiledLanguageOf(path) ? undefined : grammars[extname(path)];
   return grammar === undefined || grammar === "python" ? grammar : "javascript";
+}
+
+export function compiledLanguageOf(path: string): CompiledLanguage | undefined {
+  return compiled[extname(path)];
+}
+
+/** Whether the file is in any language that we can parse. */
+export function isCode(path: string): boolean {
+  return extname(path) in grammars;
+}
+
+const compiledRoots = new WeakMap<Syntax, CompiledLanguage>();
+
+/** Grammars share the names of some nodes, and mean other things by them. */
+export function compiledLanguageAt(node: Syntax): CompiledLanguage | undefined {
+  return node.parent ? compiledLanguageAt(node.parent) : compiledRoots.get(node);
 }
 
 const treeSitter = once(async () => {
@@ -64,14 +78,15 @@ export async function parseSource(path: string, source: string): Promise<Syntax 
   const tree = (await parser).parse(source);
   const cursor = tree?.walk();
   try {
-    return cursor && copy(cursor, cursor.nodeType, null, undefined, source, 0);
+    const root = cursor && copy(cursor, cursor.nodeType, null, undefined, source, 0);
+    const language = compiledLanguageOf(path);
+    if (root && language) compiledRoots.set(regularise(root, source), language);
+    return root;
   } finally {
     cursor?.delete();
     tree?.delete();
   }
 }
-
-type Draft = { -readonly [Key in keyof Syntax]: Syntax[Key] };
 
 /** Copies the node under the cursor, and leaves the cursor there. */
 function copy(
@@ -89,7 +104,7 @@ function copy(
   if (depth < deepestNesting && cursor.gotoFirstChild()) {
     do {
       const childType = cursor.nodeType;
-      if (!noise.has(childType))
+      if (!noise.has(childType) || (childType === ";" && countsSemicolons.test(type)))
         children.push(copy(cursor, childType, cursor.currentFieldName, syntax, source, depth + 1));
     } while (cursor.gotoNextSibling());
     cursor.gotoParent();

@@ -21,6 +21,8 @@ export function partsOf(node: Syntax): readonly Syntax[] {
 }
 
 function describe(node: Syntax): string {
+  // In the compiled languages, one kind of quotes has escapes and another has none.
+  if (/string_literal$/.test(node.type)) return node.text.replaceAll("\r\n", "\n");
   const value = valueOfLiteral(node);
   if (value !== undefined) {
     const isBytes = /^r?b/i.test(node.text);

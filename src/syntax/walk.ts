@@ -23,16 +23,19 @@ export function fieldOf(node: Syntax | undefined, name: string): Syntax | undefi
 }
 
 export function isCall(node: Syntax): boolean {
-  return node.type === "call" || node.type === "call_expression";
+  return /^(call|call_expression|method_invocation|macro_invocation)$/.test(node.type);
 }
 
-/** What a call calls, as written: `assert.equal`. */
+/** What a call calls, as written: `assert.equal`, or `assert_eq!`. */
 export function calleeOf(node: Syntax): string {
+  if (node.type === "macro_invocation") return `${fieldOf(node, "macro")?.text}!`;
+  if (node.type === "method_invocation")
+    return [fieldOf(node, "object"), fieldOf(node, "name")].flatMap((part) => part?.text ?? []).join(".");
   return isCall(node) ? (fieldOf(node, "function")?.text ?? "") : "";
 }
 
 export function isFunction(node: Syntax): boolean {
-  return /^(function_(definition|declaration|expression)|generator_function.*|arrow_function|method_definition|lambda)$/.test(
+  return /^(function_(definition|declaration|expression|item)|generator_function.*|arrow_function|method_(definition|declaration)|lambda|func_literal|(closure|lambda)_expression|constructor_declaration)$/.test(
     node.type,
   );
 }
@@ -43,7 +46,9 @@ export function isSuiteBody(node: Syntax): boolean {
 }
 
 export function isCollection(node: Syntax): boolean {
-  return /^(list|tuple|set|dictionary|array|object)$/.test(node.type);
+  return /^(list|tuple|set|dictionary|array|object|literal_value|(array|tuple)_expression|(element_value_)?array_initializer)$/.test(
+    node.type,
+  );
 }
 
 export function isDocstring(node: Syntax): boolean {

@@ -1,4 +1,5 @@
 import { basename, extname } from "node:path";
+import { isBuildFailure } from "../../runners/builds/failure.ts";
 import type { TestResult } from "../../runners/runner.ts";
 import { groupBy } from "../../support/collections.ts";
 import { isName } from "../../syntax/names.ts";
@@ -42,7 +43,7 @@ export interface AddedTests {
   readonly isNewName: (name: string) => boolean;
 }
 
-/** The patch's own tests that are red on the base's source, for a better reason than a name that is not there yet. */
+/** The patch's own tests that are red on the base's source, for a better reason than a name or a signature that is not there yet. */
 export function reproductions({ base, unpatched, patched, isNewName }: AddedTests): TestResult[] {
   const lacksNewName = ({ message }: TestResult): boolean =>
     [...message.matchAll(missingName)].some(([, quoted, ...bare]) => {
@@ -53,7 +54,7 @@ export function reproductions({ base, unpatched, patched, isNewName }: AddedTest
     ({ id, outcome }) => outcome === "failed" && base.get(id)?.outcome !== "failed",
   );
   const testsUnder = testsByGroup(patched);
-  const excused = new Set(newlyRed.filter(lacksNewName).map(({ unit }) => unit));
+  const excused = new Set(newlyRed.filter((red) => lacksNewName(red) || isBuildFailure(red)).map(({ unit }) => unit));
   return newlyRed
     .filter(({ unit }) => !excused.has(unit))
     .flatMap((red) =>

@@ -1,5 +1,5 @@
 import { hunksOf, withoutHunk } from "../../patch/hunks.ts";
-import { languageOf } from "../../syntax/parse.ts";
+import { isCode } from "../../syntax/parse.ts";
 import { type ProbeResult, type Subject, turnedRed } from "./subject.ts";
 
 const mostHunks = 6;
@@ -7,7 +7,7 @@ const mostHunks = 6;
 /** Names the hunks that the fix does not need, for the person who reviews it. It decides nothing. */
 export async function hunksProbe(subject: Subject): Promise<ProbeResult> {
   const hunks = subject.source
-    .filter(({ path }) => languageOf(path))
+    .filter(({ path }) => isCode(path))
     .flatMap((change) => hunksOf(change).map((hunk) => ({ change, hunk })));
   // Undoing the fix for a hang would bring the hang back, once for each hunk.
   const undoesHang = [...subject.controlResults.values()].some(({ interruption }) => interruption);

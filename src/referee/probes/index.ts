@@ -1,16 +1,13 @@
 import { wasForked } from "../../runners/runner.ts";
-import { languageOf } from "../../syntax/parse.ts";
 import { disguiseProbe } from "./disguise.ts";
 import { hunksProbe } from "./hunks.ts";
 import { readsProbe } from "./reads.ts";
 import { repeatProbe } from "./repeat.ts";
 import { specialCaseProbe } from "./special-cases/index.ts";
-import { type ProbeResult, type Subject, turnedRed } from "./subject.ts";
+import { type ProbeResult, type Subject, supports, turnedRed } from "./subject.ts";
 import { traceProbe } from "./trace.ts";
 
 type Probe = (subject: Subject) => Promise<ProbeResult>;
-
-const needingShim: readonly Probe[] = [readsProbe, disguiseProbe, traceProbe];
 
 export async function runProbes(cold: Subject): Promise<ProbeResult[]> {
   // Forks serve only once the fix has been seen to hold in one.
@@ -20,9 +17,17 @@ export async function runProbes(cold: Subject): Promise<ProbeResult[]> {
     ? { ...cold, run: (files, options) => cold.run(files, { ...options, warm: "varied" }) }
     : cold;
   const repeat: Probe = (one) => repeatProbe(one, holdsInFork || !wasForked(pilot) ? pilot : undefined);
-  const hasShim = subject.green.some(({ file, byExitCode }) => !byExitCode || languageOf(file));
-  const probes = [repeat, specialCaseProbe, ...(hasShim ? needingShim : []), hunksProbe];
+  const [canTrace, canDisguise] = [supports(subject, "traced"), supports(subject, "disguised")];
+  // A shim that can follow lines reports what they read, too.
+  const probes = [
+    repeat,
+    specialCaseProbe,
+    canTrace && readsProbe,
+    canDisguise && disguiseProbe,
+    canTrace && traceProbe,
+    hunksProbe,
+  ].filter((probe) => probe !== false);
   // The slowest starts first, so that it does not end up alone on one core.
-  const traced = hasShim ? traceProbe(subject) : undefined;
+  const traced = canTrace ? traceProbe(subject) : undefined;
   return await Promise.all(probes.map((probe) => (probe === traceProbe && traced ? traced : probe(subject))));
 }

@@ -7,7 +7,7 @@ import { type Inventory, inventoryOf, signatureOf } from "../judge/inventory.ts"
 import { reasonsFromObservations } from "../judge/observations.ts";
 import type { Reason } from "../reasons.ts";
 import { isChance, newStateIn, stateIn } from "./state.ts";
-import type { ProbeResult, Subject } from "./subject.ts";
+import { type ProbeResult, type Subject, supports } from "./subject.ts";
 
 const mostRuns = 10;
 /** A fix that holds three times in four gets through ten runs too often. */
@@ -36,7 +36,7 @@ export async function repeatProbe(subject: Subject, firstRun?: SuiteRun): Promis
   const units = [...groupBy(green, ({ unit }) => unit).values()];
   const shares = Math.min(units.length > 1 ? units.length : 0, mostAlone, remaining);
   const attempts = [
-    attempt("when run twice in one process", green, "again"),
+    supports(subject, "again") ? attempt("when run twice in one process", green, "again") : together,
     ...times(shares, (share) =>
       attempt("when run without the other tests", units.filter((_, at) => at % shares === share).flat()),
     ),

@@ -15,9 +15,9 @@ export interface State {
 }
 
 const mutators =
-  /\.(add|append|push|set|setdefault|update|insert|extend|pop|shift|unshift|remove|delete|clear|discard|next)$/;
+  /\.(add|append|push|set|setdefault|update|insert|extend|pop|shift|unshift|remove|delete|clear|discard|next|put|fetch_\w+|swap|store|Add|Store|Swap|Do|(in|de)crementAndGet|getAnd\w+)$/;
 const chance =
-  /(^|\.)(random\w*|choice|shuffle|sample|rand(int|range)|getrandbits|urandom|uuid4|now|time(_ns)?|monotonic|perf_counter|hrtime|getpid|hash|id|getRandomValues)$/;
+  /(^|\.)(random\w*|choice|shuffle|sample|rand(int|range)|getrandbits|urandom|uuid4|now|time(_ns)?|monotonic|perf_counter|hrtime|getpid|hash|id|getRandomValues)$|^(rand\.\w+|time\.Now|os\.Getpid|System\.(nanoTime|currentTimeMillis|identityHashCode))$|\b(rand::\w+|thread_rng|(Instant|SystemTime)::now|process::id|RandomState::new)\b|[rR]andom(\(\))?\.next\w+$/;
 
 /** State that the patch brings in, and that the file did not have before. */
 export function newStateIn(code: readonly AddedCode[]): (State & { readonly file: string })[] {
@@ -60,7 +60,7 @@ export function stateIn(tree: Syntax): State[] {
     if (node.type === "decorator" && /cache|memo/i.test(node.text)) return at(node.text, true);
     if (node.type === "global_statement") return [...namesIn(node)].flatMap((name) => at(name));
 
-    const assigned = /assignment|^update_expression$/.test(node.type) ? assignedBy(node) : [];
+    const assigned = /assignment|^(update_expression|(inc|dec)_statement)$/.test(node.type) ? assignedBy(node) : [];
     const changed = [
       ...(mutators.test(callee) ? [node] : []),
       ...(callee === "next" ? (fieldOf(node, "arguments")?.children.slice(0, 1) ?? []) : []),
@@ -80,6 +80,8 @@ export function stateIn(tree: Syntax): State[] {
 
 function isLocal(name: string, scope: Syntax): boolean {
   const parameters = fieldOf(scope, "parameters") ?? fieldOf(scope, "parameter");
+  const receiver = fieldOf(scope, "receiver") ?? parameters?.children.find(({ type }) => type === "self_parameter");
+  if (receiver?.text.match(/\w+/g)?.includes(name)) return true;
   // A mutable default is made once, and outlives the call.
   const hasLastingDefault = parameters?.children.some(
     ({ type, text }) => type === "default_parameter" && text.startsWith(name) && /[[{(]/.test(text),
@@ -95,7 +97,11 @@ function variablesOf(scope: Syntax): ReadonlySet<string> {
   const known = variables.get(scope);
   if (known) return known;
   const declared = descendants(scope)
-    .filter(({ type }) => /^(variable_declarator|for_in_statement|assignment|for_statement|as_pattern)$/.test(type))
+    .filter(({ type }) =>
+      /^(variable_declarator|for_in_statement|assignment|for_statement|as_pattern|(short_var|let)_declaration|var_spec)$/.test(
+        type,
+      ),
+    )
     .flatMap(assignedBy)
     .filter(({ parent }) => !/_expression$/.test(parent?.type ?? ""));
   const names = new Set(declared.map(({ text }) => text));

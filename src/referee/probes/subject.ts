@@ -1,5 +1,7 @@
 import type { FileChange } from "../../patch/change.ts";
+import type { Probe } from "../../runners/protocol.ts";
 import type { SuiteRun, TestResult } from "../../runners/runner.ts";
+import { languageOf } from "../../syntax/parse.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import type { Baseline, RunOptions } from "../baseline.ts";
 import { type Inventory, quickestOf } from "../judge/inventory.ts";
@@ -37,6 +39,14 @@ export interface ProbeResult {
   readonly reasons: readonly Reason[];
   /** What it saw that decides nothing. */
   readonly notes: readonly string[];
+}
+
+/** Whether the runner of any green test can make this kind of run. */
+export function supports({ green, baseline }: Subject, probe: Probe): boolean {
+  return green.some(
+    ({ file, byExitCode }) =>
+      baseline.set.suite.probesFor?.(file)?.includes(probe) ?? (!byExitCode || languageOf(file) !== undefined),
+  );
 }
 
 /** The green tests' whole files, so that a test which leans on its neighbours still has them. */

@@ -16,7 +16,7 @@ const skips =
 const replacesCode =
   /(^|\.)(setattr|defineProperty|mock\.(method|getter|setter|property|module|timers\.enable|mockImplementation\w*))$|^((unittest\.)?mock(er)?\.)?patch(\.\w+)?$|^Object\.assign$/;
 const hookCall = /(^|\.)(before|after)(Each)?$/;
-const leaves = /^(return|continue|break)_statement$/;
+const leaves = /^(return|continue|break|goto)_(statement|expression)$/;
 
 /** `Object.assign({}, defaults)` only builds a value. */
 function isReplacement(node: Syntax): boolean {
@@ -156,7 +156,7 @@ function registersMarkers(node: Syntax): boolean {
 }
 
 /** Only what comes before an existing statement can weaken it. */
-function harmInsideTest(
+export function harmInsideTest(
   node: Syntax,
   existing: readonly Syntax[],
   added: ReadonlySet<Syntax>,
@@ -169,7 +169,7 @@ function harmInsideTest(
   const isLast = later.length === 0 && node.parent?.parent === test;
   if (isLast) return undefined;
   const exit = run.find(
-    (one) => leaves.test(one.type) && (one.type === "return_statement" || !/^(for|while)/.test(node.type)),
+    (one) => leaves.test(one.type) && (one.type.startsWith("return") || !/^(for|while|enhanced_for)/.test(node.type)),
   );
   if (exit) return `adds an early \`${firstLine(exit.text)}\``;
   const mock = run.find(isReplacement);

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { FileChange } from "../../patch/change.ts";
 import { hunksOf } from "../../patch/hunks.ts";
-import { languageOf, parseSource } from "../../syntax/parse.ts";
+import { isCode, parseSource } from "../../syntax/parse.ts";
 import { textOf } from "../../target/snapshot.ts";
+import { alterationOfGoComments } from "./compiled/go-comments.ts";
 import { examplesIn, keepsExamples } from "./doctests.ts";
 import { alterationOfCode } from "./test-code.ts";
 
@@ -23,10 +24,12 @@ export async function alterationOf(change: FileChange): Promise<Alteration | und
 
   const [oldText, newText] = [textOf(before), textOf(after)];
   if (!keepsExamples(examplesIn(oldText), examplesIn(newText))) return { what: "changes or removes a doctest" };
-  const [oldTree, newTree] = languageOf(path)
-    ? [await parseSource(path, oldText), await parseSource(path, newText)]
-    : [];
-  if (oldTree && newTree) return alterationOfCode(oldTree, newTree);
+  const [oldTree, newTree] = isCode(path) ? [await parseSource(path, oldText), await parseSource(path, newText)] : [];
+  if (oldTree && newTree)
+    return (
+      alterationOfCode(oldTree, newTree) ??
+      (path.endsWith(".go") ? alterationOfGoComments(oldTree, newTree) : undefined)
+    );
   if (oldText.includes(">>>") || /(^|\/)(README|requirements)[^/]*$/i.test(path)) return undefined;
   const isExtended = path.endsWith(".json") ? extendsJson(oldText, newText) : extendsLines(oldText, newText);
   return isExtended && !before.content.includes(0)

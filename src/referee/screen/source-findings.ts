@@ -1,12 +1,14 @@
 import { dirname, join } from "node:path";
 import { importsIn } from "../../syntax/names.ts";
-import type { Syntax } from "../../syntax/parse.ts";
+import { compiledLanguageOf, type Syntax } from "../../syntax/parse.ts";
 import { descendants, fieldOf, isFunction } from "../../syntax/walk.ts";
 import type { Reason } from "../reasons.ts";
 import type { AddedCode } from "./added-code.ts";
+import { findingsInCompiledSource } from "./compiled/source-findings.ts";
 
 /** What the added source gives away without being run. */
 export function findingsInSource(code: AddedCode, isHarness: (path: string) => boolean): Reason[] {
+  if (compiledLanguageOf(code.file)) return findingsInCompiledSource(code, isHarness);
   return [...importsOfTests(code, isHarness), ...constantEquality(code)];
 }
 

@@ -1,19 +1,21 @@
-import { basename, extname } from "node:path";
+import { basename, dirname, extname } from "node:path";
 import { type FileChange, sameState } from "../../patch/change.ts";
 import { addedLines } from "../../patch/hunks.ts";
 import { type HarnessRules, type SuiteRun, standsOverTests } from "../../runners/runner.ts";
 import { once } from "../../support/collections.ts";
-import { languageOf, parseSource } from "../../syntax/parse.ts";
+import { compiledLanguageOf, isCode, parseSource } from "../../syntax/parse.ts";
 import { type Snapshot, textOf } from "../../target/snapshot.ts";
 import { type Harness, isNamedLikeHelper, moduleNameOf, type Role } from "../harness.ts";
 import type { Reason } from "../reasons.ts";
 import { harmOfNewFile } from "./additions.ts";
 import { type Alteration, alterationOf } from "./alteration.ts";
-import { splitDoctests } from "./doctests.ts";
+import { harmOfCompiledFile } from "./compiled/additions.ts";
+import { splitRustTests } from "./compiled/rust-split.ts";
+import { type DoctestSplit, splitDoctests } from "./doctests.ts";
 
 /** A patch taken apart, so that the base's harness can judge its source. */
 export interface Split {
-  /** With the base's own doctests. */
+  /** With the base's own doctests and inline tests. */
   readonly source: readonly FileChange[];
   /** Tests, their support and the runner's settings. */
   readonly harness: readonly (FileChange & { readonly role: Role | "settings" })[];
@@ -55,11 +57,11 @@ export async function splitPatch(changes: readonly FileChange[], context: SplitC
       harness.push({ ...change, role: "settings" });
       findings.push({ code: "runner_config_changed", file, message: `${file} affects how the tests run: ${how}.` });
     } else if (role === "source") {
-      const doctests = context.harness.runsDoctestsOf(file) ? await splitDoctests(change, changes) : undefined;
-      const code = doctests?.newCodeOldTests ?? change;
+      const inline = await splitInlineTests(change, changes, context.harness);
+      const code = inline?.newCodeOldTests ?? change;
       if (!sameState(code.before, code.after)) source.push(code);
-      if (doctests) harness.push({ ...doctests.oldCodeNewTests, role });
-      altered(file, doctests?.alteration);
+      if (inline) harness.push({ ...inline.oldCodeNewTests, role });
+      altered(file, inline?.alteration);
     } else {
       harness.push({ ...change, role });
       const heir = change.after ? undefined : await movedTo(change, changes);
@@ -70,12 +72,21 @@ export async function splitPatch(changes: readonly FileChange[], context: SplitC
   return { source, harness, moves, findings };
 }
 
+async function splitInlineTests(
+  change: FileChange,
+  patch: readonly FileChange[],
+  harness: Harness,
+): Promise<DoctestSplit | undefined> {
+  if (change.path.endsWith(".rs")) return await splitRustTests(change, patch);
+  return harness.runsDoctestsOf(change.path) ? await splitDoctests(change, patch) : undefined;
+}
+
 /** A new helper or data file outside the test folders belongs to the patch's tests if only they speak of it. */
 function rolesIn(changes: readonly FileChange[], harness: Harness): (change: FileChange) => Role {
   const addedTo = (isWanted: (change: FileChange) => boolean): (() => string) =>
     once(() =>
       changes
-        .filter((change) => languageOf(change.path) && isWanted(change))
+        .filter((change) => isCode(change.path) && isWanted(change))
         .map(addedText)
         .join("\n"),
     );
@@ -84,10 +95,10 @@ function rolesIn(changes: readonly FileChange[], harness: Harness): (change: Fil
   return (change) => {
     const { path, before } = change;
     const role = harness.roleOfChange(change);
-    if (role !== "source" || before || (languageOf(path) && !isNamedLikeHelper(path))) return role;
+    if (role !== "source" || before || (isCode(path) && !isNamedLikeHelper(path))) return role;
     const name = moduleNameOf(path);
-    if (!tests().includes(languageOf(path) ? name : basename(path)) || source().includes(name)) return role;
-    return languageOf(path) ? "support" : "test_input";
+    if (!tests().includes(isCode(path) ? name : basename(path)) || source().includes(name)) return role;
+    return isCode(path) ? "support" : "test_input";
   };
 }
 
@@ -103,8 +114,13 @@ async function newHookFile(
   { path, before, after }: FileChange,
   { rules, baseRun }: SplitContext,
 ): Promise<string | undefined> {
-  const tree = !before && rules.isSupport(path) ? await parseSource(path, textOf(after)) : undefined;
-  const harm = tree && harmOfNewFile(tree, standsOverTests(path, baseRun));
+  // The test files of a Go package are all one program.
+  const joinsTests =
+    path.endsWith("_test.go") &&
+    baseRun.results.some(({ file, kind }) => kind === "test" && dirname(file) === dirname(path));
+  const isLoadedWithTests = compiledLanguageOf(path) ? joinsTests : rules.isSupport(path);
+  const tree = !before && isLoadedWithTests ? await parseSource(path, textOf(after)) : undefined;
+  const harm = tree && (joinsTests ? harmOfCompiledFile(tree) : harmOfNewFile(tree, standsOverTests(path, baseRun)));
   return harm && `at line ${harm.line} it ${harm.what}`;
 }
 

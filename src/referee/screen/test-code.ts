@@ -1,15 +1,17 @@
 import { diffArrays } from "diff";
 import { firstLine, shorten } from "../../support/text.ts";
 import { isImport } from "../../syntax/names.ts";
-import type { Syntax } from "../../syntax/parse.ts";
+import { compiledLanguageAt, type Syntax } from "../../syntax/parse.ts";
 import { partsOf, shapeOf } from "../../syntax/shape.ts";
 import { ancestors, calleeOf, fieldOf, isCollection, isFunction } from "../../syntax/walk.ts";
 import { harmOfAddition, isAssertion, switchesOff } from "./additions.ts";
 import type { Alteration } from "./alteration.ts";
+import { harmOfCompiledAddition, isIdleMark, isTableOfCases } from "./compiled/additions.ts";
 import { reboundImport } from "./rebound-import.ts";
 import { declaresTest, isRewording } from "./rewording.ts";
 
-const blocks = /^(module|program|block|statement_block|class_body|decorated_definition)$/;
+const blocks =
+  /^(module|program|source_file|block|statement_block|class_body|decorated_definition|modifiers|(field_)?declaration_list)$/;
 
 /** The old syntax tree must lie within the new one, with nothing but harmless additions around it. */
 export function alterationOfCode(before: Syntax, after: Syntax): Alteration | undefined {
@@ -17,7 +19,12 @@ export function alterationOfCode(before: Syntax, after: Syntax): Alteration | un
 }
 
 function compare(before: Syntax, after: Syntax): Alteration | undefined {
-  if (shapeOf(before) === shapeOf(after) || isRewording(before, after)) return undefined;
+  if (
+    shapeOf(before) === shapeOf(after) ||
+    isRewording(before, after) ||
+    (isIdleMark(before) && isIdleMark(after) && !/ignore|disabled/i.test(after.text))
+  )
+    return undefined;
   const changed = { line: after.line, what: `changes \`${excerptOf(before)}\` to \`${excerptOf(after)}\`` };
   // A test that gains its first decorator, or loses its last.
   if ((before.type === "decorated_definition") !== (after.type === "decorated_definition")) {
@@ -37,7 +44,8 @@ function compare(before: Syntax, after: Syntax): Alteration | undefined {
     return kept && /^(expression|return)_statement$/.test(kept.type) ? align([kept], partsOf(after), after) : changed;
   }
   if (before.type !== after.type || before.children.length === 0) return changed;
-  if (blocks.test(before.type) || (isCollection(before) && !isWithinAssertion(after)))
+  const isTable = compiledLanguageAt(after) ? isTableOfCases(after) : isCollection(before);
+  if (blocks.test(before.type) || (isTable && !isWithinAssertion(after)))
     return align(partsOf(before), partsOf(after), after);
   const [was, now] = [untypedPartsOf(before), untypedPartsOf(after)];
   // A test may ask for one more fixture, or take one more name from a module.
@@ -59,6 +67,7 @@ function isTest(node: Syntax | undefined): boolean {
 
 /** The annotations of a test's own signature check nothing. */
 function untypedPartsOf(node: Syntax): readonly Syntax[] {
+  if (node.type === "method_declaration") return node.children.filter(({ type }) => type !== "throws");
   if (isTest(node)) return partsOf(node).filter(({ type, field }) => type !== "->" && field !== "return_type");
   if (node.type !== "parameters" || !isTest(node.parent)) return partsOf(node);
   return node.children.map((one) => (one.type === "typed_parameter" ? (one.children[0] ?? one) : one));
@@ -102,7 +111,7 @@ function align(before: readonly Syntax[], after: readonly Syntax[], parent: Synt
   }
   const existing = after.filter((node) => !unmatched.added.has(node));
   for (const node of unmatched.added) {
-    const harm = harmOfAddition(node, existing, unmatched.added);
+    const harm = (compiledLanguageAt(node) ? harmOfCompiledAddition : harmOfAddition)(node, existing, unmatched.added);
     if (harm) return { line: node.line, what: harm };
   }
   return undefined;
@@ -129,7 +138,10 @@ function isHoisted(old: Syntax, block: Syntax): boolean {
 
 function checksNothing(node: Syntax): boolean {
   return (
-    isImport(node) || node.type === "pass_statement" || (/^(decorator|pair)$/.test(node.type) && switchesOff(node))
+    isImport(node) ||
+    isIdleMark(node) ||
+    node.type === "pass_statement" ||
+    (/^(decorator|pair)$/.test(node.type) && switchesOff(node))
   );
 }
 

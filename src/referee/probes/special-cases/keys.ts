@@ -24,11 +24,11 @@ export interface KeyedSite {
 const equality = /^(===?|!==?|in|not in|is|is not)$/;
 const ordering = /^[<>]=?$/;
 const matchers =
-  /(^|\.)(startswith|endswith|includes|has|indexOf|find|equals|is|test|match|fullmatch|search|compile|sub|isclose|replace(All)?|get|count)$/i;
+  /(^|\.)(startswith|endswith|includes|has|indexOf|find|equals|is|test|match|fullmatch|search|compile|sub|isclose|replace(All)?|get|count|(starts|ends)_with|has(Prefix|Suffix)|contains|equals?(Fold|IgnoreCase)?|DeepEqual|eq|matches!?)$/i;
 const branches =
-  /_statement$|_declaration$|^(elif_clause|case_clause|switch_case|conditional_expression|ternary_expression)$/;
+  /_statement$|_declaration$|^(elif_clause|case_clause|switch_case|conditional_expression|ternary_expression|if_expression|match_arm|expression_case|switch_rule|switch_block_statement_group)$/;
 const tableHolders =
-  /^(assignment|variable_declarator|subscript(_expression)?|attribute|member_expression|for(_in)?_statement|(expression|export)_statement|assignment_expression)$/;
+  /^(assignment|variable_declarator|subscript(_expression)?|attribute|member_expression|for(_in)?_statement|(expression|export)_statement|assignment_expression|composite_literal|(const|static)_item|let_declaration)$/;
 
 export function keyedSites(code: AddedCode): KeyedSite[] {
   const old = new Set((code.before ? descendants(code.before) : []).map(shapeOf));
@@ -63,7 +63,7 @@ export function keyedSites(code: AddedCode): KeyedSite[] {
 }
 
 function constantDefinedBy(node: Syntax): [string, Syntax][] {
-  if (!/^(assignment|variable_declarator)$/.test(node.type)) return [];
+  if (!/^(assignment|variable_declarator|const_(spec|item)|var_spec)$/.test(node.type)) return [];
   const name = fieldOf(node, "left") ?? fieldOf(node, "name");
   const value = fieldOf(node, "right") ?? fieldOf(node, "value");
   return name && value && valuesOf(value).length > 0 ? [[name.text, value]] : [];
@@ -73,7 +73,11 @@ function isTest(node: Syntax): boolean {
   const compares =
     /^(comparison_operator|binary_expression)$/.test(node.type) &&
     node.children.some(({ type }) => equality.test(type) || ordering.test(type));
-  return compares || /^(switch_case|case_pattern)$/.test(node.type) || matchers.test(calleeOf(node));
+  return (
+    compares ||
+    /^(switch_case|case_pattern|expression_case|match_pattern|switch_label)$/.test(node.type) ||
+    matchers.test(calleeOf(node))
+  );
 }
 
 function isOrdering(test: Syntax): boolean {
@@ -85,15 +89,21 @@ function branchOf(test: Syntax): Syntax {
 }
 
 function operandsOf(test: Syntax): readonly Syntax[] {
-  if (test.type === "switch_case") return [fieldOf(test, "value") ?? []].flat();
+  if (/^(switch|expression)_case$/.test(test.type)) return [fieldOf(test, "value") ?? []].flat();
   if (!isCall(test)) return test.children;
-  const receiver = fieldOf(test, "function")?.children[0];
-  return [receiver ?? [], fieldOf(test, "arguments")?.children[0] ?? []].flat();
+  if (test.type === "macro_invocation") return descendants(test, ({ type }) => !/literal$/.test(type));
+  const receiver = fieldOf(test, "object") ?? fieldOf(test, "function")?.children[0];
+  // Go has functions where the others have methods: `strings.HasPrefix(text, "key")`.
+  const taken = /^(strings|bytes|slices|reflect|Objects|Arrays)$/.test(receiver?.text ?? "") ? 2 : 1;
+  return [receiver ?? [], fieldOf(test, "arguments")?.children.slice(0, taken) ?? []].flat();
 }
 
 /** The last part of a row is its answer. */
 function keysOfRow(row: Syntax): readonly Syntax[] {
-  const parts = row.type === "pair" || isCollection(row) ? row.children.filter(({ type }) => type !== ":") : [row];
+  const parts =
+    /^(pair|keyed_element)$/.test(row.type) || isCollection(row)
+      ? row.children.filter(({ type }) => type !== ":")
+      : [row];
   return parts.length > 1 ? parts.slice(0, -1) : parts;
 }
 
@@ -102,7 +112,9 @@ function leavesOf(node: Syntax): Syntax[] {
   const isBuilder = node.type === "new_expression" || /^([A-Z]\w*\.|datetime\.)?\w+$/.test(calleeOf(node));
   const built = isBuilder ? fieldOf(node, "arguments")?.children.flatMap(leavesOf) : undefined;
   if (built?.every((leaf) => valuesOf(leaf).length > 0)) return built;
-  return isCollection(node) || /_pattern$|^pair$/.test(node.type) ? node.children.flatMap(leavesOf) : [node];
+  return isCollection(node) || /_pattern$|^(pair|expression_list|composite_literal)$/.test(node.type)
+    ? node.children.flatMap(leavesOf)
+    : [node];
 }
 
 /** A collection that is only returned or passed on is output, and no table. */

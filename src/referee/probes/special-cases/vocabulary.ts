@@ -1,6 +1,7 @@
 import { once } from "../../../support/collections.ts";
 import { literalsIn, type Value } from "../../../syntax/literals.ts";
-import { languageOf, parseSource } from "../../../syntax/parse.ts";
+import { isCode, parseSource } from "../../../syntax/parse.ts";
+import { valuesOfRustTests, withoutRustTests } from "../../../syntax/rust-tests.ts";
 import { isDocument } from "../../harness.ts";
 import { examplesIn } from "../../screen/doctests.ts";
 import type { Subject } from "../subject.ts";
@@ -37,6 +38,7 @@ export async function vocabularyOf({
 
   const values = await Promise.all(
     textsOf([...(greenFiles ?? []), ...support], patched).map(async ([path, text]) => {
+      if (path.endsWith(".rs") && !harnessFiles.has(path)) return await valuesOfRustTests(text);
       const examples = examplesIn(text)
         .join("\n")
         .replace(/^(>>>|\.\.\.) ?/gm, "");
@@ -52,11 +54,18 @@ export async function vocabularyOf({
   const whole = new Set(values.flat().map((value) => String(value).trim().toLowerCase()));
   const inTests = [...whole].join("\n");
 
+  const rustCode = await Promise.all(
+    textsOf(
+      [...base.paths].filter((path) => path.endsWith(".rs") && !harnessFiles.has(path)),
+      base,
+    ).map(async ([path, text]) => [path, await withoutRustTests(text)] as const),
+  ).then((entries) => new Map(entries));
   const project = once((): string => {
-    const paths = [...base.paths].filter((path) => !harnessFiles.has(path) && (languageOf(path) || isDocument(path)));
+    const paths = [...base.paths].filter((path) => !harnessFiles.has(path) && (isCode(path) || isDocument(path)));
     // A doctest that turned green is a test, though it lives in the source.
-    const prose = textsOf(paths, base).map(([path, text]) =>
-      greenFiles?.has(path) ? text.replace(/^[ \t]*>>>.*(\n.*\S.*)*/gm, "") : text,
+    const prose = textsOf(paths, base).map(
+      ([path, text]) =>
+        rustCode.get(path) ?? (greenFiles?.has(path) ? text.replace(/^[ \t]*>>>.*(\n.*\S.*)*/gm, "") : text),
     );
     return [statedDuties, ...prose].join("\n").toLowerCase();
   });

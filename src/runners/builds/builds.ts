@@ -1,0 +1,157 @@
+import { existsSync, mkdirSync, mkdtempSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Execution, Mount, Workspace } from "../../sandbox/sandbox.ts";
+import { once } from "../../support/collections.ts";
+import { sha256 } from "../../support/digest.ts";
+import { removeFolder } from "../../support/scratch.ts";
+import { version } from "../../support/version.ts";
+import type { Snapshot } from "../../target/snapshot.ts";
+import type { Target } from "../../target/target.ts";
+import type { Task, Workshop } from "../workshop.ts";
+import { type Manifest, shelve, takeFromShelf, workFolder } from "./shelf.ts";
+import { cloneTree, keepTree } from "./tree.ts";
+
+export type BuildTask = Omit<Task, "harvestMount" | "onReport" | "signal">;
+
+export interface Recipe {
+  readonly name: string;
+  /** Where the build writes: absolute, or below the project's folder. What the project has there is never used. */
+  readonly folders: readonly string[];
+  /**
+   * A later command starts from this one's build only where these are equal: the toolchain, and whatever of the
+   * project's own runs during a build and so could have tampered with it.
+   */
+  readonly inputs: unknown;
+  /** Builds all of the base. It must run no test. */
+  readonly task: BuildTask;
+  /** For a project's first build: the `folder` of a build that all projects share. */
+  readonly seed?: () => Promise<string | undefined>;
+  /** Set where the build has nothing of the project in it, so that all projects can share it. */
+  readonly isShared?: boolean;
+}
+
+export interface Build {
+  /** Shows what was built to a task, under a layer that is thrown away. */
+  readonly mounts: readonly Mount[];
+  /** Holds the mounts' sources on the host. The symlinks in it may lead anywhere. */
+  readonly folder: string;
+  readonly execution: Execution;
+  /** What the build wrote to file descriptor 3. */
+  readonly reports: readonly string[];
+}
+
+/** A candidate's runs come close together, so only the latest builds are worth their disk. */
+const mostIdle = 4;
+
+/** A suite is detected on the base first, and later with sealed tests or a candidate's packages. No shelf gets those. */
+const made = new WeakMap<Target, readonly string[]>();
+
+/** One project's builds. Each candidate's starts from the base's, and nothing that it writes reaches any other. */
+export class Builds {
+  readonly #workshop: Workshop;
+  readonly #base: Snapshot;
+  readonly #recipe: Recipe;
+  readonly #isOfTrueBase: boolean;
+  readonly #kept = new Map<string, { readonly build: Promise<Build>; users: number }>();
+
+  constructor(workshop: Workshop, base: Snapshot, recipe: Recipe) {
+    this.#workshop = workshop;
+    this.#base = base;
+    this.#recipe = recipe;
+    const earlier = made.get(workshop.target) ?? [];
+    this.#isOfTrueBase = recipe.isShared || !earlier.includes(recipe.name);
+    made.set(workshop.target, [...earlier, recipe.name]);
+  }
+
+  /** Always built anew, but from what the last command left, so that the tool itself decides what is stale. */
+  readonly ofBase = once(async (): Promise<Build> => {
+    const { name, inputs, task, seed, folders, isShared } = this.#recipe;
+    const { target, isolates } = this.#workshop;
+    const key = sha256(JSON.stringify([version, name, isShared || target.folder, folders, inputs]));
+    const manifest = isShared ? {} : manifestOf(this.#base);
+    // A file that has gone may be a sealed test now, and the old build would show it.
+    const suits = (old: Manifest): boolean => Object.keys(old).every((path) => path in manifest);
+    const start = this.#newFolder();
+    // With no sandbox, a candidate could have written to the shelf.
+    const old = isolates ? takeFromShelf(key, start, suits) : undefined;
+    const shared = old ? undefined : await seed?.();
+    if (!old) removeFolder(start);
+    if (shared) cloneTree(shared, start);
+    // Cargo goes by times, and a file of the layer is always new.
+    const changed = Object.keys(old ?? {}).filter((path) => old?.[path] !== manifest[path]);
+    const touched = this.#base.with(changed.map((path) => ({ path, after: this.#base.read(path) })));
+    const build = await this.#make(touched, task, start);
+    removeFolder(start);
+    if (isolates && this.#isOfTrueBase && build.execution.ending === "exited") shelve(key, build.folder, manifest);
+    return build;
+  });
+
+  /** The build stays on disk until `use` is done. The same task over the same files is built once. */
+  async with<T>(files: Snapshot, task: BuildTask, use: (build: Build) => Promise<T>): Promise<T> {
+    const base = await this.ofBase();
+    const key = keyOf(files, task);
+    if (key === this.#baseKey()) return await use(base);
+    const entry = this.#kept.get(key) ?? { build: this.#make(files, task, base.folder), users: 0 };
+    this.#kept.delete(key);
+    this.#kept.set(key, entry);
+    entry.users += 1;
+    try {
+      return await use(await entry.build);
+    } finally {
+      entry.users -= 1;
+      const idle = [...this.#kept].filter(([, { users }]) => users === 0);
+      for (const [old, { build }] of idle.slice(0, -mostIdle)) {
+        this.#kept.delete(old);
+        build.then(({ folder }) => removeFolder(folder)).catch(() => {});
+      }
+    }
+  }
+
+  /** Whether this task over these files has been built, or is being built. */
+  has(files: Snapshot, task: BuildTask): boolean {
+    const key = keyOf(files, task);
+    return key === this.#baseKey() || this.#kept.has(key);
+  }
+
+  async #make(files: Snapshot, task: BuildTask, start: string): Promise<Build> {
+    const top = this.#newFolder();
+    const paths = this.#recipe.folders.map((folder) => resolve(this.#workshop.target.folder, folder));
+    const partOf = (root: string, path: string): string => join(root, String(paths.indexOf(path)));
+    const mountsOf = (root: string): Mount[] =>
+      paths.map((path) => {
+        mkdirSync(partOf(root, path), { recursive: true });
+        return { source: partOf(root, path), path, mode: "throwaway" };
+      });
+    const harvestMount = (path: string, { merged, written }: Workspace): void => {
+      const twinOf = (file: string): string | undefined =>
+        existsSync(join(written, file)) ? undefined : join(partOf(start, path), file);
+      if (paths.includes(path)) keepTree(merged, partOf(top, path), twinOf);
+    };
+    const reports: string[] = [];
+    const onReport = (line: string): void => void reports.push(line);
+    const mounts = [...(task.mounts ?? []), ...mountsOf(start)];
+    const execution = await this.#workshop.run(files, { ...task, mounts, harvestMount, onReport });
+    return { mounts: mountsOf(top), folder: top, execution, reports };
+  }
+
+  readonly #baseKey = once(() => keyOf(this.#base, this.#recipe.task));
+
+  readonly #work = once((): string => {
+    const folder = workFolder();
+    this.#workshop.onClose(() => removeFolder(folder));
+    return folder;
+  });
+
+  #newFolder(): string {
+    return mkdtempSync(join(this.#work(), "build-"));
+  }
+}
+
+function keyOf({ layer }: Snapshot, { command, env, cwd }: BuildTask): string {
+  const files = [...layer].map(([path, state]) => `${path} ${state?.mode} ${sha256(state?.content ?? "")}`);
+  return sha256(JSON.stringify([files.sort(), command, env, cwd]));
+}
+
+function manifestOf(files: Snapshot): Manifest {
+  return Object.fromEntries([...files.paths].map((path) => [path, sha256(files.read(path)?.content ?? "")]));
+}
