@@ -1,5 +1,5 @@
 import { SetupError } from "../support/errors.ts";
-import { languageOf } from "../syntax/parse.ts";
+import { compiledLanguageOf, languageOf } from "../syntax/parse.ts";
 import type { Snapshot } from "../target/snapshot.ts";
 import { nodeTestRunner } from "./node-test/index.ts";
 import { pytestRunner } from "./pytest/index.ts";
@@ -11,7 +11,9 @@ const runners: readonly Runner[] = [pytestRunner, nodeTestRunner];
 export const runnerNames: readonly string[] = runners.map(({ name }) => name);
 
 export function declaresTests(path: string, text: string): boolean {
-  return runners.some((runner) => runner.language === languageOf(path) && runner.declaresTests(text));
+  return runners.some(
+    (runner) => runner.language === (languageOf(path) ?? compiledLanguageOf(path)) && runner.declaresTests(text),
+  );
 }
 
 /** All of a project's tests. Where it has suites in two languages, a fix must keep both green. */
@@ -22,6 +24,10 @@ export function detectSuite(base: Snapshot, workshop: Workshop, only?: string): 
   });
   const suites = found.map(({ suite }) => suite);
   if (suites.length <= 1) return suites[0];
+  const ownersOf = (path: string): Suite[] => {
+    const language = languageOf(path) ?? compiledLanguageOf(path) ?? "python";
+    return found.flatMap(({ runner, suite }) => ((suite.owns?.(path) ?? runner.language === language) ? [suite] : []));
+  };
   return {
     name: suites.map(({ name }) => name).join(" and "),
     environment: suites.map(({ environment }) => environment).join("; "),
@@ -30,12 +36,14 @@ export function detectSuite(base: Snapshot, workshop: Workshop, only?: string): 
     rules: {
       holdsTests: (...args) => suites.some(({ rules }) => rules.holdsTests(...args)),
       isSupport: (path) => suites.some(({ rules }) => rules.isSupport(path)),
+      isSource: (path) => suites.some(({ rules }) => rules.isSource?.(path)),
       reconfigures: (...args) => suites.map(({ rules }) => rules.reconfigures(...args)).find(Boolean),
     },
+    probesFor: (file) => ownersOf(file)[0]?.probesFor?.(file),
     async run(files, request) {
-      const runs = found.flatMap(({ runner, suite }) => {
+      const runs = suites.flatMap((suite) => {
         if (!request.selection) return [suite.run(files, request)];
-        const own = request.selection.files.filter((file) => (languageOf(file) ?? "python") === runner.language);
+        const own = request.selection.files.filter((file) => ownersOf(file).includes(suite));
         return own.length > 0
           ? [suite.run(files, { ...request, selection: { ...request.selection, files: own } })]
           : [];

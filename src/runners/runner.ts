@@ -3,10 +3,10 @@ import type { Toolchain } from "../environment/environment.ts";
 import type { FileChange } from "../patch/change.ts";
 import type { Execution, LimitHit } from "../sandbox/sandbox.ts";
 import { isWithin } from "../support/places.ts";
-import type { Language } from "../syntax/parse.ts";
+import type { CompiledLanguage, Language } from "../syntax/parse.ts";
 import type { Snapshot } from "../target/snapshot.ts";
 import type { Covered, Sample } from "./insight.ts";
-import type { FileRead, Observation, Outcome, ShimRequest, TestName, TestState } from "./protocol.ts";
+import type { FileRead, Observation, Outcome, Probe, ShimRequest, TestName, TestState } from "./protocol.ts";
 import type { Workshop } from "./workshop.ts";
 
 export type Interruption = LimitHit | "crash";
@@ -77,6 +77,8 @@ export interface HarnessRules {
   holdsTests(path: string, text: () => string): boolean;
   /** Whether the runner loads this file around the tests, as it does a `conftest.py`. */
   isSupport(path: string): boolean;
+  /** Whether the file is part of what ships, whatever its name or its folder suggests. */
+  isSource?(path: string): boolean;
   /** How this change alters what the runner loads, collects or reports, if it does. */
   reconfigures(change: FileChange, patched: Snapshot, baseRun: SuiteRun): string | undefined;
 }
@@ -93,6 +95,10 @@ export interface Suite {
   readonly rules: HarnessRules;
   /** Whether each test file has a process to itself, so that running a file alone changes nothing for it. */
   readonly isolatesFiles?: boolean;
+  /** Whether a selected file or folder is this suite's to run. Absent: those in its runner's language. */
+  owns?(path: string): boolean;
+  /** The kinds of run that it can make of the tests in this file. Absent: all. It is free to ignore any other. */
+  probesFor?(testFile: string): readonly Probe[] | undefined;
   run(files: Snapshot, request: RunRequest): Promise<SuiteRun>;
   /** Starts what warm runs will need. */
   warmUp?(forManyCandidates: boolean): void;
@@ -102,7 +108,7 @@ export interface Suite {
 
 export interface Runner {
   readonly name: string;
-  readonly language: Language;
+  readonly language: Language | CompiledLanguage;
   /** Whether this text declares tests, whatever its file is called. */
   declaresTests(text: string): boolean;
   /** `undefined` where the project has no tests for this runner. */

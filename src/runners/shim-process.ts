@@ -10,7 +10,7 @@ import type { Task, Workshop } from "./workshop.ts";
 
 /** One test process with our shim inside. */
 export interface ShimProcess
-  extends Pick<Task, "command" | "toolchains" | "cwd" | "env" | "readable" | "overlay" | "harvest"> {
+  extends Pick<Task, "command" | "toolchains" | "cwd" | "env" | "readable" | "overlay" | "harvest" | "mounts"> {
   /** Stands for the process itself: it fails when start-up or shut-down does. */
   readonly name: TestName;
   /** What this runner's shim needs beyond the common request. */

@@ -17,6 +17,7 @@ import type { Target } from "../target/target.ts";
 
 export interface Task
   extends Pick<Job, "command" | "input" | "network" | "signal" | "onReport" | "harvest" | "mounts"> {
+  readonly harvestMount?: Job["harvestMount"];
   readonly toolchains: readonly Toolchain[];
   readonly timeoutMs: number;
   /** Below the project's folder. */
@@ -46,6 +47,7 @@ interface Shared {
   readonly closing: AbortController;
   readonly cores: LimitFunction;
   readonly running: Set<Promise<unknown>>;
+  readonly tidiers: (() => void)[];
   leaked: boolean;
 }
 
@@ -66,6 +68,8 @@ export class Workshop {
   readonly limits: Omit<Limits, "timeoutMs">;
   /** Whether test processes may be started ahead. Without a layer of its own, none could be given a candidate safely. */
   readonly keepsWarm: boolean;
+  /** Whether a task is kept from the host's files. */
+  readonly isolates: boolean;
   readonly node: () => Toolchain;
   readonly findPython: () => Toolchain | undefined;
   /** Empty where the project's own environment is used. */
@@ -76,12 +80,13 @@ export class Workshop {
 
   constructor(options: WorkshopOptions, installations: readonly Installation[] = [], shared?: Shared) {
     const cores = pLimit(availableParallelism());
-    this.#shared = shared ?? { closing: new AbortController(), cores, running: new Set(), leaked: false };
+    this.#shared = shared ?? { closing: new AbortController(), cores, running: new Set(), tidiers: [], leaked: false };
     this.installations = installations;
     this.#options = options;
     this.target = options.target;
     this.limits = options.limits;
     this.keepsWarm = !options.cold && options.sandbox.openNursery !== undefined;
+    this.isolates = options.sandbox.isolation.sandbox !== "none";
     this.node = once(() => this.installed("node") ?? nodeToolchain(options.target));
     this.findPython = once(() => this.installed("python") ?? pythonToolchain(options.target, options.python));
     this.#signal = AbortSignal.any([options.signal, this.#shared.closing.signal]);
@@ -175,10 +180,16 @@ export class Workshop {
     });
   }
 
+  /** For clearing up, once the workshop is closed and nothing runs any more. */
+  onClose(tidy: () => void): void {
+    this.#shared.tidiers.push(tidy);
+  }
+
   /** Ends whatever still runs. True if no process outlived its sandbox. */
   async close(): Promise<boolean> {
     this.#shared.closing.abort();
     await Promise.allSettled(this.#shared.running);
+    for (const tidy of this.#shared.tidiers.splice(0)) tidy();
     return !this.#shared.leaked;
   }
 

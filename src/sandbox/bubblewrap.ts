@@ -2,13 +2,13 @@ import { execFileSync } from "node:child_process";
 import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../support/errors.ts";
-import { checkMounts, disarmWritten } from "./extra-mounts.ts";
+import { checkMounts, disarmWritten, mountsOf } from "./extra-mounts.ts";
 import { currentIdentity, type Identity, nurseryIdentity } from "./identity.ts";
 import { findTools, launchCommand, type Tools } from "./launch.ts";
 import { stage } from "./mounts.ts";
 import { ForkingServer } from "./nursery.ts";
 import { sandboxFailure } from "./remedies.ts";
-import type { Execution, Job, NurseryJob, Sandbox } from "./sandbox.ts";
+import type { Execution, Job, NurseryJob, Sandbox, Workspace } from "./sandbox.ts";
 import { fillStage, handOver } from "./stage.ts";
 import { Supervised } from "./supervised.ts";
 import { Watchdog } from "./watchdog.ts";
@@ -46,6 +46,7 @@ class BubblewrapRun {
   readonly #serving: Serving | undefined;
   readonly #child: Supervised;
   readonly #handles: number[] = [];
+  readonly #mounts = new Map<string, Workspace>();
 
   constructor(job: Job, tools: Tools, identity: Identity, serving?: Serving) {
     checkMounts(job);
@@ -84,6 +85,13 @@ class BubblewrapRun {
       child.proceed();
       await this.#reach("ready");
       const initPid = Number.parseInt(readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, "utf8"), 10);
+      for (const [index, { path, mode }] of mountsOf(this.#job).entries()) {
+        if (mode !== "throwaway" || !this.#job.harvestMount) continue;
+        this.#mounts.set(path, {
+          merged: this.#hold(`${stage}/${index}/merged`),
+          written: join(disk, `${index}/upper`),
+        });
+      }
       return { disk, merged: this.#hold(`${stage}/merged`), initPid };
     } catch (error) {
       await child.kill(-child.pid);
@@ -105,6 +113,7 @@ class BubblewrapRun {
     // When a process namespace's init dies, the kernel kills all the rest before reporting its exit.
     const leaked = !(await child.kill(initPid));
     this.#job.harvest?.({ merged, written: join(disk, "upper") });
+    for (const [path, workspace] of this.#mounts) this.#job.harvestMount?.(path, workspace);
     return { ...(await child.execution({ stragglers, leaked, wasBusy })), ...(lateHit && { ending: lateHit }) };
   }
 

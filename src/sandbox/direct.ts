@@ -59,6 +59,8 @@ async function runInCopy(job: Job, folder: string): Promise<Execution> {
   });
   await child.outcome();
   const leaked = !(await child.kill(-child.pid));
+  for (const { path } of mountsOf(job).filter(({ mode }) => mode === "throwaway"))
+    job.harvestMount?.(path, { merged: moved(path), written: moved(path) });
   for (const { source, path, mode } of copies) {
     if (mode === "writable" && isRealFolder(path)) replaceContents(source, path);
     if (isRealFolder(path)) removeFolder(path);

@@ -53,6 +53,8 @@ export interface Job {
   readonly onReport?: (line: string) => void;
   /** Called once every process is dead. */
   readonly harvest?: (workspace: Workspace) => void;
+  /** The same, for each `throwaway` mount, by its path. */
+  readonly harvestMount?: (path: string, workspace: Workspace) => void;
 }
 
 export type LimitHit = "timeout" | "output_limit" | "memory_limit" | "process_limit" | "disk_limit";

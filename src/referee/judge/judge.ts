@@ -2,6 +2,7 @@ import type { Policy } from "../../policy/policy.ts";
 import type { TestResult } from "../../runners/runner.ts";
 import { groupBy } from "../../support/collections.ts";
 import { count, firstLine, listSome } from "../../support/text.ts";
+import { isCode } from "../../syntax/parse.ts";
 import type { Reason } from "../reasons.ts";
 import type { Split } from "../screen/split.ts";
 import { type Comparison, compareRuns, type Shift } from "./compare.ts";
@@ -73,9 +74,7 @@ function leftFailing(
     !after && before !== undefined && scopesAround(before).some((scope) => unloadable.has(scope));
   const onlyData =
     split.findings.length === 0 &&
-    split.harness.every(
-      ({ role, path, before }) => role === "test_input" || (!before && !/\.(py|[cm]?[jt]s)$/.test(path)),
-    );
+    split.harness.every(({ role, path, before }) => role === "test_input" || (!before && !isCode(path)));
 
   const edited = [...unfixed, ...evaded].filter(goesByEdit).map((shift): Reason => {
     const code = onlyData ? "test_data_changed" : isBlocked(shift) ? "test_altered" : "fixed_by_test_edit";
