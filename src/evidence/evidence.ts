@@ -5,7 +5,9 @@ import type { Execution } from "../sandbox/sandbox.ts";
 import type { Candidate } from "../search/candidate.ts";
 import { unique } from "../support/collections.ts";
 import { shorten } from "../support/text.ts";
+import type { Trial } from "./claims/reports.ts";
 import { policyEvidence } from "./duties.ts";
+import { levelOf, standingClaims } from "./level-of-run.ts";
 import { modelTestOf, reproductionsOf } from "./model-test.ts";
 import { rankingEvidence } from "./ranking.ts";
 import { candidateInFocus, type RunRecord } from "./record.ts";
@@ -27,11 +29,13 @@ export function evidenceOf(record: RunRecord): object {
     run_id: record.id,
     verdict: record.verdict,
     reasons: record.reasons,
-    evidence_level: referee ? "P3" : record.target ? "P1" : null,
+    evidence_level: levelOf(record),
     evidence_grade: referee ? (isByExitCode(record) ? "exit_code" : "per_test") : null,
     isolation: record.isolation ?? null,
     not_proved: [...notProved, ...(referee?.suite.unchecked ?? [])],
     policy_evidence: policyEvidence(record),
+    demo: claimEvidence(standingClaims(record).demo),
+    metric: claimEvidence(standingClaims(record).metric),
     set_aside: referee?.setAside ?? [],
     model_test: modelTestOf(record),
     base: referee ? baseEvidence(referee.baseline) : null,
@@ -44,6 +48,11 @@ export function evidenceOf(record: RunRecord): object {
     ranking: record.ranking ? rankingEvidence(record.ranking) : null,
     candidates: candidates.map((candidate) => candidateEvidence(candidate, record, candidate === focus)),
   };
+}
+
+function claimEvidence(trial: Trial<object> | undefined): object | null {
+  if (!trial) return null;
+  return { ...trial.report, run: trial.execution ? commandOf(trial.execution, trial.execution.log) : null };
 }
 
 function baseEvidence({ run, flaky, reusedFrom }: Baseline): object {

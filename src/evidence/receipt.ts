@@ -3,6 +3,7 @@ import type { Referee } from "../referee/referee.ts";
 import { sha256 } from "../support/digest.ts";
 import { version } from "../support/version.ts";
 import { policyEvidence } from "./duties.ts";
+import { claimsOf, levelOf } from "./level-of-run.ts";
 import { modelTestOf } from "./model-test.ts";
 import type { RunRecord } from "./record.ts";
 import { summarize } from "./result.ts";
@@ -18,6 +19,8 @@ export function receiptOf(record: RunRecord): object {
     operation: record.operation,
     verdict: record.verdict,
     reasons: record.reasons,
+    evidence_level: levelOf(record),
+    ...claimsOf(record),
     selection: record.selection,
     selected_index: selected?.index ?? null,
     applied: record.applied,

@@ -1,7 +1,10 @@
 import type { Reason } from "../referee/reasons.ts";
 import type { ReproductionTest } from "../search/reproduction.ts";
-import { count } from "../support/text.ts";
+import { count, listSome } from "../support/text.ts";
+import { mebibyte } from "../support/units.ts";
+import type { MetricReport } from "./claims/reports.ts";
 import { notProved } from "./evidence.ts";
+import { levelMeanings } from "./level.ts";
 import { asText, fenced, table } from "./markdown.ts";
 import { outcomeOf } from "./outcome.ts";
 import { rankingReport } from "./ranking.ts";
@@ -27,6 +30,7 @@ export function reportOf(record: RunRecord, result: RunResult): string {
     Cause: result.cause ? [asText(result.cause)] : [],
     Change: result.diff ? [fenced(result.diff)] : [],
     Outcome: [outcomeOf(result)],
+    "Evidence level": describeLevel(result),
     Reasons: result.reasons.map((reason) => `- ${describe(reason)}`),
     "Model-written test": record.modelTest ? describeTest(record.modelTest) : [],
     Tests: table(
@@ -76,6 +80,23 @@ export function reportOf(record: RunRecord, result: RunResult): string {
     lines.length > 0 ? [`## ${title}`, lines.join("\n")] : [],
   );
   return `${[`# patchwarden ${record.operation}: ${result.verdict}`, ...body].join("\n\n")}\n`;
+}
+
+function describeLevel({ evidence_level: level, demo, metric }: RunResult): string[] {
+  const facts = [demo?.detail, metric?.detail, ...(metric ? conditionsOf(metric) : [])];
+  const list = facts.flatMap((fact) => (fact ? [`- ${asText(fact)}`] : []));
+  return level ? [`${level}: ${levelMeanings[level]}.`, ...(list.length > 0 ? ["", ...list] : [])] : [];
+}
+
+function conditionsOf({ dataset, configuration, seed, hardware }: MetricReport): string[] {
+  const { processor, cores, memory_bytes, architecture } = hardware;
+  return [
+    ...Object.entries({ "Data set": dataset, Configuration: configuration }).map(
+      ([what, { paths, sha256 }]) => `${what}: ${paths.length > 0 ? `${listSome(paths)} (SHA-256 ${sha256})` : "none"}`,
+    ),
+    `Seed: ${seed}`,
+    `Hardware: ${processor}, ${architecture}, ${count(cores, "core")}, ${Math.round(memory_bytes / mebibyte)} MiB`,
+  ];
 }
 
 function describeTest({ model, path, reason, content }: ReproductionTest): string[] {

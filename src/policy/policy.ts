@@ -35,6 +35,36 @@ const contract = closedObject({
   tests: testIds.min(1).describe("Test ids, or the files, classes or suites that hold them, which prove the duty."),
 });
 
+const paths = z.array(pathPattern);
+const oneLine = z.string().regex(/^(?=.*\S).+$/, { error: "write one line of text" });
+
+const claim = {
+  command: oneLine.describe("A shell command, run in the project's folder with no network."),
+  exercises: paths.min(1).describe("The code that it shows off. A patch that changes other code gets no credit."),
+  timeout_seconds: z.number().positive().max(86_400).default(120),
+};
+
+const demo = closedObject({
+  ...claim,
+  scripts: paths.describe("The files that make up the demo. A patch that changes one gets no credit."),
+  output: z.array(oneLine).min(1).describe("Whole lines that it must print, in this order."),
+  documented_in: pathPattern.default("README.md").describe("The file that gives the command and those lines."),
+});
+
+const metric = closedObject({
+  ...claim,
+  scripts: paths.min(1).describe("The files that do the measuring. A patch that changes one gets no credit."),
+  name: oneLine.describe('The command prints a line "NAME: NUMBER".'),
+  value: z.number().describe("The stated value."),
+  tolerance: z.number().min(0).describe("How far the measured value may lie from it, either way."),
+  dataset: paths.min(1).describe("The data's files."),
+  configuration: paths.default([]).describe("The files that hold its settings."),
+  seed: z.int().min(0).max(4_294_967_295).describe("Given to the command as SEED and PYTHONHASHSEED."),
+});
+
+export type Demo = z.output<typeof demo>;
+export type Metric = z.output<typeof metric>;
+
 export const policySchema = closedObject({
   $schema: z.string().optional(),
   schema_version: z.literal("repair-policy/v1").optional(),
@@ -44,6 +74,8 @@ export const policySchema = closedObject({
   required_paths: z.array(pathPattern).default([]).describe("A fix must change each of these."),
   known_failures: testIds.default([]).describe("Failing tests to set aside."),
   contracts: z.record(z.string().min(1), contract).default({}).describe("Named duties that a fix must keep."),
+  demo: demo.optional().describe("The documented demo. Running it earns the evidence level P4."),
+  metric: metric.optional().describe("A stated metric. Reproducing it earns the evidence level P5."),
 }).meta({ title: "patchwarden repair policy" });
 
 export type Policy = z.output<typeof policySchema>;
