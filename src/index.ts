@@ -3,10 +3,13 @@ import type { check } from "./operations/check.ts";
 import type { repair } from "./operations/repair.ts";
 import type { verify } from "./operations/verify.ts";
 
+export type { Level } from "./evidence/level.ts";
 export type { RunResult } from "./evidence/result.ts";
 export { type CheckResult, check } from "./operations/check.ts";
 export { type DoctorResult, doctor } from "./operations/doctor.ts";
 export { init } from "./operations/init.ts";
+export { inspect } from "./operations/inspect.ts";
+export type { InspectResult } from "./operations/inspection/result.ts";
 export type { Context } from "./operations/operation.ts";
 export {
   type Receipt,

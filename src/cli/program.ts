@@ -2,7 +2,7 @@ import { Command, CommanderError } from "commander";
 import { messageOf, SetupError } from "../support/errors.ts";
 import { version } from "../support/version.ts";
 import type { Action } from "./action.ts";
-import { withRepairFlags, withRunFlags } from "./flags.ts";
+import { number, withRepairFlags, withRunFlags } from "./flags.ts";
 import { printFailure } from "./output.ts";
 
 /** Each command loads only what it needs. */
@@ -10,6 +10,7 @@ const actions = {
   verify: async () => (await import("./commands/verify.ts")).verifyAction,
   repair: async () => (await import("./commands/repair.ts")).repairAction,
   check: async () => (await import("./commands/check.ts")).checkAction,
+  inspect: async () => (await import("./commands/inspect.ts")).inspectAction,
   init: async () => (await import("./commands/init.ts")).initAction,
   doctor: async () => (await import("./commands/doctor.ts")).doctorAction,
   demo: async () => (await import("./commands/demo.ts")).demoAction,
@@ -74,6 +75,19 @@ function defineProgram(action: Handler): Command {
   withRunFlags(program.command("check").description("run the tests and contracts as they stand")).action(
     action("check"),
   );
+  program
+    .command("inspect")
+    .description("say how the project would be tested and what it asks for, and run nothing of it")
+    .argument("[repo]", "the project's folder, or a git URL or URL@REF", ".")
+    .option("--target-commit <sha>", "refuse unless HEAD is this commit and the tree is clean")
+    .option("--sealed <path>", "tests to leave out of the answer")
+    .option("--runner <name>", "the one runner to ask")
+    .option("--python <path>", "the interpreter")
+    .option("--max-files <n>", "the most files to list (default: 200)", number)
+    .option("--download-timeout <seconds>", "for fetching a URL (default: 600)", number)
+    .option("--max-download-bytes <n>", "that a URL's history and files may take (default: 1 GiB)", number)
+    .option(...json)
+    .action(action("inspect"));
   program
     .command("init")
     .description("write a .repair-policy.json to start from")

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { levelMeanings } from "../evidence/level.ts";
 import { outcomeOf } from "../evidence/outcome.ts";
 import type { RunResult } from "../evidence/result.ts";
 import { describeSpend } from "../evidence/spend.ts";
@@ -35,8 +36,10 @@ export function summaryOf(result: RunResult, palette: Palette): string {
       .slice(0, 10)
       .map(({ index, reasons }) => dim(indented(`Candidate ${index} lost: ${reasons[0]?.message}`))),
     ...(asides.length > 0 ? [indented(`Set aside: ${listSome(asides, 5)}`)] : []),
+    ...[result.demo, result.metric].flatMap((claim) => (claim ? [indented(claim.detail)] : [])),
     ...result.notes.map((note) => dim(indented(note))),
   ];
+  const level = result.evidence_level;
   const applyIn = result.operation === "repair" && result.selected_index !== null && !result.applied && result.root;
   return [
     ...(result.cause && result.operation !== "check" ? [`${bold("Cause:")} ${oneLine(result.cause)}`] : []),
@@ -44,6 +47,7 @@ export function summaryOf(result: RunResult, palette: Palette): string {
     [`${bold(paint(`${label.toUpperCase().replace("_", " ")}:`))} ${outcomeOf(result)}`, ...details].join("\n"),
     [
       ...(result.spend ? [`${bold("Spend:")} ${describeSpend(result.spend)}`] : []),
+      ...(level ? [`${bold("Level:")} ${level}, ${levelMeanings[level]}`] : []),
       `${bold("Evidence:")} ${oneLine(result.out)}`,
       ...(applyIn
         ? [`${bold("To apply:")} git -C ${quoted(applyIn)} apply ${quoted(join(result.out, "repair.patch"))}`]

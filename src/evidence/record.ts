@@ -7,6 +7,7 @@ import type { Candidate } from "../search/candidate.ts";
 import type { ReproductionTest } from "../search/reproduction.ts";
 import type { Ranking } from "../search/selection.ts";
 import type { Target } from "../target/target.ts";
+import type { Claims } from "./claims/reports.ts";
 
 export const selections = ["REVIEW_RECOMMENDATION", "NO_SELECTION", "TARGET_CHANGED"] as const;
 export const operations = ["verify", "repair", "check"] as const;
@@ -42,6 +43,7 @@ export interface Findings {
   readonly budget?: Budget;
   readonly modelTest?: ReproductionTest;
   readonly ranking?: Ranking;
+  readonly claims?: Claims;
 }
 
 /** The findings, and how the run ended. */

@@ -4,7 +4,10 @@ import { candidateStatuses, reasonCodes, statusOf, verdicts } from "../referee/r
 import type { Candidate } from "../search/candidate.ts";
 import { spendSchema } from "../search/purse.ts";
 import { firstLine } from "../support/text.ts";
+import { demoReportSchema, metricReportSchema } from "./claims/reports.ts";
 import { policyEvidence, policyEvidenceSchema } from "./duties.ts";
+import { levelSchema } from "./level.ts";
+import { claimsOf, levelOf } from "./level-of-run.ts";
 import { fileOfModelTest, modelTestOf, modelTestSchema, reproductionsOf } from "./model-test.ts";
 import { candidateInFocus, operations, type RunRecord, selections } from "./record.ts";
 
@@ -41,6 +44,10 @@ export const runResultSchema = z.object({
   reasons: z.array(reasonSchema),
   schema_version: z.literal("patchwarden-result/v1"),
   operation: z.enum(operations),
+  evidence_level: levelSchema.nullish(),
+  /** What came of the policy's demo and metric. `null` where it has none, or they were not tried. */
+  demo: demoReportSchema.nullish(),
+  metric: metricReportSchema.nullish(),
   selection: z.enum(selections),
   selected_index: z.int().nullable(),
   applied: z.boolean(),
@@ -108,6 +115,8 @@ export function resultOf(record: RunRecord, out: string): RunResult {
     reasons: [...record.reasons],
     schema_version: "patchwarden-result/v1",
     operation: record.operation,
+    evidence_level: levelOf(record),
+    ...claimsOf(record),
     selection: record.selection,
     selected_index: record.selected?.index ?? null,
     applied: record.applied,

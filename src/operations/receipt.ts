@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { problemsWith } from "../evidence/attestation.ts";
 import { keyIdOf, publicKeyPath, readPublicKey } from "../evidence/keys.ts";
+import { levelSchema } from "../evidence/level.ts";
 import { modelTestSchema } from "../evidence/model-test.ts";
 import { SetupError } from "../support/errors.ts";
 import { parseJson, readInput } from "../support/json.ts";
@@ -18,6 +19,7 @@ const receiptSchema = z.looseObject({
   operation: z.string(),
   verdict: z.string(),
   reasons: z.array(z.looseObject({ code: z.string(), message: z.string() })),
+  evidence_level: levelSchema.nullish(),
   selection: z.string(),
   selected_index: z.int().nullable(),
   candidates: z.array(z.looseObject({ index: z.int(), status: z.string(), verdict: z.string(), sha256: z.string() })),

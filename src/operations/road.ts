@@ -34,7 +34,9 @@ export async function takeRoad(
     const session = new Session(options, context, scratch, bundle);
     session.notes.push(...opened.notes);
     const found = await (target ? journey(session, target) : Promise.reject(failure))
-      .then((reasons) => {
+      .then(async (reasons) => {
+        const fix = verdictOf(reasons) === "verified" ? (session.winner ?? select(session.candidates)) : undefined;
+        if (fix || operation === "check") await session.tryClaims(fix);
         // Whoever cancels must not find a patch applied, however late they did so.
         context.signal?.throwIfAborted();
         return reasons;

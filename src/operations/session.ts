@@ -1,4 +1,6 @@
 import type { Bundle } from "../evidence/bundle.ts";
+import type { Claims } from "../evidence/claims/reports.ts";
+import { tryClaims } from "../evidence/claims/try.ts";
 import type { Findings } from "../evidence/record.ts";
 import { tally } from "../evidence/tally.ts";
 import type { Adviser } from "../proposers/adviser.ts";
@@ -61,6 +63,7 @@ export class Session {
   #referee: Referee | undefined;
   #court: Court | undefined;
   #store: BaseStore | undefined;
+  #claims: Claims | undefined;
 
   constructor(options: RunOptions, context: Context, scratch: Scratch, bundle: Bundle) {
     this.#options = options;
@@ -151,6 +154,11 @@ export class Session {
     return this.#court;
   }
 
+  /** Tries the policy's demo and metric on a fix, or else on the base. They bear on the level, and on no verdict. */
+  async tryClaims(fix?: Candidate): Promise<void> {
+    if (this.#referee && this.#workshop) this.#claims = await tryClaims(this.#referee, this.#workshop, fix);
+  }
+
   /** For a later run, once the target is known not to have changed under this one. */
   keepBase(): void {
     if (this.#referee) this.#store?.keep(this.#referee.baseline);
@@ -166,6 +174,7 @@ export class Session {
     return {
       ...this.search,
       notes: this.notes,
+      claims: this.#claims,
       issueId: this.#options.issueId,
       candidates: this.candidates,
       baseCommit: this.#pinned?.baseCommit,

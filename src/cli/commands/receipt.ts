@@ -20,6 +20,7 @@ export const receiptShowAction: Action = async (dir, { json }) => {
     `Base:      ${receipt.base_commit ?? `working tree ${receipt.target_digest_before}`}`,
     `Verdict:   ${receipt.verdict}`,
     ...receipt.reasons.map(({ code, message }) => `  - ${code}: ${message}`),
+    ...(receipt.evidence_level ? [`Level:     ${receipt.evidence_level}`] : []),
     `Selection: ${receipt.selection}`,
     ...receipt.candidates.map(
       ({ index, status, sha256 }) => `  ${index === receipt.selected_index ? "*" : "-"} ${index} ${status} ${sha256}`,
