@@ -1,0 +1,19 @@
+import type { Command } from "commander";
+import { number, withRepairFlags } from "./flags.ts";
+
+export function withSnippetFlags(command: Command): Command {
+  command
+    .argument("[file]", "a .py file or a notebook, or - for standard input", "-")
+    .option("--candidate <file>", "the whole program with a fix, to judge (default: look for a fix)")
+    .option("--cases <file>", 'JSON: [{"name": ..., "stdin": ..., "expected_stdout": ...}]')
+    .option("--error <text>", "the error that you saw, or what is wrong in words");
+  return withRepairFlags(command, "write a verified fix into the file")
+    .optionsGroup("Environment and limits:")
+    .option("--sandbox <kind>", "bubblewrap, or none for Node's permission model alone (default: the first that works)")
+    .option("--one-at-a-time", "use one small interpreter process, for a host with 256 MB")
+    .option("--timeout <seconds>", "for one run of one case (default: 10)", number)
+    .option("--max-wall-seconds <seconds>", "for the whole command", number)
+    .optionsGroup("Output:")
+    .option("--out <dir>", "a new or empty folder for the evidence (default: in your state directory)")
+    .option("--json", "print one JSON object, and nothing else, on stdout");
+}

@@ -1,0 +1,129 @@
+import { z } from "zod";
+import { SetupError } from "../support/errors.ts";
+import { parseJson } from "../support/json.ts";
+import { replaceNodes } from "../syntax/walk.ts";
+
+const notebookSchema = z.object({
+  nbformat: z.literal(4, "only version 4 is read; open and save it in Jupyter"),
+  metadata: z.object({ kernelspec: z.object({ language: z.string().optional() }).optional() }).optional(),
+  cells: z.array(z.object({ cell_type: z.string(), source: z.union([z.string(), z.array(z.string())]) })),
+});
+
+const heading = /^# %% cell (\d+)\r?\n/m;
+/** Marks what stands in for a magic, so that it can be put back. */
+const magic = "#magic ";
+/** These time or record the Python that follows them. */
+const wrapsPython = /^%%?(time|timeit|prun|capture)\b/;
+
+export function looksLikeNotebook(text: string): boolean {
+  return /^\ufeff?\s*\{\s*"/.test(text) && /"(nbformat|cells)"\s*:/.test(text);
+}
+
+/** A notebook's code cells as one script, and the way back. */
+export class Notebook {
+  /** Each cell under a heading with its number, from 1, among all the cells. */
+  readonly code: string;
+  readonly skipsMagics: boolean;
+  readonly #text: string;
+  readonly #sources: ReadonlyMap<number, string>;
+
+  constructor(text: string, what: string) {
+    const parsed = parseJson(Buffer.from(text), notebookSchema);
+    if ("problem" in parsed)
+      throw new SetupError("usage_error", `${what} is not a usable notebook: ${parsed.problem}.`);
+    const { cells, metadata } = parsed.value;
+    const language = metadata?.kernelspec?.language ?? "python";
+    if (!/^python/i.test(language))
+      throw new SetupError("usage_error", `${what} is a notebook in ${language}. Snippets are Python.`);
+    this.#text = text;
+    this.#sources = new Map(
+      cells.flatMap(({ cell_type, source }, at) => (cell_type === "code" ? [[at + 1, [source].flat().join("")]] : [])),
+    );
+    this.code = [...this.#sources].map(([number, source]) => `# %% cell ${number}\n${asPython(source)}\n`).join("");
+    this.skipsMagics = this.code.includes(magic);
+  }
+
+  /** The notebook with this script in its cells, and every other byte as it was. `undefined` if the headings differ. */
+  with(code: string): string | undefined {
+    const [preamble = "", ...parts] = code.split(heading);
+    const numbers = parts.filter((_, at) => at % 2 === 0);
+    if (numbers.join() !== [...this.#sources.keys()].join()) return undefined;
+    const spans = sourceSpans(this.#text);
+    const replacements = numbers.flatMap((number, at) => {
+      const source = fromPython((at === 0 ? preamble : "") + (parts[2 * at + 1] ?? "").replace(/\n$/, ""));
+      const node = spans[Number(number) - 1];
+      if (!node || source === this.#sources.get(Number(number))) return [];
+      return [{ node, text: writtenLike(this.#text.slice(node.start, node.end), source) }];
+    });
+    return replaceNodes(this.#text, replacements);
+  }
+}
+
+/** "cell 2, line 3", for a line of a notebook's script. */
+export function placeInCells(code: string, line: number): string {
+  const above = code.split("\n", line);
+  const start = above.findLastIndex((text) => heading.test(`${text}\n`));
+  return start < 0 ? `line ${line}` : `cell ${above[start]?.replace(/\D/g, "")}, line ${line - start - 1}`;
+}
+
+/** Line for line, so that an error's line number holds for the cell. */
+function asPython(source: string): string {
+  const isForeign = /^\s*%%/.test(source) && !wrapsPython.test(source.trimStart());
+  let [depth, isInString, isContinued] = [0, false, false];
+  const translate = (line: string): string => {
+    if (isForeign || heading.test(`${line}\n`)) return magic + line;
+    const [, indent = "", rest = ""] = /^(\s*)(.*)$/s.exec(line) ?? [];
+    const isStatement = depth <= 0 && !isInString && !isContinued;
+    const [, prefix, statement] = (isStatement && /^(%time(?:it)? +)([^-\s].*?)(?=\r?$)/.exec(rest)) || [];
+    if (statement) return `${indent}${statement}  ${magic}${prefix}${rest.endsWith("\r") ? "\r" : ""}`;
+    if (isStatement && /^([%!?]|[\w.]+\?\??\s*$|\w+ *= *[%!])/.test(rest)) return `${indent}pass  ${magic}${rest}`;
+    isInString = isInString !== ((line.match(/"""|'''/g)?.length ?? 0) % 2 === 1);
+    const bare = isInString ? "" : line.replace(/"[^"]*"|'[^']*'|#.*/g, "");
+    depth += (bare.match(/[([{]/g)?.length ?? 0) - (bare.match(/[)\]}]/g)?.length ?? 0);
+    isContinued = /\\\r?$/.test(line);
+    return line;
+  };
+  return source.split("\n").map(translate).join("\n");
+}
+
+function fromPython(code: string): string {
+  const restore = (line: string): string => {
+    if (line.startsWith(magic)) return line.slice(magic.length);
+    const [, indent, statement, original] = /^(\s*)(\S.*?) {2}#magic (.*)$/s.exec(line) ?? [];
+    if (original === undefined) return line;
+    return (
+      indent + (/^%time(it)? +\r?$/.test(original) ? original.replace(/(?=\r?$)/, () => statement ?? "") : original)
+    );
+  };
+  return code.split("\n").map(restore).join("\n");
+}
+
+/** Where each cell's `source` stands in the text, which is known to be JSON. */
+function sourceSpans(text: string): { start: number; end: number }[] {
+  const spans: { start: number; end: number }[] = [];
+  const keys: string[] = [];
+  let [cell, start, last] = [-1, -1, ""];
+  const isAtSource = (): boolean => keys.length === 3 && keys[0] === "cells" && keys[2] === "source";
+  for (const { 0: token, index } of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}:,]/g)) {
+    if (last === ":" && isAtSource()) start = index;
+    if (token === "{" && keys.length === 2 && keys[0] === "cells") cell += 1;
+    if (token === ":") keys[keys.length - 1] = JSON.parse(last);
+    else if (token === "{" || token === "[") keys.push("");
+    else if (token === "}" || token === "]") keys.pop();
+    if (start >= 0 && isAtSource()) {
+      spans[cell] = { start, end: index + token.length };
+      start = -1;
+    }
+    last = token;
+  }
+  return spans;
+}
+
+/** One string or a list of lines, laid out as the old source was. */
+function writtenLike(old: string, source: string): string {
+  if (!old.startsWith("[")) return JSON.stringify(source);
+  const [opening = "", closing = ""] = [/^\[(\s*)/.exec(old)?.[1], /(\s*)\]$/.exec(old)?.[1]];
+  const between = opening || (old.includes('", "') ? " " : "");
+  const lines = source.split(/(?<=\n)/).map((line) => JSON.stringify(line));
+  return `[${opening}${lines.join(`,${between}`)}${closing}]`;
+}
