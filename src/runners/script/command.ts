@@ -1,9 +1,8 @@
 import { SetupError } from "../../support/errors.ts";
 import { firstLine, lastLines } from "../../support/text.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
-import { Clock } from "../clock.ts";
 import { mergeRuns, type Suite, type SuiteRun } from "../runner.ts";
-import { untilClosedMs, type Workshop } from "../workshop.ts";
+import type { Workshop } from "../workshop.ts";
 import { namedBy, wordsIn } from "./named-files.ts";
 import { runWithOutput } from "./output.ts";
 import { programsFor } from "./programs.ts";
@@ -12,6 +11,7 @@ import type { Account } from "./reported.ts";
 import { commandId, resultsOf } from "./results.ts";
 import { commandRules } from "./rules.ts";
 import { parseTap } from "./tap.ts";
+import { runTimed } from "./timed.ts";
 
 export interface TestCommand {
   /** For `sh`, in the project's folder. */
@@ -34,37 +34,31 @@ export function commandSuite({ command, junit, known }: TestCommand, base: Snaps
     environment: reports ? `${command} (JUnit XML at ${reports.pattern || "."})` : command,
     toolchains,
     rules: commandRules(named, known?.rules),
+    probesFor: () => [],
     unchecked: [
       "That the test command's own account is true: the patch's code could write its report, its output or its exit code. No canary was planted, and no test was run alone or watched from the inside.",
     ],
-    async run(files, { timeoutMs, retimed, signal, survives }) {
-      const late = new AbortController();
-      // Nothing is heard of single tests, so the time for one does not apply.
-      const clock = new Clock({ timeoutMs, patienceMs: Infinity }, () => late.abort());
-      void retimed?.then((timing) => clock.retime({ ...timing, patienceMs: Infinity }));
-      const task = {
-        toolchains,
-        timeoutMs: untilClosedMs,
-        signal: AbortSignal.any([late.signal, signal ?? []].flat()),
-        onStart: () => clock.start(),
-      };
+    async run(files, request) {
+      if (request.probe) return mergeRuns([]);
       let account: Account | undefined;
-      const running = reports
-        ? workshop.run(files, {
-            ...task,
-            command: ["/bin/sh", "-c", 'exec /bin/sh -c "$1" 3>&-', "sh", command],
-            overlay: reports.clearedFrom(files),
-            harvest(workspace) {
-              account = reports.read(workspace);
-            },
-          })
-        : runWithOutput(command, files, task, workshop).then(({ execution, output }) => {
-            account = parseTap(output);
-            return execution;
-          });
-      const execution = await running.finally(() => clock.stop());
+      const execution = await runTimed(request, async (limits) => {
+        const task = { ...limits, toolchains };
+        if (!reports) {
+          const { execution, output } = await runWithOutput(command, files, task, workshop);
+          account = parseTap(output);
+          return execution;
+        }
+        return await workshop.run(files, {
+          ...task,
+          command: ["/bin/sh", "-c", 'exec /bin/sh -c "$1" 3>&-', "sh", command],
+          overlay: reports.clearedFrom(files),
+          harvest(workspace) {
+            account = reports.read(workspace);
+          },
+        });
+      });
       const results = resultsOf(account, execution, files, workshop);
-      const cutShortBy = results.find(({ id, interruption }) => interruption && !survives(id));
+      const cutShortBy = results.find(({ id, interruption }) => interruption && !request.survives(id));
       return mergeRuns([{ results, executions: [execution], cutShortBy }]);
     },
     vetBase: (run) => refuseIfUnusable(run, reports),

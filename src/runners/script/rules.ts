@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { languageOf } from "../../syntax/parse.ts";
+import { isCode } from "../../syntax/parse.ts";
 import { manifestOf } from "../node-test/scripts.ts";
 import type { HarnessRules } from "../runner.ts";
 import { type Named, steers } from "./named-files.ts";
@@ -19,10 +19,11 @@ export function commandRules({ files, words }: Named, known: HarnessRules | unde
   return {
     holdsTests,
     isSupport: (path) => files.has(path) || known?.isSupport(path) === true,
+    isSource: (path) => !files.has(path) && known?.isSource?.(path) === true,
     reconfigures(change, patched, baseRun) {
       const { path, before, after } = change;
       // Only in a language that we parse can an added test be told from an added `exit 0`.
-      const mayGrow = languageOf(path) !== undefined && holdsTests(path, () => patched.text(path));
+      const mayGrow = isCode(path) && holdsTests(path, () => patched.text(path));
       if (files.has(path) && !mayGrow) return "the test command names it, or a script of the command does";
       if (steers(path, words)) return "a program of the test command reads it";
       const [was, now] = [before, after].map(
