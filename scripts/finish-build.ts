@@ -6,6 +6,7 @@ cpSync("src/runners/pytest/shim", "dist/runners/pytest/shim", {
   recursive: true,
   filter: (path) => !path.includes("__pycache__"),
 });
+cpSync("src/runners/maven/shim", "dist/runners/maven/shim", { recursive: true });
 
 // Node takes longer to find two hundred small modules than to run them, so the CLI's are joined into a few.
 rmSync("dist/cli", { recursive: true });

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { ensureMaven } from "./parts/maven.ts";
 import { cache, ensureProgram, ensurePytest, ensureVirtualenv, succeeds } from "./setup.ts";
 
 /** What the tests need beyond Node. Each gives a path or `true` once it is there; `test/support/parts.ts` reads them. */
@@ -11,6 +12,7 @@ const parts: Record<string, () => Promise<string | boolean | undefined>> = {
   pytest: ensurePytest,
   pytestWithPlugins: () => ensureVirtualenv("pytest-7-with-plugins", ["pytest>=7,<8", "pytest-cov", "pytest-xdist"]),
   oldBubblewrap: async () => oldBubblewrap(),
+  maven: ensureMaven,
   node22: async () => otherNode(22),
   node24: async () => otherNode(24),
 };

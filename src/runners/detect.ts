@@ -1,12 +1,13 @@
 import { SetupError } from "../support/errors.ts";
 import { compiledLanguageOf, languageOf } from "../syntax/parse.ts";
 import type { Snapshot } from "../target/snapshot.ts";
+import { mavenRunner } from "./maven/index.ts";
 import { nodeTestRunner } from "./node-test/index.ts";
 import { pytestRunner } from "./pytest/index.ts";
 import { mergeRuns, type Runner, type Suite } from "./runner.ts";
 import type { Workshop } from "./workshop.ts";
 
-const runners: readonly Runner[] = [pytestRunner, nodeTestRunner];
+const runners: readonly Runner[] = [pytestRunner, nodeTestRunner, mavenRunner];
 
 export const runnerNames: readonly string[] = runners.map(({ name }) => name);
 
