@@ -23,6 +23,7 @@ const inspectOptions = runOptions
   })
   .extend({ maxFiles: z.int().min(0).max(100_000).default(200) });
 
+const languages = { python: "Python", node: "Node", go: "Go", cargo: "Rust", maven: "Java" } as const;
 const largestReadBytes = 16 * mebibyte;
 const mostPackages = 500;
 const mostEntryPoints = 100;
@@ -76,7 +77,9 @@ function look(target: Target, options: z.output<typeof inspectOptions>, omission
     tests: plan.tests && { ...plan.tests, files: some(plan.testFiles.toSorted(nearestFirst), options.maxFiles) },
     policy: policy.summary,
     risks,
-    languages: languageVersions(base, manifests).slice(0, mostPackages).map(fitToShow),
+    languages: languageVersions(base, manifests)
+.slice(0, mostPackages)
+.map(({ ecosystem, version, file }) => fitToShow({ language: languages[ecosystem], version, file })),
     manifests: some(manifests, mostPackages),
     packages: some(asked.map(fitToShow), mostPackages),
     entry_points: some(entryPoints.map(fitToShow), mostEntryPoints),

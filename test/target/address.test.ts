@@ -42,6 +42,8 @@ describe("a git URL", () => {
     "https://SECRET@host.example",
     "https://host.example/o/%2e%2e/SECRET",
     "file://SECRET/r",
+    "https:/me:SECRET@host.example/r",
+    "https//me:SECRET@host.example/r",
   ])("%s is refused, and not repeated", (text) => {
     expect(isUrl(text)).toBe(true);
     expect(() => parseAddress(text)).toThrow(/^(?!.*SEC).*no usable git URL/);

@@ -30,7 +30,7 @@ function describe(result: InspectResult): string[] {
       ...(policy?.metric ? [`Metric: ${policy.metric}`] : []),
     ],
     "What could go wrong": result.risks.map(({ code, message }) => `${message} [${code}]`),
-    Languages: result.languages.map(({ ecosystem, version, file }) => `${ecosystem} ${version} (${file})`),
+    Languages: result.languages.map(({ language, version, file }) => `${language} ${version} (${file})`),
     [`Packages (${packages.total})`]: [...groupBy(packages.items, ({ file }) => file)].map(([file, items]) => {
       const names = items.map(({ name, version, source }) => `${name} ${version || (source ?? "")}`.trim());
       return `${file}: ${listSome(names, 8)}`;

@@ -38,7 +38,7 @@ export const inspectResultSchema = z.object({
     .object({ contracts: z.array(z.string()), demo: z.string().nullable(), metric: z.string().nullable() })
     .nullable(),
   risks: z.array(riskSchema),
-  languages: z.array(z.object({ ecosystem: z.string(), version: z.string(), file: z.string() })),
+  languages: z.array(z.object({ language: z.string(), version: z.string(), file: z.string() })),
   manifests: some(z.string()),
   packages: some(
     z.object({

@@ -24,11 +24,13 @@ export interface Address {
 const withScheme = /^([a-z][a-z\d+.-]*):\/\/([^/]*)(.*)$/is;
 /** As git reads it: a colon with no slash before it. One letter is a Windows drive. */
 const scpLike = /^(?![a-z]:[\\/])((?:[^/:]*@)?(?:\[[^\]/]*\]|[^/:]+)):(.*)$/is;
+/** A slip of the hand, which would make the password part of a path, and so of a record. */
+const mistypedScheme = /^(https?|ssh|git|file)(:\/|\/\/)/i;
 const usualPorts: Readonly<Partial<Record<Transport, string>>> = { ssh: "22", git: "9418" };
 
 /** Whether `repo` is meant as a URL, be it a usable one or not. A folder may have a colon in its name. */
 export function isUrl(repo: string): boolean {
-  return withScheme.test(repo) || (scpLike.test(repo) && !existsSync(repo));
+  return withScheme.test(repo) || ((scpLike.test(repo) || mistypedScheme.test(repo)) && !existsSync(repo));
 }
 
 /** Reads `URL` or `URL@REF`. What it throws never repeats the text, in which a password could be anywhere. */
@@ -62,6 +64,7 @@ export function nameOf({ path }: Address): string {
 }
 
 function parseScpLike(text: string): Address {
+  if (mistypedScheme.test(text)) refuse("its scheme must end in ://");
   const [, authority, rest = ""] = scpLike.exec(text) ?? [];
   if (authority === undefined) refuse("it has neither a scheme nor the form user@host:path");
   if (rest.startsWith(":")) refuse("remote helpers, such as ext::, are not run");
