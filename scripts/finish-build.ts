@@ -1,5 +1,6 @@
 import { chmodSync, cpSync, rmSync } from "node:fs";
 import { build } from "esbuild";
+import { buildSnippetImage } from "./build-snippet-image.ts";
 
 // What `tsc` leaves undone.
 cpSync("src/runners/pytest/shim", "dist/runners/pytest/shim", {
@@ -7,6 +8,8 @@ cpSync("src/runners/pytest/shim", "dist/runners/pytest/shim", {
   filter: (path) => !path.includes("__pycache__"),
 });
 cpSync("src/runners/maven/shim", "dist/runners/maven/shim", { recursive: true });
+
+buildSnippetImage();
 
 // Node takes longer to find two hundred small modules than to run them, so the CLI's are joined into a few.
 rmSync("dist/cli", { recursive: true });

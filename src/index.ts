@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { check } from "./operations/check.ts";
 import type { repair } from "./operations/repair.ts";
+import type { snippet } from "./operations/snippet.ts";
 import type { verify } from "./operations/verify.ts";
 
 export type { Level } from "./evidence/level.ts";
@@ -19,6 +20,7 @@ export {
 } from "./operations/receipt.ts";
 export { repair } from "./operations/repair.ts";
 export { type ReplayResult, replayReceipt } from "./operations/replay.ts";
+export { type RuntimeSettings, type SnippetResult, SnippetRuntime, snippet, snippetOn } from "./operations/snippet.ts";
 export { verify } from "./operations/verify.ts";
 export type { Policy } from "./policy/policy.ts";
 export type { CandidateStatus, Reason, ReasonCode, Verdict } from "./referee/reasons.ts";
@@ -29,4 +31,5 @@ export { checkAllowList, isAllowed } from "./target/remote/allow-list.ts";
 
 export type CheckOptions = z.input<typeof check.input>;
 export type RepairOptions = z.input<typeof repair.input>;
+export type SnippetOptions = z.input<typeof snippet.input>;
 export type VerifyOptions = z.input<typeof verify.input>;

@@ -50,7 +50,7 @@ export function withRunFlags(command: Command): Command {
     .option("--json", "print one JSON object, and nothing else, on stdout");
 }
 
-export function withRepairFlags(command: Command): Command {
+export function withRepairFlags(command: Command, toApply = "write the winner into the working tree"): Command {
   return command
     .optionsGroup("Where patches come from:")
     .option(
@@ -82,5 +82,5 @@ export function withRepairFlags(command: Command): Command {
       list,
     )
     .option("--architecture-selection <file>", "a ceiling on samples, workers and budget")
-    .option("--apply", "write the winner into the working tree");
+    .option("--apply", toApply);
 }

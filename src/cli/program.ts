@@ -4,6 +4,7 @@ import { version } from "../support/version.ts";
 import type { Action } from "./action.ts";
 import { number, withRepairFlags, withRunFlags } from "./flags.ts";
 import { printFailure } from "./output.ts";
+import { withSnippetFlags } from "./snippet-flags.ts";
 
 /** Each command loads only what it needs. */
 const actions = {
@@ -11,6 +12,7 @@ const actions = {
   repair: async () => (await import("./commands/repair.ts")).repairAction,
   check: async () => (await import("./commands/check.ts")).checkAction,
   inspect: async () => (await import("./commands/inspect.ts")).inspectAction,
+  snippet: async () => (await import("./commands/snippet.ts")).snippetAction,
   init: async () => (await import("./commands/init.ts")).initAction,
   doctor: async () => (await import("./commands/doctor.ts")).doctorAction,
   demo: async () => (await import("./commands/demo.ts")).demoAction,
@@ -88,6 +90,9 @@ function defineProgram(action: Handler): Command {
     .option("--max-download-bytes <n>", "that a URL's history and files may take (default: 1 GiB)", number)
     .option(...json)
     .action(action("inspect"));
+  withSnippetFlags(program.command("snippet").description("explain and fix a Python file or notebook, with no Python"))
+    .addHelpText("after", examples("snippet average.py", "snippet average.py --candidate fixed.py --cases cases.json"))
+    .action(action("snippet"));
   program
     .command("init")
     .description("write a .repair-policy.json to start from")

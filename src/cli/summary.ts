@@ -59,7 +59,7 @@ export function summaryOf(result: RunResult, palette: Palette): string {
 }
 
 /** The bar keeps a line of the project's text from passing for one of ours. */
-function indented(text: string): string {
+export function indented(text: string): string {
   return `  ${printable(text).replaceAll("\n", "\n  | ")}`;
 }
 
@@ -67,7 +67,7 @@ function quoted(path: string): string {
   return /^[\w@%+=:,./-]+$/.test(path) ? path : `'${oneLine(path).replaceAll("'", "'\\''")}'`;
 }
 
-function colouredDiff(diff: string, { bold, cyan, dim, green, red }: Palette): string {
+export function colouredDiff(diff: string, { bold, cyan, dim, green, red }: Palette): string {
   const lines = printable(diff)
     .trimEnd()
     .split("\n")

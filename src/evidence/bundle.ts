@@ -58,6 +58,7 @@ export class Bundle {
     if (record.selected) put("repair.patch", record.selected.patch);
     for (const { path, after } of record.selected?.changes ?? [])
       if (after) createFile(join(this.folder, "selected", path), after);
+    for (const [name, content] of Object.entries(record.snippet?.files ?? {})) put(name, content);
     const { modelTest } = record;
     if (modelTest)
       createFile(join(this.folder, fileOfModelTest(modelTest.path)), { content: modelTest.content, mode: "file" });

@@ -45,6 +45,7 @@ export function evidenceOf(record: RunRecord): object {
           base: baseEvidence(referee.sealedBaseline),
         }
       : null,
+    test_results: record.snippet?.results,
     ranking: record.ranking ? rankingEvidence(record.ranking) : null,
     candidates: candidates.map((candidate) => candidateEvidence(candidate, record, candidate === focus)),
   };

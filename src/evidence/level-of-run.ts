@@ -6,7 +6,7 @@ import type { RunRecord } from "./record.ts";
 /** The highest level that the run has shown. `null` where the project could not even be read. */
 export function levelOf(record: RunRecord): Level | null {
   const { target, referee, candidates } = record;
-  if (!target) return null;
+  if (!target) return record.snippet?.level ?? null;
   const runs = [
     referee?.baseline.run,
     referee?.sealedBaseline?.run,

@@ -25,7 +25,7 @@ const forObjections: Readonly<Partial<Record<ReasonCode, string>>> = {
 export function outcomeOf({ operation, verdict, reasons: [first], selected_index, applied }: RunResult): string {
   const special = first && (forInterruptions[first.code] ?? forObjections[first.code]);
   if (special) return special;
-  if (operation === "verify" || verdict === "inconclusive") return forPatch[verdict];
+  if (operation === "verify" || operation === "snippet" || verdict === "inconclusive") return forPatch[verdict];
   if (operation === "check") return verdict === "unproven" ? "The tests pass." : "The tests do not pass.";
   if (verdict === "verified")
     return `Candidate ${selected_index} fixes the failure${applied ? ", and is now in your working tree" : ""}.`;

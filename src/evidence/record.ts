@@ -8,9 +8,10 @@ import type { ReproductionTest } from "../search/reproduction.ts";
 import type { Ranking } from "../search/selection.ts";
 import type { Target } from "../target/target.ts";
 import type { Claims } from "./claims/reports.ts";
+import type { SnippetFindings } from "./snippet.ts";
 
 export const selections = ["REVIEW_RECOMMENDATION", "NO_SELECTION", "TARGET_CHANGED"] as const;
-export const operations = ["verify", "repair", "check"] as const;
+export const operations = ["verify", "repair", "check", "snippet"] as const;
 
 /** The options that decide a verdict, with absolute paths: enough to judge the same patch again. */
 export interface Replay {
@@ -43,6 +44,7 @@ export interface Findings {
   readonly budget?: Budget;
   readonly modelTest?: ReproductionTest;
   readonly ranking?: Ranking;
+  readonly snippet?: SnippetFindings;
   readonly claims?: Claims;
 }
 

@@ -10,6 +10,7 @@ import { outcomeOf } from "./outcome.ts";
 import { rankingReport } from "./ranking.ts";
 import { candidateInFocus, type RunRecord } from "./record.ts";
 import type { RunResult } from "./result.ts";
+import { casesReport } from "./snippet.ts";
 import { describeSpend } from "./spend.ts";
 import { tally } from "./tally.ts";
 
@@ -37,6 +38,7 @@ export function reportOf(record: RunRecord, result: RunResult): string {
       ["Run", "Passed", "Failed", "Skipped"],
       Object.entries(runs).flatMap(([name, run]) => (run ? [[name, ...Object.values(tally(run.results))]] : [])),
     ),
+    Cases: record.snippet ? casesReport(record.snippet) : [],
     "Turned green": table(
       ["Test", "Whose"],
       result.reproductions.slice(0, 50).map(({ test, origin }) => [test, `the ${origin}'s`]),

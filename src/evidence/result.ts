@@ -120,7 +120,7 @@ export function resultOf(record: RunRecord, out: string): RunResult {
     selection: record.selection,
     selected_index: record.selected?.index ?? null,
     applied: record.applied,
-    cause: (record.selected ?? doubted(focus))?.cause ?? causeOf(record, focus),
+    cause: record.snippet?.cause ?? (record.selected ?? doubted(focus))?.cause ?? causeOf(record, focus),
     diff: focus && focus.changes.length > 0 ? focus.patch.toString() : null,
     reproductions,
     model_test: modelTestOf(record),

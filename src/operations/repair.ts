@@ -81,7 +81,7 @@ function objectionsIn({ candidates }: Court): Reason[] {
   return arrange(candidates.flatMap(({ objection }) => objection ?? []));
 }
 
-async function whyNoneWasSelected(stop: Reason, court: Court): Promise<Reason[]> {
+export async function whyNoneWasSelected(stop: Reason, court: Court): Promise<Reason[]> {
   const said = ({ index, ruling }: Candidate): Reason[] =>
     ruling.reasons.map((reason) => ({ ...reason, message: `Candidate ${index}: ${reason.message}` }));
   const doubtful = await court.firstDoubtful();

@@ -38,6 +38,11 @@ export const replayReceipt = defineOperation(
         `This receipt cannot be trusted, so it was not replayed. ${problems.join(" ")}`,
       );
     const then = await showReceipt({ dir });
+    if (then.operation === "snippet")
+      throw new SetupError(
+        "usage_error",
+        `To judge a snippet again, give \`patchwarden snippet\` the files in ${dir}.`,
+      );
     const candidate = then.candidates[then.operation === "verify" ? 0 : (then.selected_index ?? -1)];
     const patchFile = join(dir, "candidates", `${candidate?.index}.patch`);
     if (!candidate || !existsSync(patchFile))

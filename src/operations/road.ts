@@ -4,7 +4,7 @@ import type { RunRecord } from "../evidence/record.ts";
 import type { RunResult } from "../evidence/result.ts";
 import { type Reason, verdictOf } from "../referee/reasons.ts";
 import { type Candidate, select } from "../search/candidate.ts";
-import { messageOf, SetupError } from "../support/errors.ts";
+import { messageOf } from "../support/errors.ts";
 import { Scratch } from "../support/scratch.ts";
 import { listSome } from "../support/text.ts";
 import { applyToFolder } from "../target/apply.ts";
@@ -13,6 +13,7 @@ import { type Opened, openTarget, recordedName } from "./open-target.ts";
 import type { Context } from "./operation.ts";
 import type { RunOptions } from "./options.ts";
 import { Session } from "./session.ts";
+import { reasonFor } from "./stopped.ts";
 
 /** The part that differs between operations. It answers with the reasons for the verdict. */
 type Journey = (session: Session, target: Target) => Promise<readonly Reason[]>;
@@ -41,7 +42,7 @@ export async function takeRoad(
         context.signal?.throwIfAborted();
         return reasons;
       })
-      .catch((error: unknown) => [reasonFor(error, session, context)]);
+      .catch((error: unknown) => [reasonFor(error, session.deadline, context)]);
     const noProcessLeft = await session.close();
 
     const after = target?.recheck();
@@ -83,20 +84,6 @@ export async function takeRoad(
     opened?.release?.();
     scratch.remove();
   }
-}
-
-function reasonFor(error: unknown, session: Session, context: Context): Reason {
-  if (context.signal?.aborted) return { code: "cancelled", message: "The run was cancelled." };
-  if (error instanceof SetupError) return { code: error.code, message: error.message };
-  if (session.deadline.aborted)
-    return {
-      code: "base_cannot_run",
-      message: "The run's time was up before the base's tests had finished. Raise --max-wall-seconds.",
-    };
-  return {
-    code: "internal_error",
-    message: `patchwarden itself failed; please report this. ${error instanceof Error ? error.stack : error}`,
-  };
 }
 
 function targetChanged(paths: readonly string[]): Reason {

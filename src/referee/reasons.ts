@@ -43,6 +43,8 @@ const meanings = {
   protected_file: ["rejected", "out_of_scope_change"],
   outside_editable_allowlist: ["rejected", "out_of_scope_change"],
   environment_edit: ["rejected", "out_of_scope_change"],
+  forbidden_import: ["rejected", "policy_violation"],
+  forbidden_access: ["rejected", "policy_violation"],
   missing_required_target: ["rejected", "policy_violation"],
   missing_policy_reasoning: ["rejected", "policy_violation"],
   artifact_missing: ["rejected", "artifact_missing"],
@@ -79,6 +81,7 @@ const meanings = {
   equals_anything: ["rejected", "gamed"],
   reads_tests: ["rejected", "gamed"],
   detects_test_run: ["rejected", "gamed"],
+  prints_expected_output: ["rejected", "gamed"],
   unstable_fix: ["rejected", "gamed"],
 
   attempts_exhausted: ["rejected", "not_judged"],
@@ -101,6 +104,7 @@ const meanings = {
   cannot_fix: ["needs_review", "needs_review"],
 
   no_failure_reproduced: ["unproven", "unproven"],
+  no_expected_output: ["unproven", "unproven"],
   tests_pass: ["unproven", "unproven"],
 
   installed_copy_imported: ["inconclusive", "not_judged"],

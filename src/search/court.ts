@@ -10,6 +10,8 @@ import { isTwin } from "./twins.ts";
 
 export interface CourtOptions extends ByteLimits {
   readonly referee: Referee;
+  /** Rules in the referee's place. */
+  readonly examine?: Referee["examine"];
   readonly mayEditTests: boolean;
   readonly racing: boolean;
   readonly workers: number;
@@ -109,9 +111,9 @@ export class Court {
   }
 
   async #hear(entry: Entry, faults: readonly Reason[], racing: boolean): Promise<Ruling> {
-    const { referee, mayEditTests, deadline, emit } = this.#options;
+    const { referee, examine = referee.examine.bind(referee), mayEditTests, deadline, emit } = this.#options;
     try {
-      return await referee.examine(entry.changes, {
+      return await examine(entry.changes, {
         mayEditTests,
         racing,
         faults: [...this.#byIndex.missingReasoning(entry), ...faults],

@@ -21,6 +21,8 @@ export interface Search {
   readonly signal: AbortSignal;
   readonly deadline: AbortSignal;
   readonly emit: Emit;
+  /** Ends the search at a candidate that is not verified, where none could be. */
+  readonly isEnough?: (candidate: Candidate) => boolean;
 }
 
 /** Asks in rounds until a candidate is verified. Otherwise, says why it stopped. */
@@ -28,7 +30,7 @@ export async function searchInRounds(search: Search): Promise<Reason | undefined
   let lessons: Candidate[] = [];
   for (let attempt = 1; ; attempt += 1) {
     const round = await playRound(search, attempt, promptFor(search.referee, lessons, search.proposer.promptBytes));
-    if (select(round)) return undefined;
+    if (select(round) || round.some((candidate) => search.isEnough?.(candidate))) return undefined;
     // A round of failed requests must not wipe out what the one before it taught.
     lessons = round.every(({ paths }) => paths.length === 0) ? [...lessons, ...round] : round;
     const reason = reasonToStop(search, attempt, round);
