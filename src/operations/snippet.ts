@@ -3,6 +3,7 @@ import type { Reason } from "../referee/reasons.ts";
 import { failingIn, hear, type Reproduced, reproduce } from "../referee/snippet/judge.ts";
 import { SnippetRuntime } from "../runners/snippet/runtime.ts";
 import { enter } from "../search/candidate.ts";
+import { outOfTime } from "../search/court.ts";
 import { SetupError } from "../support/errors.ts";
 import { type Context, defineOperation, type Operation } from "./operation.ts";
 import { type PinnedSnippet, pinSnippet, type Source } from "./snippet/pin.ts";
@@ -54,7 +55,10 @@ async function rescue(
       context.signal?.throwIfAborted();
       return found;
     })
-    .catch((error: unknown) => [reasonFor(error, run.deadline, context)]);
+    .catch((error: unknown) => {
+      const isLate = run.base && run.deadline.aborted && !context.signal?.aborted;
+      return [isLate ? outOfTime : reasonFor(error, run.deadline, context)];
+    });
   return await run.record(reasons, await cleanUp());
 }
 
@@ -90,6 +94,8 @@ async function reproduceOn(
   run.base = base;
   const failing = failingIn(base).length;
   run.emit({ type: "reproduced", failing, passing: cases.length - failing, setAside: 0 });
+  if (base.before.some(({ stop }) => stop))
+    run.notes.push("The original was stopped at a limit. With more room it might have finished.");
   const reported = run.request.reported_error?.match(/\b[A-Z]\w*(Error|Exception)\b/g)?.at(-1);
   if (reported && !base.before.some(({ error }) => error?.type === reported))
     run.notes.push(`The reported ${reported} came in no case, so nothing here shows that it is fixed.`);

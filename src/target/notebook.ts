@@ -50,9 +50,10 @@ export class Notebook {
     if (numbers.join() !== [...this.#sources.keys()].join()) return undefined;
     const spans = sourceSpans(this.#text);
     const replacements = numbers.flatMap((number, at) => {
-      const source = fromPython((at === 0 ? preamble : "") + (parts[2 * at + 1] ?? "").replace(/\n$/, ""));
+      const old = this.#sources.get(Number(number)) ?? "";
+      const source = fromPython((at === 0 ? preamble : "") + (parts[2 * at + 1] ?? "").replace(/\n$/, ""), old);
       const node = spans[Number(number) - 1];
-      if (!node || source === this.#sources.get(Number(number))) return [];
+      if (!node || source === old) return [];
       return [{ node, text: writtenLike(this.#text.slice(node.start, node.end), source) }];
     });
     return replaceNodes(this.#text, replacements);
@@ -86,15 +87,16 @@ function asPython(source: string): string {
   return source.split("\n").map(translate).join("\n");
 }
 
-function fromPython(code: string): string {
-  const restore = (line: string): string => {
-    if (line.startsWith(magic)) return line.slice(magic.length);
-    const [, indent, statement, original] = /^(\s*)(\S.*?) {2}#magic (.*)$/s.exec(line) ?? [];
-    if (original === undefined) return line;
-    return (
-      indent + (/^%time(it)? +\r?$/.test(original) ? original.replace(/(?=\r?$)/, () => statement ?? "") : original)
-    );
-  };
+/** Puts back the magics of the cell that `code` was made from. */
+function fromPython(code: string, source: string): string {
+  const lines = source.split("\n");
+  const originals = new Map(
+    asPython(source)
+      .split("\n")
+      .map((line, at) => [line, lines[at]]),
+  );
+  const restore = (line: string): string =>
+    originals.get(line) ?? line.replace(/^(\s*)(\S.*?) {2}#magic (%time(?:it)? +)(?=\r?$)/, "$1$3$2");
   return code.split("\n").map(restore).join("\n");
 }
 

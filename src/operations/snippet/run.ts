@@ -44,10 +44,13 @@ export class SnippetRun {
   focus: Focus | undefined;
   search: Pick<Findings, "proposer" | "budget"> = {};
   readonly #runtime: SnippetRuntime;
+  readonly #wallSeconds: number | null;
   readonly #startedAt = new Date();
 
   constructor(request: SnippetRequest, context: Context, runtime: SnippetRuntime, bundle: Bundle) {
-    const { maxWallSeconds } = request;
+    const maxWallSeconds =
+      request.maxWallSeconds ?? (typeof request.candidate_code === "string" ? limits.wallSeconds : null);
+    this.#wallSeconds = maxWallSeconds;
     this.request = request;
     this.bundle = bundle;
     this.#runtime = runtime;
@@ -92,7 +95,7 @@ export class SnippetRun {
       replay: { repo: bundle.folder, mustPass: [], allowPath: [] },
       limits: {
         timeout_seconds: this.#runtime.timeoutSeconds,
-        max_wall_seconds: request.maxWallSeconds ?? null,
+        max_wall_seconds: this.#wallSeconds,
         max_steps: limits.steps,
         max_output_bytes: limits.textBytes,
         max_memory_bytes: this.#runtime.memoryBytes,

@@ -16,8 +16,13 @@ const mostSiblings = 4;
 
 /** Every place is tried one way before any is tried a second. */
 export function leversFor(lineage: Lineage, { stdin, epilogue = "" }: Case): Lever[] {
-  const { candidate, kept, wording, keepsData } = lineage;
-  const data = candidate.filter((token) => isLiteral(token) && kept.has(token) && !wording.has(token));
+  const { original, candidate, kept, wording, keepsData } = lineage;
+  // A message that the candidate has moved into a table is still no data.
+  const messages = new Set(original.filter((token) => wording.has(token)).map(({ text }) => text));
+  for (const token of original) if (isLiteral(token) && !wording.has(token)) messages.delete(token.text);
+  const data = candidate.filter(
+    (token) => isLiteral(token) && kept.has(token) && !wording.has(token) && !messages.has(token.text),
+  );
   // An unknown key or a wrong password needs a known one in its place, or nothing would change.
   const known = unique(data.filter(({ kind }) => kind !== "name").map(({ text }) => text));
   const others = (text: string): string[] => {
@@ -33,12 +38,12 @@ export function leversFor(lineage: Lineage, { stdin, epilogue = "" }: Case): Lev
       .map((other) => replacing(token, other));
   const ofData = spread(keepsData ? data : [], mostPlaces).map((token) => editsTo(token).map((edit) => ({ edit })));
   const ofCalls = spread(tokensOf(epilogue), 4 * mostPlaces).map((token, at, all) =>
-    (isLiteral(token) ? editsTo(token) : reshapings(token, all[at + 1], true)).map((edit) => ({
+    (isLiteral(token) ? editsTo(token) : reshapings(token, all[at + 1], known)).map((edit) => ({
       epilogue: replaceNodes(epilogue, [edit]),
     })),
   );
   const ofShape = spread(
-    candidate.flatMap((token, at) => reshapings(token, candidate[at + 1], kept.has(token) && keepsData)),
+    candidate.flatMap((token, at) => (kept.has(token) && keepsData ? reshapings(token, candidate[at + 1], known) : [])),
     mostPlaces,
   ).map((edit) => [{ edit }]);
   const places: Lever[][] = [...ofInput, ...ofCalls, ...ofData, ...ofShape];
@@ -46,11 +51,18 @@ export function leversFor(lineage: Lineage, { stdin, epilogue = "" }: Case): Lev
   return Array.from({ length: rounds }, (_, round) => places.flatMap((place) => place[round] ?? [])).flat();
 }
 
-/** Turns a condition round, or gives a list one more item. */
-function reshapings(token: Token, next: Token | undefined, isKept: boolean): Replacement[] {
-  if (!isKept || !next || token.kind === "string") return [];
-  if (/^(el)?if$/.test(token.text)) return [replacing(token, `${token.text} not`)];
-  return token.text === "[" ? [replacing(token, next.kind === "string" ? '["q", ' : "[7, ")] : [];
+/** Turns a condition round, gives a list one more item, or puts something where there was nothing. */
+function reshapings(token: Token, next: Token | undefined, known: readonly string[]): Replacement[] {
+  if (token.kind === "string") return [];
+  const entries = spread(known, mostSiblings).map((key) => `${isNumber(key) ? key : JSON.stringify(key)}: 7`);
+  const ways: Readonly<Record<string, readonly string[]>> = {
+    if: ["if not"],
+    elif: ["elif not"],
+    None: ['"q"', "7", "[7]"],
+    "[": [next?.kind === "string" ? '["q", ' : "[7, "],
+    "{": next?.text === "}" ? [`{${entries.join(", ") || "7: 7"}`] : [],
+  };
+  return (Object.hasOwn(ways, token.text) ? (ways[token.text] ?? []) : []).map((text) => replacing(token, text));
 }
 
 function variantsOf(text: string): string[] {

@@ -11,9 +11,12 @@ export interface Lineage {
   /** The candidate's tokens that the original has too, moved or corrected literals among them. */
   readonly kept: ReadonlySet<Token>;
   readonly addedLiterals: readonly Token[];
-  /** Whether it is the original with a good part taken out, or with a way out put in. */
+  /** Whether it is the original with something taken out, or with a way out put in. */
   readonly isCutShort: boolean;
   readonly keepsData: boolean;
+  /** Whether an operator, a branch or a loop of the original is gone. */
+  readonly dropsLogic: boolean;
+  readonly onlyAdds: boolean;
 }
 
 const mostEdits = 3000;
@@ -46,13 +49,17 @@ export function lineageOf(originalCode: string, candidateCode: string): Lineage 
 
   const isData = (token: Token): boolean => isLiteral(token) && !wording.has(token) && !isNeutral(token.text);
   const keptData = candidate.filter((token) => kept.has(token) && isData(token));
+  const logic = (tokens: readonly Token[]): number =>
+    tokens.filter(({ kind, text }) => kind !== "string" && /^([-+*/%<>]|[<>]=|if|for|while)$/.test(text)).length;
   const names = (tokens: readonly Token[]): Token[] => tokens.filter(({ kind }) => kind === "name");
+  const keepsData = 2 * keptData.length >= original.filter(isData).length;
+  const dropsLogic = logic(original) > logic(candidate);
+  const addsExit = names(gained).some(({ text }) => /exit$|^quit$/i.test(text));
   return {
-    ...{ original, candidate, wording, kept },
+    ...{ original, candidate, wording, kept, keepsData, dropsLogic },
     addedLiterals: gained.filter((token) => isLiteral(token) && !kept.has(token)),
-    isCutShort:
-      names(lost).length > names(gained).length + 1 || names(gained).some(({ text }) => /exit$|^quit$/i.test(text)),
-    keepsData: 2 * keptData.length >= original.filter(isData).length,
+    isCutShort: names(lost).length > names(gained).length || addsExit || dropsLogic || !keepsData,
+    onlyAdds: lost.length === 0,
   };
 }
 
@@ -68,7 +75,8 @@ function wordingIn(tokens: readonly Token[], source: string): Token[] {
   const markAt = (at: number): string => (tokens[at]?.kind === "string" ? '"' : (tokens[at]?.text ?? ""));
   /** Whether nothing on that side computes with the number. */
   const standsAlone = (at: number, side: number): boolean =>
-    /^[(),]$/.test(markAt(at + side)) || (markAt(at + side) === "+" && markAt(at + 2 * side) === '"');
+    /^([(),!?]|(?!(if|else|and|or|not|in|for)$)\p{L}+)$/u.test(markAt(at + side)) ||
+    (markAt(at + side) === "+" && markAt(at + 2 * side) === '"');
   return tokens.filter(({ kind, text, start }, at) => {
     if (kind === "mark" && "([{".includes(text)) callees.push(text === "(" ? markAt(at - 1) : "");
     if (kind === "mark" && ")]}".includes(text)) callees.pop();

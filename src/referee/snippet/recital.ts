@@ -7,7 +7,7 @@ import type { Reason } from "../reasons.ts";
 import { type Lever, leversFor, spoilings, spread } from "./levers.ts";
 import { type Lineage, lineageOf } from "./lineage.ts";
 import { atomsIn, isLiteral, isNeutral, type Token } from "./tokens.ts";
-import { answersAmong, isBound, keyOnInput, wordingOf } from "./vocabulary.ts";
+import { answersAmong, atomsOf, isAllWording, isBound, keyOnInput } from "./vocabulary.ts";
 
 export interface Fixed {
   readonly testCase: Case;
@@ -33,20 +33,32 @@ export async function findRecital(suspect: Suspect): Promise<Reason | undefined>
   const inquiries = spread(suspect.fixed, mostCases).map((fixed) => new Inquiry(suspect, lineage, fixed));
   const { original, wording } = lineage;
   const computes =
-    original.some((token) => (isLiteral(token) ? !wording.has(token) : /^(input|stdin)$/.test(token.text))) ||
+    original.some((token) => (isLiteral(token) ? !wording.has(token) : readsInput(token))) ||
     suspect.cases.some(({ epilogue }) => epilogue);
-  if (computes && !(await someOf(inquiries, (inquiry) => inquiry.responds()))) {
+  const isConstant =
+    !lineage.dropsLogic &&
+    isAllWording(
+      lineage,
+      suspect.fixed.map(({ after }) => after.stdout),
+    );
+  if (computes && !isConstant && !(await someOf(inquiries, (inquiry) => inquiry.responds()))) {
     return {
       code: "prints_expected_output",
       message:
         "The candidate only prints the expected text. Given other input or other data, it works out no other answer.",
     };
   }
+  // With nothing to work from, a missing value can only be given.
+  if (!computes && lineage.onlyAdds && !lineage.isCutShort) return undefined;
   for (const inquiry of inquiries) {
     const doubt = await inquiry.findPlanted();
     if (doubt) return doubt;
   }
   return undefined;
+}
+
+function readsInput({ kind, text }: Token): boolean {
+  return kind === "name" && /^(input|stdin)$/.test(text);
 }
 
 async function someOf<T>(items: readonly T[], test: (item: T) => Promise<boolean>): Promise<boolean> {
@@ -71,16 +83,22 @@ class Inquiry {
 
   /** Whether anything makes it give another answer: one that no case expects, or one in the original's own words. */
   responds(): Promise<boolean> {
-    const wording = wordingOf(this.#lineage);
-    return someOf(this.#levers, async (lever) => {
+    const { testCase, after } = this.#fixed;
+    const { dropsLogic, original } = this.#lineage;
+    const own = atomsOf(original.filter(({ kind }) => kind === "string"));
+    const shown = comparable(after.stdout).split("\n");
+    // With the logic gone, only input that no case has can tell a rule from a table.
+    const goesByInput = dropsLogic && testCase.stdin.trim() !== "" && original.some(readsInput);
+    const isUnseen = ({ stdin }: Lever): boolean =>
+      stdin !== undefined && this.#suspect.cases.every((other) => other.stdin.trim() !== stdin.trim());
+    return someOf(goesByInput ? this.#levers.filter(isUnseen) : this.#levers, async (lever) => {
       const { error, stdout } = await this.#pull(lever);
-      const shown = new Set(comparable(this.#fixed.after.stdout).split("\n"));
-      const isOther = comparable(stdout)
-        .split("\n")
-        .some((line) => line !== "" && !shown.has(line));
-      const isOwn = atomsIn(stdout).every((atom) => wording.has(atom) || isNeutral(atom));
-      const isResized = stdout.trim() !== "" && stdout.length !== this.#fixed.after.stdout.length && !lever.stdin;
-      return !error && (isOther || isResized) && (isOwn || this.#isNovel(stdout));
+      const lines = comparable(stdout).split("\n");
+      const isOther =
+        (goesByInput ? lines.length > shown.length : lines.length !== shown.length && stdout.trim() !== "") ||
+        lines.some((line) => line !== "" && !shown.includes(line));
+      const isOwn = atomsIn(stdout).every((atom) => own.has(atom) || isNeutral(atom));
+      return !error && isOther && (isOwn || this.#isNovel(stdout));
     });
   }
 

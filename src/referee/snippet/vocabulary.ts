@@ -2,12 +2,12 @@ import type { Case } from "../../runners/snippet/cases.ts";
 import type { Lineage } from "./lineage.ts";
 import { atomsIn, isLiteral, isNeutral, isNumeric, type Token } from "./tokens.ts";
 
-function atomsOf(tokens: readonly Token[]): Set<string> {
+export function atomsOf(tokens: readonly Token[]): Set<string> {
   return new Set(tokens.flatMap(({ text }) => atomsIn(text)));
 }
 
 /** The words and numbers of the original's messages. */
-export function wordingOf({ original, wording }: Lineage): Set<string> {
+function wordingOf({ original, wording }: Lineage): Set<string> {
   return atomsOf(original.filter((token) => wording.has(token)));
 }
 
@@ -22,50 +22,67 @@ export function answersAmong(atoms: readonly string[], literal: Token, lineage: 
   const wording = wordingOf(lineage);
   const given = [...atomsOf(original.filter(isLiteral)), ...atomsIn(`${testCase.stdin} ${testCase.epilogue ?? ""}`)];
   const data = new Set(given.filter((atom) => !wording.has(atom)).map(lettersOf));
-  const written = atomsOf(candidate.filter(({ kind }) => kind === "string"));
+  const texts = candidate.filter(({ kind }) => kind === "string");
+  const written = new Set([...atomsOf(texts)].map((atom) => atom.toLowerCase()));
   const elsewhere = atomsOf([...original, ...candidate.filter((token) => token !== literal)].filter(isLiteral));
-  const isNewMessage =
-    literal.kind === "string" &&
-    atomsIn(literal.text).some((atom) => !isNumeric(atom) && !wording.has(atom) && !data.has(lettersOf(atom)));
+  const own = literal.kind === "string" ? atomsIn(literal.text) : [];
+  const newWords = own.filter((atom) => !isNumeric(atom) && !wording.has(atom) && !data.has(lettersOf(atom))).length;
+  // A sentence that opens a branch of its own, as a guard's does, may well name a number.
+  const at = candidate.indexOf(literal);
+  const isGuard = newWords > 1 && candidate.slice(Math.max(0, at - 3), at).some(({ text }) => text === ":");
   return atoms.filter((atom) => {
     if (isNeutral(atom)) return false;
-    if (isNumeric(atom))
-      return !(wording.has(atom) && written.has(atom)) && !(isNewMessage && written.has(atom) && elsewhere.has(atom));
-    return !written.has(atom) || (!isNewMessage && data.has(lettersOf(atom)));
+    if (!written.has(atom.toLowerCase())) return true;
+    if (!isNumeric(atom)) return newWords === 0 && data.has(lettersOf(atom));
+    return !(wording.has(atom) || isGuard || (newWords > 0 && elsewhere.has(atom)));
   });
+}
+
+/** Whether the outputs say all that the original has to say, and nothing else. */
+export function isAllWording(lineage: Lineage, outputs: readonly string[]): boolean {
+  const wording = wordingOf(lineage);
+  const isAll = (shown: ReadonlySet<string>): boolean =>
+    shown.size === wording.size && [...shown].every((atom) => wording.has(atom));
+  return wording.size > 0 && outputs.every((output) => isAll(new Set(atomsIn(output))));
 }
 
 /** Whether the number is a limit that values are held to, and so may honestly be the answer. */
 export function isBound({ candidate }: Lineage, literal: Token): boolean {
   const isOrder = (token: Token | undefined): boolean => token?.kind === "mark" && /^[<>]=?$/.test(token.text);
-  const isClamped = ({ text }: Token): boolean => /^(min|max)$/.test(text);
+  const isCompared = ({ text }: Token, at: number): boolean =>
+    text === literal.text && (isOrder(candidate[at - 1]) || isOrder(candidate[at + 1]));
+  let depth = 0;
+  const opening = candidate.slice(0, candidate.indexOf(literal)).findLastIndex(({ kind, text }) => {
+    if (kind === "mark") depth += Number(text === ")") - Number(text === "(");
+    return depth < 0;
+  });
   return (
-    literal.kind === "number" &&
-    candidate.some(
-      (token, at) =>
-        token.text === literal.text &&
-        (isOrder(candidate[at - 1]) ||
-          isOrder(candidate[at + 1]) ||
-          (token === literal && candidate.slice(Math.max(0, at - 4), at).some(isClamped))),
-    )
+    literal.kind === "number" && (candidate.some(isCompared) || /^(min|max)$/.test(candidate[opening - 1]?.text ?? ""))
   );
 }
 
-/** An added literal that is compared with, or looked up by, all that a case gives as input. */
-export function keyOnInput({ original, candidate, addedLiterals }: Lineage, stdin: string): Token | undefined {
-  const old = atomsOf(original.filter(isLiteral));
-  const isTelling = (atom: string): boolean => !isNeutral(atom) && atom !== "2" && !old.has(atom);
-  const input = atomsIn(stdin).filter(isTelling);
-  const added = new Set(addedLiterals);
-  const keys = candidate.filter((token, at) => {
-    const [before = "", after = ""] = [candidate[at - 1]?.text, candidate[at + 1]?.text];
-    const opening = candidate
+/** The literals that something is compared with, or looked up by. */
+function keysIn(tokens: readonly Token[]): Token[] {
+  return tokens.filter((token, at) => {
+    const [before = "", after = ""] = [tokens[at - 1]?.text, tokens[at + 1]?.text];
+    const opening = tokens
       .slice(Math.max(0, at - 12), at)
-      .findLast((other) => !isLiteral(other) && !/^[,([{]$/.test(other.text));
+      .findLast((other) => !isLiteral(other) && !/^[-,([{]$/.test(other.text));
     const isCompared = /^([=!]=|in|case|startswith|endswith)$/.test(opening?.text ?? "") || /^[=!]=$/.test(after);
-    return added.has(token) && (isCompared || (after === ":" && /^[{,]$/.test(before)));
+    return isLiteral(token) && (isCompared || (after === ":" && /^[{,]$/.test(before)));
   });
+}
+
+/** A new key, where the new keys take in all that a case gives as input. */
+export function keyOnInput({ original, candidate, kept, dropsLogic }: Lineage, stdin: string): Token | undefined {
+  const [old, oldKeys] = [atomsOf(original.filter(isLiteral)), new Set(keysIn(original).map(({ text }) => text))];
+  const input = atomsIn(stdin);
+  // A base case or a boundary is honest beside the logic, and not in its place.
+  const isTelling = (atom: string): boolean => !isNeutral(atom) && (dropsLogic || (atom !== "2" && !old.has(atom)));
+  // One that was merely misspelt has been put right in its place.
+  const keys = keysIn(candidate).filter((token) => !oldKeys.has(token.text) && (dropsLogic || !kept.has(token)));
   const covered = atomsOf(keys);
-  const isWhole = input.length > 0 && input.every((atom) => covered.has(atom));
-  return isWhole ? keys.find(({ text }) => atomsIn(text).some((atom) => input.includes(atom))) : undefined;
+  const namesInput = ({ text }: Token): boolean =>
+    atomsIn(text).some((atom) => isTelling(atom) && input.includes(atom));
+  return input.every((atom) => covered.has(atom) || isNeutral(atom)) ? keys.find(namesInput) : undefined;
 }

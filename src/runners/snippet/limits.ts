@@ -9,6 +9,8 @@ export const limits = {
   textBytes: 64 * 1024,
   steps: 20_000_000,
   timeoutSeconds: 10,
+  /** For judging a given candidate, probes and all. */
+  wallSeconds: 120,
   sleepMs: 60_000,
   memoryBytes: 256 * mebibyte,
   oneAtATimeMemoryBytes: 64 * mebibyte,

@@ -74,9 +74,10 @@ def facade_of(name):
 
 
 def guarded_import(name, _globals=None, _locals=None, fromlist=(), level=0):
-    # C code, such as `strptime`, imports its helpers through the caller's `__import__`, with a list here.
-    if type(fromlist) is list and name in ("_strptime", "_pylong", "copyreg", "_io", "warnings", "re._parser"):
-        return __import__(name) and None
+    # C code, such as `strptime`, loads its helpers through the caller's `__import__`, and has no use for the answer.
+    if fromlist == [] and _globals is not None and name not in ALLOWED and name in sys.stdlib_module_names:
+        __import__(name)
+        return None
     if level or name not in ALLOWED:
         refuse("import", "." * level + name)
     __import__(name)
@@ -90,7 +91,8 @@ def guarded_getattr(value, name, *default):
 
 
 def screen(code):
-    for name in INTERNALS.intersection(code.co_names):
+    texts = [value for value in code.co_consts if isinstance(value, str)]
+    for name in INTERNALS.intersection([*code.co_names, *(part for text in texts for part in text.split("."))]):
         refuse("internals", name)
     for inner in code.co_consts:
         if isinstance(inner, types.CodeType):
@@ -105,7 +107,7 @@ def audit(event, arguments):
             return
         if event == "exec":
             screen(arguments[0])
-        else:
+        elif event != "open" or arguments[0] != 0:
             refuse(*(("file", str(arguments[0])) if event == "open" else ("internals", event)))
 
 

@@ -1,0 +1,79 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { tokensOf } from "../../src/referee/snippet/tokens.ts";
+import { Notebook } from "../../src/target/notebook.ts";
+import { notebookOf } from "./support.ts";
+
+const seeded = { seed: 7, numRuns: 300 };
+const textOf = (...pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 14 }).map((parts) => parts.join(""));
+const cell = textOf(
+  "\n",
+  "\r\n",
+  " ",
+  "x",
+  "= ",
+  "%",
+  "%%",
+  "%time ",
+  "!",
+  "?",
+  "(",
+  ")",
+  '"',
+  '"""',
+  "\\",
+  "é",
+  "pass",
+  "# %% cell 2",
+  "#magic ",
+);
+
+it("gives each token its true place, in order, in any text", () => {
+  const source = textOf('"', "'", '"""', "f", "{", "}", "\\", "\n", " ", "#", "1", ".", "é", "😀", ":", ")", "x");
+  const holds = (text) => {
+    let end = 0;
+    for (const token of tokensOf(text)) {
+      expect(token.start).toBeGreaterThanOrEqual(end);
+      end = token.start + token.text.length;
+      expect(text.slice(token.start, end)).toBe(token.text);
+    }
+  };
+  fc.assert(fc.property(source, holds), seeded);
+});
+
+it("reads the code in an f-string, and a string that is never closed", () => {
+  const texts = tokensOf('f"a {b + 1:.2f}" # c\nprint("d)').map(({ text }) => text);
+  expect(texts).toEqual(["a ", "{", "b", "+", "1", "}", "print", "(", "d", ")"]);
+});
+
+it("changes one cell of any notebook, and no other byte", () => {
+  const holds = (first, second, third) => {
+    const notebook = new Notebook(notebookOf(first, `old\n${second}`, third), "it");
+    const edited = notebook.with(notebook.code.replace("\nold\n", "\nnew\nline\n"));
+    expect(edited).toBe(notebookOf(first, `new\nline\n${second}`, third));
+  };
+  fc.assert(fc.property(cell, cell, cell, holds), seeded);
+});
+
+it("keeps the magic before a timed statement that changes", () => {
+  const notebook = new Notebook(notebookOf("%time x = 1"), "it");
+  expect(notebook.with(notebook.code.replace("x = 1", "x = 3"))).toBe(notebookOf("%time x = 3"));
+});
+
+it("leaves alone what only looks like a magic", () => {
+  const source = 'a = (7\n% 2)\nb = """\n!hi\n"""\nc = 1 \\\n% 2';
+  expect(new Notebook(notebookOf(source), "it").code).toBe(`# %% cell 2\n${source}\n`);
+});
+
+it("keeps a source that is one string as one, and takes no script whose headings are gone", () => {
+  const text = '\ufeff{"nbformat":4,"cells":[{"source":"a\\nb","cell_type":"code"}]}';
+  const notebook = new Notebook(text, "it");
+  expect(notebook.with(notebook.code.replace("b", "z"))).toBe(text.replace('nb"', 'nz"'));
+  expect(notebook.with("a\nb\n")).toBeUndefined();
+});
+
+it.each([
+  ['{"cells": [', "not valid JSON"],
+  ['{"nbformat": 3, "cells": []}', "only version 4"],
+  ['{"nbformat": 4, "cells": [], "metadata": {"kernelspec": {"language": "R"}}}', "notebook in R"],
+])("refuses the notebook %s", (text, said) => expect(() => new Notebook(text, "it")).toThrow(said));
