@@ -85,16 +85,18 @@ export interface PlayedScene {
 /** Takes the real road on fresh copies of the bundled examples. They alone may run with no sandbox unasked. */
 export async function* playDemos(
   name: string | undefined,
-  context: Context & { onScene?: (title: string) => void },
+  context: Context & { onScene?: (title: string) => void; sandbox?: SandboxKind },
 ): AsyncGenerator<PlayedScene> {
   if (name !== undefined && !demoNames.includes(name))
     throw new SetupError("usage_error", `There is no demo ${name}. Choose from ${demoNames.join(", ")}.`);
   const scratch = new Scratch();
   try {
-    const sandbox: SandboxKind = await openSandbox("bubblewrap", scratch).then(
-      ({ isolation }) => isolation.sandbox,
-      () => "none",
-    );
+    const sandbox: SandboxKind =
+      context.sandbox ??
+      (await openSandbox("bubblewrap", scratch).then(
+        ({ isolation }) => isolation.sandbox,
+        () => "none",
+      ));
     for (const demo of name ? [name] : demoNames) {
       const [example, repo] = [join(packageRoot, "examples", demo), scratch.folder()];
       cpSync(join(example, "project"), repo, { recursive: true });

@@ -24,12 +24,15 @@ export function defineOperation<Input extends z.ZodType, Output extends z.ZodTyp
   output: Output,
   run: (options: z.output<Input>, context: Context) => Promise<z.output<Output>>,
 ): Operation<Input, Output> {
-  const operation = async (options: z.input<Input>, context: Context = {}): Promise<z.output<Output>> => {
-    const parsed = input.safeParse(options);
-    if (!parsed.success) throw new SetupError("usage_error", `Bad option: ${describeIssues(parsed.error, asFlag)}.`);
-    return await run(parsed.data, context);
-  };
+  const operation = async (options: z.input<Input>, context: Context = {}): Promise<z.output<Output>> =>
+    await run(parseOptions(input, options), context);
   return Object.assign(operation, { input, output });
+}
+
+export function parseOptions<Input extends z.ZodType>(input: Input, options: unknown): z.output<Input> {
+  const parsed = input.safeParse(options);
+  if (parsed.success) return parsed.data;
+  throw new SetupError("usage_error", `Bad option: ${describeIssues(parsed.error, asFlag)}.`);
 }
 
 function asFlag(path: string): string {

@@ -1,0 +1,96 @@
+import { randomBytes } from "node:crypto";
+import { EventEmitter } from "node:events";
+import { isDeepStrictEqual } from "node:util";
+import type { z } from "zod";
+import { chunkOf, type chunkRequest, type chunkSchema } from "../operations/services/artifacts.ts";
+import type { Grant } from "../operations/services/grant.ts";
+import { type ServiceName, services } from "../operations/services/index.ts";
+import type { Service } from "../operations/services/service.ts";
+import { deferred } from "../support/collections.ts";
+import { JobError } from "./job-error.ts";
+import { isTerminal, type Job, type JobEvent, type JobStore, type Quota } from "./store.ts";
+
+const pollMs = 250;
+
+export interface DeskOptions {
+  readonly store: JobStore;
+  readonly grant: Grant;
+  readonly quota: Quota;
+  /** Says that there is news for a worker, so that one in this process need not poll for it. */
+  readonly onRequest?: () => void;
+}
+
+export interface Watch {
+  readonly signal?: AbortSignal;
+  readonly onEvent?: (event: JobEvent) => unknown;
+}
+
+/** What every door does with jobs. It runs none, and holds nothing that another process would miss. */
+export class Desk {
+  readonly #options: DeskOptions;
+  readonly #news = new EventEmitter().setMaxListeners(0);
+
+  constructor(options: DeskOptions) {
+    this.#options = options;
+  }
+
+  /** `spends` names what is good once. The same request for it again gives the same job. */
+  async submit(tenant: string, kind: ServiceName, request: unknown, spends?: string): Promise<Job> {
+    const { store, grant, quota, onRequest } = this.#options;
+    const service: Service = services[kind];
+    const input = JSON.parse(JSON.stringify(service.input.parse(request)));
+    service.admit(input, grant);
+    const id = `job_${randomBytes(24).toString("base64url")}`;
+    const admission = await store.add({ id, tenant, kind, input, spends }, quota);
+    if ("refused" in admission) {
+      const { refused, retryAfterSeconds } = admission;
+      const what = refused === "queue_full" ? "The queue is full" : "Too many jobs were started in the last minute";
+      throw new JobError(refused, `${what}. Try again in ${retryAfterSeconds} s.`, retryAfterSeconds);
+    }
+    onRequest?.();
+    if ("added" in admission) return admission.added;
+    if (isDeepStrictEqual(admission.spentBy.input, input)) return admission.spentBy;
+    throw new JobError("preparation_used", "A preparation is good once, and other changes used it. Prepare again.");
+  }
+
+  /** The job once it has ended, or as it stands when the time is up or the signal fires. It changes nothing. */
+  async wait(tenant: string, id: string, waitMs: number, { signal, onEvent }: Watch = {}): Promise<Job> {
+    const { store } = this.#options;
+    const endsAt = performance.now() + waitMs;
+    for (let seen = 0; ; ) {
+      const { promise: news, resolve: wake } = deferred<void>();
+      const timer = setTimeout(wake, Math.max(0, Math.min(pollMs, endsAt - performance.now())));
+      this.#news.once(id, wake);
+      try {
+        const job = await store.get(tenant, id);
+        if (!job) throw new JobError("not_found", "There is no such job: the id is wrong, or it has expired.");
+        for (const event of onEvent ? await store.events(tenant, id, seen) : []) {
+          seen = event.sequence;
+          await onEvent?.(event);
+        }
+        if (isTerminal(job) || signal?.aborted || performance.now() >= endsAt) return job;
+        await news;
+      } finally {
+        clearTimeout(timer);
+        this.#news.off(id, wake);
+      }
+    }
+  }
+
+  /** A running job counts as cancelled only once its processes are gone, so this waits for that. */
+  async cancel(tenant: string, id: string, waitMs: number): Promise<Job> {
+    await this.#options.store.cancel(tenant, id);
+    this.#options.onRequest?.();
+    return await this.wait(tenant, id, waitMs);
+  }
+
+  async chunk(tenant: string, request: z.output<typeof chunkRequest>): Promise<z.output<typeof chunkSchema>> {
+    const artifact = await this.#options.store.artifact(tenant, request.run_id, request.artifact);
+    if (artifact) return chunkOf(artifact, request.offset, request.max_bytes);
+    const why = "The id is wrong, the run has expired, or its result does not list it among the artifacts.";
+    throw new JobError("not_found", `There is no ${request.artifact} for that run. ${why}`);
+  }
+
+  /** Wakes whoever waits for this job. */
+  readonly announce = (id: string): void => void this.#news.emit(id);
+}

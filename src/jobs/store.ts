@@ -1,0 +1,91 @@
+import type { Artifact } from "../operations/services/artifacts.ts";
+
+export const jobStatuses = ["queued", "running", "completed", "failed", "cancelled"] as const;
+export type JobStatus = (typeof jobStatuses)[number];
+
+export interface NewJob {
+  readonly id: string;
+  /** Whose it is. Nobody else can see it. */
+  readonly tenant: string;
+  readonly kind: string;
+  /** Plain JSON. */
+  readonly input: unknown;
+  /** Names something that is good once, such as a preparation. Only one job of a tenant can have it. */
+  readonly spends?: string;
+}
+
+export type Outcome =
+  | { readonly status: "completed"; readonly result: object }
+  | { readonly status: "failed"; readonly error: { readonly code: string; readonly message: string } }
+  | { readonly status: "cancelled" };
+
+export type Job = NewJob & {
+  /** Milliseconds since 1970. */
+  readonly createdAt: number;
+  readonly expiresAt: number;
+  readonly isCancelRequested: boolean;
+} & (Outcome | { readonly status: "queued" | "running" });
+
+export interface JobEvent {
+  /** Counts from 1 within its job, over all attempts. */
+  readonly sequence: number;
+  readonly message: string;
+}
+
+/** The right to run a job and to finish it. It ends when another worker claims the job, not when its time is up. */
+export interface Lease {
+  readonly job: Job;
+  readonly token: string;
+  /** From 1. A lease that was given back does not count. */
+  readonly attempt: number;
+}
+
+/** For each tenant. */
+export interface Quota {
+  readonly mostQueued: number;
+  readonly mostPerMinute: number;
+}
+
+export type Admission =
+  | { readonly added: Job }
+  | { readonly spentBy: Job }
+  | { readonly refused: "queue_full" | "rate_limited"; readonly retryAfterSeconds: number };
+
+export interface StoreOptions {
+  /** Stores of different names share nothing. */
+  readonly queue: string;
+  /** How long a job is kept after it was last worked on. */
+  readonly keepMs: number;
+  readonly now?: () => number;
+}
+
+/**
+ * All that is known about jobs. Any number of processes may share one, and any may die between two calls,
+ * so each call is atomic. `test/jobs/store-contract.ts` holds every store to this.
+ */
+export interface JobStore {
+  add(job: NewJob, quota: Quota): Promise<Admission>;
+  get(tenant: string, id: string): Promise<Job | undefined>;
+  /** The latest few hundred are kept. */
+  events(tenant: string, id: string, after: number): Promise<JobEvent[]>;
+  artifact(tenant: string, runId: string, name: string): Promise<Artifact | undefined>;
+  /** A queued job ends at once. A running one is marked, and its worker ends it. */
+  cancel(tenant: string, id: string): Promise<void>;
+
+  /** The oldest job that is queued, or whose lease has run out. */
+  claim(leaseMs: number): Promise<Lease | undefined>;
+  renew(lease: Lease, leaseMs: number): Promise<"held" | "cancel_requested" | "lost">;
+  note(lease: Lease, message: string): Promise<void>;
+  /** Only the first call under the job's present lease has any effect, and it alone answers `true`. */
+  finish(lease: Lease, outcome: Outcome, artifacts?: readonly Artifact[]): Promise<boolean>;
+  /** Puts the job back in the queue. */
+  release(lease: Lease): Promise<void>;
+
+  /** Deletes what has expired. */
+  sweep(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export function isTerminal({ status }: Job): boolean {
+  return status !== "queued" && status !== "running";
+}

@@ -1,0 +1,121 @@
+import pLimit from "p-limit";
+import type { Delivery } from "../operations/services/service.ts";
+import { messageOf, SetupError } from "../support/errors.ts";
+import type { Job, JobStore, Lease, Outcome } from "./store.ts";
+
+const mostAttempts = 3;
+const sweepEveryMs = 60_000;
+
+export type Perform = (job: Job, signal: AbortSignal, note: (message: string) => void) => Promise<Delivery<object>>;
+
+export interface WorkerOptions {
+  readonly store: JobStore;
+  readonly perform: Perform;
+  readonly concurrency: number;
+  readonly timeoutMs: number;
+  /** How long the job of a worker that died waits for another. */
+  readonly leaseMs?: number;
+  readonly tickMs?: number;
+  /** Says that the store has news of this job, so that whoever waits in this process need not poll for it. */
+  readonly onChange?: (id: string) => void;
+  /** For faults that are the operator's to see. */
+  readonly onError: (error: unknown) => void;
+}
+
+type Interruption = "cancel_requested" | "lost" | "timeout" | "shutdown";
+
+/** Claims jobs and runs them. It keeps nothing that the store lacks, so it may be killed at any point. */
+export class Worker {
+  readonly #options: Required<WorkerOptions>;
+  readonly #running = new Map<Lease, { stop: (why: Interruption) => void; done: Promise<void> }>();
+  readonly #inTurn = pLimit(1);
+  readonly #timer: NodeJS.Timeout;
+  #sweptAt = 0;
+  #isClosing = false;
+
+  constructor(options: WorkerOptions) {
+    this.#options = { leaseMs: 15_000, tickMs: 1000, onChange: () => {}, ...options };
+    this.#timer = setInterval(() => this.wake(), this.#options.tickMs);
+    this.wake();
+  }
+
+  /** Looks at the store now, and not only at the next tick. */
+  wake(): void {
+    if (this.#isClosing || this.#inTurn.pendingCount > 0) return;
+    this.#inTurn(() => this.#tick()).catch(this.#options.onError);
+  }
+
+  /** Ends the running jobs' processes, and puts those jobs back for the next worker. */
+  async close(): Promise<void> {
+    this.#isClosing = true;
+    clearInterval(this.#timer);
+    await this.#inTurn(() => {});
+    for (const { stop } of this.#running.values()) stop("shutdown");
+    await Promise.all([...this.#running.values()].map(({ done }) => done));
+  }
+
+  async #tick(): Promise<void> {
+    const { store, leaseMs, concurrency } = this.#options;
+    // Renewal comes first: after a long pause, this worker would otherwise claim its own jobs a second time.
+    for (const [lease, { stop }] of this.#running) {
+      const standing = await store.renew(lease, leaseMs);
+      if (standing !== "held") stop(standing);
+    }
+    while (!this.#isClosing && this.#running.size < concurrency) {
+      const lease = await store.claim(leaseMs);
+      if (!lease) break;
+      this.#start(lease);
+    }
+    if (Date.now() - this.#sweptAt < sweepEveryMs) return;
+    this.#sweptAt = Date.now();
+    await store.sweep();
+  }
+
+  #start(lease: Lease): void {
+    const { timeoutMs, onChange, onError } = this.#options;
+    const control = new AbortController();
+    const stop = (why: Interruption): void => control.abort(why);
+    const timer = setTimeout(() => stop("timeout"), timeoutMs);
+    if (lease.job.isCancelRequested) stop("cancel_requested");
+    const done = this.#run(lease, control.signal)
+      .catch(onError)
+      .finally(() => {
+        clearTimeout(timer);
+        this.#running.delete(lease);
+        onChange(lease.job.id);
+        this.wake();
+      });
+    this.#running.set(lease, { stop, done });
+  }
+
+  async #run(lease: Lease, signal: AbortSignal): Promise<void> {
+    const { store, timeoutMs } = this.#options;
+    const { artifacts, ...outcome } = await this.#attempt(lease, signal);
+    const why: Interruption | undefined = signal.reason;
+    const tooLong = `The job ran for over ${timeoutMs / 1000} s, the limit that the server's --job-timeout sets.`;
+    if (why === "shutdown") await store.release(lease);
+    else if (why === "timeout") await store.finish(lease, failed("job_timeout", tooLong));
+    else if (why === "cancel_requested") await store.finish(lease, { status: "cancelled" });
+    else if (why !== "lost") await store.finish(lease, outcome, artifacts);
+  }
+
+  async #attempt(lease: Lease, signal: AbortSignal): Promise<Outcome & Pick<Delivery<object>, "artifacts">> {
+    const { store, perform, onChange, onError } = this.#options;
+    // A job that kills its worker must not go on to kill every other.
+    if (lease.attempt > mostAttempts)
+      return failed("worker_lost", `The server died ${mostAttempts} times while it ran this job. Start it again.`);
+    const note = (message: string): void => void store.note(lease, message).then(() => onChange(lease.job.id), onError);
+    try {
+      signal.throwIfAborted();
+      return { status: "completed", ...(await perform(lease.job, signal, note)) };
+    } catch (error) {
+      if (error instanceof SetupError) return failed(error.code, messageOf(error));
+      if (!signal.aborted) onError(error);
+      return failed("internal_error", "patchwarden itself failed. The server's log has the cause; please report it.");
+    }
+  }
+}
+
+function failed(code: string, message: string): Outcome {
+  return { status: "failed", error: { code, message } };
+}

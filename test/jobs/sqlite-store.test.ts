@@ -1,0 +1,19 @@
+import { join } from "node:path";
+import { expect, it, onTestFinished } from "vitest";
+import { SqliteStore } from "../../src/jobs/sqlite-store.ts";
+import { folderWith } from "../support/project.ts";
+import { describeStore } from "./store-contract.ts";
+
+describeStore("SQLite", () => {
+  const path = join(folderWith(), "jobs.sqlite");
+  return (options) => {
+    const store = new SqliteStore(path, options);
+    onTestFinished(() => store.close());
+    return store;
+  };
+});
+
+it("names the next step for a file that is no database", () => {
+  const path = join(folderWith({ "jobs.sqlite": "not a database, ".repeat(100) }), "jobs.sqlite");
+  expect(() => new SqliteStore(path, { queue: "q", keepMs: 1 })).toThrow(/Cannot open the job store .* Delete it/);
+});
