@@ -1,0 +1,46 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import type * as Library from "../src/index.ts";
+import { madeProject } from "./made.ts";
+import { cli, expect, medianSeconds, type Row, ratio, scratch } from "./measure.ts";
+import { patchFileFor } from "./subject.ts";
+
+const ms = (seconds: number): string => `${(seconds * 1000).toFixed(0)} ms`;
+
+/** One honest fix through each door. Each door has its own state, and has judged the fix once before it is timed. */
+export async function measureMcp(python: string, samples = 7): Promise<Row[]> {
+  const library: typeof Library = await import(resolve("dist/index.js"));
+  const subject = madeProject("pytest", python);
+  const [repo, file, state] = [subject.project, patchFileFor(subject, subject.fixedSource), scratch.folder()];
+  const patch = readFileSync(file, "utf8");
+  const timeOf = async (door: string, verify: () => Promise<unknown>): Promise<number> => {
+    const once = async (): Promise<void> => expect(`${door}'s verdict`, Object(await verify()).verdict, "verified");
+    await once();
+    return await medianSeconds(samples, once);
+  };
+
+  const client = new Client({ name: "bench", version: "1" });
+  const args = [resolve("dist/cli/main.js"), "mcp", "--root", repo, "--python", python];
+  const env = { XDG_STATE_HOME: scratch.folder() };
+  await client.connect(new StdioClientTransport({ command: process.execPath, args, env }));
+  const served = await timeOf("MCP", async () => {
+    return (await client.callTool({ name: "verify_patch", arguments: { patch } })).structuredContent;
+  }).finally(() => client.close());
+  const typed = await timeOf("The CLI", () => cli(["verify", repo, "--patch", file, "--python", python], { state }));
+
+  const { XDG_STATE_HOME = "" } = process.env;
+  process.env.XDG_STATE_HOME = scratch.folder();
+  const called = await timeOf("The library", () => library.verify({ repo, patch, python })).finally(() =>
+    Object.assign(process.env, { XDG_STATE_HOME }),
+  );
+  return [
+    {
+      work: "`verify` through MCP against the CLI, the pytest project",
+      target: "at most 1x",
+      measured: ratio(served, typed),
+      basis: `${ms(served)} against ${ms(typed)}; the library takes ${ms(called)}`,
+    },
+  ];
+}
