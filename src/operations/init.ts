@@ -4,6 +4,7 @@ import { z } from "zod";
 import { type Policy, policyFile } from "../policy/policy.ts";
 import { messageOf, SetupError } from "../support/errors.ts";
 import { toJson } from "../support/json.ts";
+import { habits, hookedAgents } from "./agents/agents.ts";
 import { defineOperation } from "./operation.ts";
 
 /** Every key, with values that stand in the way of no honest fix. */
@@ -17,11 +18,28 @@ const starter: Policy = {
   contracts: {},
 };
 
-/** Writes a policy to start from. It never replaces one. */
+const schema_version = "patchwarden-init/v1" as const;
+
+/** Writes a policy to start from or, with `agent`, that agent's settings. It replaces nothing. */
 export const init = defineOperation(
-  z.strictObject({ repo: z.string().min(1).default(".") }),
-  z.object({ schema_version: z.literal("patchwarden-init/v1"), path: z.string() }),
-  async ({ repo }) => {
+  z.strictObject({
+    repo: z.string().min(1).default("."),
+    agent: z.enum(hookedAgents).optional(),
+    hook: z.boolean().default(false),
+  }),
+  z.object({
+    schema_version: z.literal(schema_version),
+    /** The policy, or the file with the agent's MCP entry. */
+    path: z.string(),
+    files: z.array(z.object({ path: z.string(), changed: z.boolean() })).optional(),
+    notes: z.array(z.string()).optional(),
+  }),
+  async ({ repo, agent, hook }) => {
+    if (agent) {
+      const { install } = await import("./agents/install.ts");
+      return { schema_version, path: resolve(repo, habits[agent].mcpFile), ...install(repo, agent, hook) };
+    }
+    if (hook) throw new SetupError("usage_error", `--hook goes with --agent ${hookedAgents.join("|")}.`);
     const path = resolve(repo, policyFile);
     try {
       writeFileSync(path, toJson(starter), { flag: "wx" });
@@ -34,6 +52,6 @@ export const init = defineOperation(
           : `Cannot write the policy: ${messageOf(error)}. Check the folder.`,
       );
     }
-    return { schema_version: "patchwarden-init/v1" as const, path };
+    return { schema_version, path };
   },
 );
