@@ -1,9 +1,9 @@
-import { cpSync, mkdirSync } from "node:fs";
-import { join, relative } from "node:path";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { isRealFolder, isWithin } from "../support/places.ts";
 import { removeFolder, type Scratch } from "../support/scratch.ts";
+import { copyFolder, copyProject } from "./copy.ts";
 import { checkMounts, mountsOf } from "./extra-mounts.ts";
-import { foldersOf, planLayer, writeLayer } from "./layer.ts";
 import { type Execution, homeInside, type Job, type Mount, type Sandbox } from "./sandbox.ts";
 import { Supervised } from "./supervised.ts";
 
@@ -76,18 +76,5 @@ function relocate(text: string, places: ReadonlyMap<string, string>): string {
 
 function replaceContents(folder: string, source: string): void {
   if (isRealFolder(folder)) removeFolder(folder);
-  cpSync(source, folder, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
-}
-
-function copyProject(job: Job, copy: string): void {
-  const plan = planLayer(job);
-  const replaced = new Set([...plan.removals, ...plan.writes.map(([path]) => path)]);
-  const folders = foldersOf(plan);
-  // A symlink that stands where the layer needs a folder would carry the layer's files out of the copy.
-  const filter = (source: string): boolean => {
-    const path = relative(job.root, source);
-    return folders.has(path) ? isRealFolder(source) : !replaced.has(path);
-  };
-  cpSync(job.root, copy, { recursive: true, verbatimSymlinks: true, filter });
-  writeLayer(copy, plan);
+  copyFolder(source, folder);
 }

@@ -6,7 +6,7 @@ import { bareRoot, mountArguments, stage } from "./mounts.ts";
 import { missingProgram } from "./remedies.ts";
 import type { Job, Layer, Limits } from "./sandbox.ts";
 
-const pageBytes = 4096;
+export const pageBytes = 4096;
 const toolNames = ["bwrap", "unshare", "mount", "mknod", "setpriv"] as const;
 export type Tools = Readonly<Record<(typeof toolNames)[number], string>>;
 
@@ -33,7 +33,7 @@ export function launchCommand(job: Job, tools: Tools, identity: Identity, forks:
     `${mount} -t overlay -o userxattr,lowerdir=${at}/lower,upperdir=${at}/upper,workdir=${at}/work overlay ${at}/merged`;
   const mountScript = [
     "set -e",
-    `${mount} -t tmpfs -o size=${diskBytes},nr_inodes=${Math.ceil(diskBytes / pageBytes) + 1024} tmpfs ${stage}`,
+    `${mount} -t tmpfs -o size=${diskBytes},nr_inodes=${fileLimit(diskBytes)} tmpfs ${stage}`,
     `${quote([tools.mknod])} ${stage}/whiteout c 0 0`,
     // Node gives a child sockets, which `> /dev/stderr` cannot open, so the output goes through a real pipe.
     `${quote([tools.mknod])} ${stage}/output p`,
@@ -65,6 +65,11 @@ export function launchCommand(job: Job, tools: Tools, identity: Identity, forks:
     ...shell(commandScript(taskLimit(job.limits))),
     ...job.command,
   ];
+}
+
+/** Empty files take no room, and memory all the same. */
+export function fileLimit(diskBytes: number): number {
+  return Math.ceil(diskBytes / pageBytes) + 1024;
 }
 
 /** A hard stop behind the watchdog. It counts threads too. */

@@ -1,35 +1,43 @@
+import { SetupError } from "../support/errors.ts";
 import type { Scratch } from "../support/scratch.ts";
-import { mebibyte } from "../support/units.ts";
 import { bubblewrapSandbox } from "./bubblewrap.ts";
 import { directSandbox } from "./direct.ts";
-import { sandboxFailure } from "./remedies.ts";
-import type { Limits, Sandbox } from "./sandbox.ts";
+import { probe } from "./probe.ts";
+import { lastResort, sandboxFailure } from "./remedies.ts";
+import type { Sandbox, Wishes } from "./sandbox.ts";
 
-export const sandboxKinds = ["bubblewrap", "none"] as const;
+export { defaultLimits } from "./probe.ts";
+
+export const sandboxKinds = ["auto", "bubblewrap", "container", "none"] as const;
 export type SandboxKind = (typeof sandboxKinds)[number];
 
-export const defaultLimits: Omit<Limits, "timeoutMs"> = {
-  outputBytes: 64 * mebibyte,
-  memoryBytes: 4096 * mebibyte,
-  processes: 512,
-  diskBytes: 2048 * mebibyte,
-};
-
-/** Proves the sandbox with a real job, so that a broken one is found before any test runs or any model is paid. */
-export async function openSandbox(kind: SandboxKind, scratch: Scratch): Promise<Sandbox> {
+/** `auto` takes the first that works of bubblewrap and a container, and never goes without. */
+export async function openSandbox(kind: SandboxKind, scratch: Scratch, wishes: Wishes = {}): Promise<Sandbox> {
+  if (wishes.image && (kind === "bubblewrap" || kind === "none"))
+    throw new SetupError("usage_error", `--image needs a container, so leave out --sandbox ${kind}.`);
   if (kind === "none") return directSandbox(scratch);
+  const ways = {
+    bubblewrap: () => openBubblewrap(scratch),
+    container: async () => await (await import("./container/index.ts")).openContainer(scratch, wishes),
+  };
+  const order =
+    kind !== "auto" ? [kind] : wishes.image ? (["container"] as const) : (["bubblewrap", "container"] as const);
+  const failures: string[] = [];
+  for (const way of order) {
+    try {
+      const sandbox = await ways[way]();
+      return { ...sandbox, passedOver: [...failures, ...(sandbox.passedOver ?? [])] };
+    } catch (error) {
+      if (!(error instanceof SetupError && error.code === "sandbox_unavailable")) throw error;
+      failures.push(error.message);
+    }
+  }
+  throw new SetupError("sandbox_unavailable", [...failures, lastResort].join(" "));
+}
+
+async function openBubblewrap(scratch: Scratch): Promise<Sandbox> {
   const sandbox = bubblewrapSandbox();
-  const root = scratch.folder();
-  const probe = await sandbox.run({
-    root,
-    cwd: root,
-    layer: new Map(),
-    command: ["/bin/sh", "-c", ": > probe"],
-    env: {},
-    readable: [],
-    concealed: [],
-    limits: { ...defaultLimits, timeoutMs: 30_000 },
-  });
-  if (probe.exitCode !== 0) throw sandboxFailure(probe.log);
+  const { exitCode, log } = await probe(sandbox.run, scratch, ": > probe");
+  if (exitCode !== 0) throw sandboxFailure(log);
   return sandbox;
 }

@@ -105,15 +105,42 @@ export interface Server {
 
 /** What the sandbox really delivers; it goes into the evidence as it is. */
 export interface Isolation {
-  readonly sandbox: "bubblewrap" | "none";
+  readonly sandbox: "bubblewrap" | "container" | "none";
   readonly version: string | null;
   readonly filesystem: string;
   readonly network: string;
   readonly limits: readonly string[];
+  readonly container?: {
+    readonly engine: string;
+    readonly runtime: string;
+    readonly rootless: boolean;
+    readonly kernel: string;
+    /** Whether the kernel holds memory and tasks to a ceiling, behind our own readings. */
+    readonly cgroups: boolean;
+    /** `null` where the host's own system is shown. */
+    readonly image: string | null;
+  };
+}
+
+/** A container image whose toolchains take the place of the host's. */
+export interface Image {
+  readonly name: string;
+  readonly id: string;
+  /** Where it has each of the usual programs, such as `python3` and `node`. */
+  readonly programs: Readonly<Record<string, string>>;
+}
+
+export interface Wishes {
+  readonly image?: string;
+  /** The project's folder, by which an image is chosen where one is needed and none is named. */
+  readonly folder?: string;
 }
 
 export interface Sandbox {
   readonly isolation: Isolation;
+  readonly image?: Image;
+  /** Why each better way to isolate was not taken. */
+  readonly passedOver?: readonly string[];
   /** Throws a `SetupError` where the sandbox itself could not start. */
   run(job: Job): Promise<Execution>;
   /** For up to `width` jobs at once. */

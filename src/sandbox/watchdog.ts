@@ -51,10 +51,8 @@ export class Watchdog {
     return overMemory ? "memory_limit" : undefined;
   }
 
-  /** Helpers such as Python's resource tracker end just after their parent, so they get a moment. */
-  async stragglers(): Promise<string[]> {
-    for (let waited = 0; waited < 500 && this.#processes().length > 0; waited += 20) await sleep(20);
-    return this.#processes().map((pid) => this.#read(pid, "comm").trim());
+  stragglers(): Promise<string[]> {
+    return lingering(() => this.#processes().map((pid) => this.#read(pid, "comm").trim()));
   }
 
   #processes(): string[] {
@@ -75,6 +73,17 @@ export class Watchdog {
 
   #read(pid: string, file: string): string {
     return whileAlive(() => readFileSync(`${this.#proc}/${pid}/${file}`, "utf8")) ?? "";
+  }
+}
+
+/** Helpers such as Python's resource tracker end just after their parent, so they get a moment. */
+export async function lingering(list: () => string[] | Promise<string[]>): Promise<string[]> {
+  const deadline = performance.now() + 500;
+  for (;;) {
+    const isLast = performance.now() >= deadline;
+    const names = await list();
+    if (isLast || names.length === 0) return names;
+    await sleep(20);
   }
 }
 

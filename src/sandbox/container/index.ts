@@ -1,0 +1,91 @@
+import { readdirSync } from "node:fs";
+import { remembered } from "../../support/collections.ts";
+import { messageOf, SetupError } from "../../support/errors.ts";
+import { removeFolder, type Scratch } from "../../support/scratch.ts";
+import { probe } from "../probe.ts";
+import { containerFailure } from "../remedies.ts";
+import type { Isolation, Sandbox, Wishes } from "../sandbox.ts";
+import { gVisor, installedEngines } from "./engine.ts";
+import { hostImage, namedImage, usualImageFor } from "./image.ts";
+import { heavyPackages } from "./installed.ts";
+import type { Setting } from "./launch.ts";
+import { runInContainer } from "./run.ts";
+
+const usualPrograms = ["python3", "python", "uv", "node", "npm", "go", "cargo", "rustc", "java", "mvn"];
+
+/** Tries all that a job will lean on. A runtime that cannot say how full a disk is could not hold one to its limit. */
+const probeScript = `set -e; : > probe; for tool in cp find grep tar; do command -v $tool >/dev/null || $tool; done
+free=$(stat -f -c %f .); echo used > probe
+[ "$(stat -f -c %f .)" != "$free" ] || { echo "it does not measure its disks"; exit 1; }
+for name in ${usualPrograms.join(" ")}; do echo "$name $(command -v $name)"; done`;
+
+/** The first engine and runtime on which a real job succeeds. */
+export async function openContainer(scratch: Scratch, { image, folder }: Wishes): Promise<Sandbox> {
+  if (process.platform === "win32")
+    throw unavailable("A container cannot show a project at a Windows path. Run patchwarden inside WSL 2.");
+  const name = image ?? (process.platform === "linux" ? undefined : usualImageFor(folder ? readdirSync(folder) : []));
+  const failures: string[] = [];
+  const note = (error: unknown, what: string): undefined =>
+    void failures.push(
+      error instanceof SetupError ? `${what}: ${error.message}` : containerFailure(messageOf(error), what).message,
+    );
+  for (const describe of installedEngines()) {
+    const engine = await describe().catch((error) => note(error, "A container engine"));
+    if (!engine) continue;
+    const finding = name ? namedImage(engine, name) : hostImage(engine, scratch.folder());
+    const found = await finding.catch((error) => note(error, engine.name));
+    if (!found) continue;
+    for (const runtime of engine.runtimes) {
+      const opening = open({ engine, runtime, image: found }, name, scratch);
+      const sandbox = await opening.catch((error) => note(error, `${engine.name} with ${runtime}`));
+      if (sandbox) return { ...sandbox, passedOver: failures };
+    }
+  }
+  throw unavailable(failures.join(" ") || "A container needs Docker or Podman, and neither is on PATH.");
+}
+
+async function open(setting: Setting, name: string | undefined, scratch: Scratch): Promise<Sandbox> {
+  const heavyIn = remembered(heavyPackages);
+  const run: Sandbox["run"] = async (job) => {
+    const folder = scratch.folder();
+    try {
+      return await runInContainer(job, setting, folder, heavyIn);
+    } finally {
+      removeFolder(folder);
+    }
+  };
+  const { exitCode, log } = await probe(run, scratch, probeScript);
+  if (exitCode !== 0) throw containerFailure(log);
+  const programs = Object.fromEntries([...log.matchAll(/^(\S+) (\/.*)$/gm)].map((match) => match.slice(1)));
+  return {
+    isolation: isolationOf(setting, name),
+    image: name === undefined ? undefined : { name, id: setting.image.id, programs },
+    run,
+  };
+}
+
+function isolationOf({ engine, runtime, image }: Setting, name: string | undefined): Isolation {
+  const shared =
+    process.platform === "linux"
+      ? "the host's, or that of the engine's virtual machine"
+      : "that of the engine's virtual machine";
+  return {
+    sandbox: "container",
+    version: engine.version,
+    filesystem: `a copy of the project in memory; ${name ? "the image and installed packages" : "toolchain"} read-only; nothing else of the host`,
+    network: "own loopback only",
+    limits: ["time", "output", "memory", "processes", "disk"],
+    container: {
+      engine: engine.name,
+      runtime,
+      rootless: engine.isRootless,
+      kernel: runtime === gVisor ? "gVisor's own" : shared,
+      cgroups: engine.hasCgroups,
+      image: name === undefined ? null : `${name} (${image.id})`,
+    },
+  };
+}
+
+function unavailable(message: string): SetupError {
+  return new SetupError("sandbox_unavailable", message);
+}

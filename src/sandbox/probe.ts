@@ -1,0 +1,25 @@
+import type { Scratch } from "../support/scratch.ts";
+import { mebibyte } from "../support/units.ts";
+import type { Execution, Limits, Sandbox } from "./sandbox.ts";
+
+export const defaultLimits: Omit<Limits, "timeoutMs"> = {
+  outputBytes: 64 * mebibyte,
+  memoryBytes: 4096 * mebibyte,
+  processes: 512,
+  diskBytes: 2048 * mebibyte,
+};
+
+/** Proves a sandbox with a real job, so that a broken one is found before any test runs or any model is paid. */
+export function probe(run: Sandbox["run"], scratch: Scratch, script: string): Promise<Execution> {
+  const root = scratch.folder();
+  return run({
+    root,
+    cwd: root,
+    layer: new Map(),
+    command: ["/bin/sh", "-c", script],
+    env: {},
+    readable: [],
+    concealed: [],
+    limits: { ...defaultLimits, timeoutMs: 30_000 },
+  });
+}
