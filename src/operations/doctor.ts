@@ -6,9 +6,11 @@ import { keyVariables } from "../proposers/sources.ts";
 import { detectSuite, noTestsFound } from "../runners/detect.ts";
 import { Workshop } from "../runners/workshop.ts";
 import { defaultLimits, openSandbox } from "../sandbox/open.ts";
+import { obstacles } from "../sandbox/remedies.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import { once } from "../support/collections.ts";
 import { messageOf, SetupError } from "../support/errors.ts";
-import { findProgram } from "../support/places.ts";
+import { findProgram, isRealFolder, realPath } from "../support/places.ts";
 import { Scratch } from "../support/scratch.ts";
 import { lastLines } from "../support/text.ts";
 import { Target } from "../target/target.ts";
@@ -33,11 +35,13 @@ export type DoctorResult = z.output<typeof doctorResultSchema>;
 
 /** Says what works on this machine, and how to fix what does not. It runs none of the project's tests. */
 export const doctor = defineOperation(
-  runOptions.pick({ repo: true, python: true }),
+  runOptions.pick({ repo: true, python: true, sandbox: true, image: true }),
   doctorResultSchema,
-  async ({ repo, python }, { signal }) => {
+  async ({ repo, python, sandbox: kind, image }, { signal }) => {
     const scratch = new Scratch();
-    const sandbox = once(() => openSandbox("bubblewrap", scratch));
+    const sandbox = once(() =>
+      openSandbox(kind, scratch, { image, folder: isRealFolder(realPath(repo)) ? repo : undefined }),
+    );
     const target = once(() => new Target(repo, scratch));
     const workshop = once(async () => {
       const options = { limits: defaultLimits, concealed: [], python, signal: signal ?? new AbortController().signal };
@@ -45,13 +49,17 @@ export const doctor = defineOperation(
       return new Workshop({ ...options, target: target(), sandbox: opened });
     });
 
+    // Root, or a profile, may be let past these settings, so they are named only where bubblewrap has failed.
+    const hindrances = async (): Promise<string[]> => {
+      const chosen = await sandbox().catch(() => undefined);
+      const wasTried = !image && (kind === "auto" || kind === "bubblewrap");
+      return wasTried && chosen?.isolation.sandbox !== "bubblewrap" ? obstacles() : [];
+    };
+
     const checks: readonly (readonly [name: string, essential: boolean, look: () => string | Promise<string>])[] = [
       ["git", true, () => findProgram("git") ?? fail("git is not on PATH. Install it.")],
-      [
-        "sandbox",
-        true,
-        async () => `bubblewrap ${(await sandbox()).isolation.version} starts, with a copy-on-write layer`,
-      ],
+      ["sandbox", true, async () => choiceOf(await sandbox())],
+      ...(await hindrances()).map((why): (typeof checks)[number] => ["namespaces", false, () => fail(why)]),
       ["pytest", false, async () => await pytestVersion(await workshop())],
       ["node:test", false, async () => (await workshop()).node().description],
       [
@@ -96,6 +104,14 @@ export const doctor = defineOperation(
   },
 );
 
+function choiceOf({ isolation: { sandbox, version, container }, passedOver = [] }: Sandbox): string {
+  if (sandbox === "none") return "none, as asked: nothing is isolated";
+  if (!container) return `bubblewrap ${version} starts, with a copy-on-write layer`;
+  const { engine, runtime, image } = container;
+  const chosen = `a container starts, in ${engine} ${version} with ${runtime} and the toolchains of ${image ?? "this machine"}`;
+  return passedOver.length > 0 ? `${chosen}. Passed over: ${passedOver.join(" ")}` : chosen;
+}
+
 async function pytestVersion(workshop: Workshop): Promise<string> {
   const python = workshop.python();
   const command = [python.executable, "-c", "import sys; del sys.path[0]; import pytest; print(pytest.__version__)"];
@@ -105,6 +121,7 @@ async function pytestVersion(workshop: Workshop): Promise<string> {
     timeoutMs: 60_000,
   });
   if (exitCode === 0) return `pytest ${lastLines(log, 1)} for ${python.executable}`;
+  if (workshop.image) fail(`${lastLines(log, 1)}. Pass --install, or name an image that has pytest.`);
   return fail(`${lastLines(log, 1)}. Run \`${python.executable} -m pip install pytest\`, or pass --python.`);
 }
 

@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll } from "vitest";
 import { packageRoot } from "../../src/support/places.ts";
-import { parts } from "../support/parts.ts";
+import { lacks, parts } from "../support/parts.ts";
 import { folderWith } from "../support/project.ts";
-import { jobFor } from "./jobs.ts";
+import { fileOf, jobFor, sandboxOf } from "./jobs.ts";
 
 export const isRoot = process.getuid() === 0;
 
@@ -17,11 +17,14 @@ const unprivileged = { uid: 1, gid: 1 };
 export const ordinaryUser = { name: "an ordinary user", ids: isRoot ? unprivileged : {} };
 const users = isRoot ? [{ name: "root", ids: {} }, ordinaryUser] : [ordinaryUser];
 
-/** Each user with each bubblewrap that this machine can try. */
-export const callers = users.flatMap((user) => [
-  user,
-  ...(parts.oldBubblewrap ? [{ ...user, name: `${user.name} with bubblewrap 0.8`, old: true }] : []),
-]);
+/** Each user with each bubblewrap that this machine can try, and a container. All must keep the same promises. */
+export const callers = [
+  ...users.flatMap((user) => [
+    user,
+    ...(parts.oldBubblewrap ? [{ ...user, name: `${user.name} with bubblewrap 0.8`, old: true }] : []),
+  ]),
+  ...(lacks("container") ? [] : [{ name: "a container", ids: {}, kind: "container" }]),
+];
 
 /** Sets up a copy of the build that any user can read, and returns a function that runs a script in a sandbox. */
 export function useDriver() {
@@ -43,17 +46,31 @@ export function useDriver() {
   });
   afterAll(() => rmSync(kit, { recursive: true, force: true }));
 
-  return async (caller, root, script, { env, descriptors = [], kind = "bubblewrap", layer = {}, ...options } = {}) => {
+  return async (
+    caller,
+    root,
+    script,
+    { env, descriptors = [], kind = caller.kind ?? "bubblewrap", layer = {}, ...options } = {},
+  ) => {
     const job = jobFor(root, script, options);
+    const inside = { env: { ...job.env, NODE: node }, readable: [node, ...job.readable] };
+    if (kind === "container" && !env) {
+      const sandbox = await sandboxOf(kind);
+      const states = Object.entries(layer).map(([path, text]) => [path, text === null ? undefined : fileOf(text)]);
+      return { ...(await sandbox.run({ ...job, ...inside, layer: new Map(states) })), ...sandbox.isolation };
+    }
     const child = spawn(node, [join(kit, "driver.mjs")], {
       ...caller.ids,
       cwd: kit,
-      env: { PATH: `${caller.old ? `${kit}/old:` : ""}${process.env.PATH}`, ...env },
+      env: {
+        PATH: `${caller.old ? `${kit}/old:` : ""}${process.env.PATH}`,
+        PATCHWARDEN_CONTAINER: process.env.PATCHWARDEN_CONTAINER,
+        DOCKER_HOST: process.env.DOCKER_HOST,
+        ...env,
+      },
       stdio: ["pipe", "pipe", "inherit", ...descriptors],
     });
-    child.stdin.end(
-      JSON.stringify({ ...job, kind, layer, env: { ...job.env, NODE: node }, readable: [node, ...job.readable] }),
-    );
+    child.stdin.end(JSON.stringify({ ...job, kind, layer, ...inside }));
     return JSON.parse(await text(child.stdout));
   };
 }

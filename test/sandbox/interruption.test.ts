@@ -20,16 +20,18 @@ async function startHanging(sandbox) {
   return { ...cli, env, remains };
 }
 
+const kinds = ["bubblewrap", ...(lacks("container") ? [] : ["container"])];
+
 describe.skipIf(lacks("sandbox"))("an interrupted run", () => {
-  it("leaves no process, mount or temporary file after Ctrl-C", async () => {
-    const { child, done, env, remains } = await startHanging("bubblewrap");
+  it.each(kinds)("leaves no process, mount or temporary file after Ctrl-C with --sandbox %s", async (sandbox) => {
+    const { child, done, env, remains } = await startHanging(sandbox);
     child.kill("SIGINT");
     expect(codesOf(JSON.parse((await done).stdout))).toEqual(["cancelled"]);
     expect(remains()).toEqual([]);
     expect(readdirSync(env.TMPDIR)).toEqual([]);
   });
 
-  it.each(["bubblewrap", "none"])("leaves no process or mount after kill -9 with --sandbox %s", async (sandbox) => {
+  it.each([...kinds, "none"])("leaves no process or mount after kill -9 with --sandbox %s", async (sandbox) => {
     const { child, done, env, remains } = await startHanging(sandbox);
     child.kill("SIGKILL");
     await done;

@@ -66,7 +66,9 @@ describe.skipIf(lacks("sandbox"))("the sandbox", () => {
       const root = folderOf(caller);
       const mounts = (await run(caller, root, "cat /proc/mounts")).log.trim().split("\n");
       const writable = mounts.map((line) => line.split(" ")).filter(([, , , options]) => options.startsWith("rw"));
-      const places = writable.map(([, place]) => place).filter((place) => !/^\/(proc|dev\/)/.test(place));
+      // An engine leaves small folders of the container's own memory writable.
+      const own = caller.kind ? /^\/(proc|dev|sys\/fs\/cgroup$|tmp\/home$)/ : /^\/(proc|dev\/)/;
+      const places = writable.map(([, place]) => place).filter((place) => !own.test(place));
       expect(places.sort()).toEqual(["/tmp", root, "/var/tmp"].sort());
     });
 

@@ -1,9 +1,19 @@
 import { randomInt } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
-import { onTestFinished } from "vitest";
+import { afterAll, onTestFinished } from "vitest";
 import { defaultLimits, openSandbox } from "../../src/sandbox/open.ts";
 import { homeInside } from "../../src/sandbox/sandbox.ts";
+import { remembered } from "../../src/support/collections.ts";
 import { Scratch } from "../../src/support/scratch.ts";
+
+let shared: Scratch | undefined;
+afterAll(() => void shared?.remove());
+
+/** Opening costs a job, so a file's tests share one sandbox of each kind. */
+export const sandboxOf = remembered((kind) => {
+  shared ??= new Scratch();
+  return openSandbox(kind, shared);
+});
 
 export function jobFor(root, script, { limits, ...options } = {}) {
   return {
@@ -26,7 +36,7 @@ export function scratchForTest() {
 }
 
 export async function runIn(kind, root, script, options) {
-  const sandbox = await openSandbox(kind, scratchForTest());
+  const sandbox = await sandboxOf(kind);
   return await sandbox.run(jobFor(root, script, options));
 }
 

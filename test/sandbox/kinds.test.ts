@@ -1,22 +1,25 @@
-import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { check } from "../../src/operations/check.ts";
-import { sandboxKinds } from "../../src/sandbox/open.ts";
 import { lacks } from "../support/parts.ts";
 import { folderWith, readRunFile } from "../support/project.ts";
 import { bytesOf } from "../target/helpers.ts";
 import { folderOf, ordinaryUser, useDriver } from "./callers.ts";
 import { fileOf, processesWith, runIn, uniqueSeconds } from "./jobs.ts";
 
-describe.each(sandboxKinds)("a job with --sandbox %s", (kind) => {
-  describe.skipIf(kind === "bubblewrap" && lacks("sandbox"))("sees its layer", () => {
+describe.each(["bubblewrap", "container", "none"])("a job with --sandbox %s", (kind) => {
+  const isMissing = kind !== "none" && lacks(kind === "container" ? kind : "sandbox");
+
+  describe.skipIf(isMissing)("sees its layer", () => {
     const listing = async (root, layer) => {
       const { log } = await runIn(kind, root, "find . -mindepth 1 | sort", { layer: new Map(layer) });
       return log.trim().replaceAll("./", "").split("\n");
     };
 
-    it.each(["a b", "a,b", "a:b", "a'b\"c", "$& (x)", "a\\b", "é\n日本", "-x"])(
+    const names = ["a b", "a,b", "a:b", "a'b\"c!", "$& (x)", "a\\b", "é\n日本", "-x"];
+    // A container costs more, so it gets them all at once.
+    it.each(kind === "container" ? [names.join(""), names.join("").replace(":", "")] : names)(
       "in a folder named %j",
       async (name) => {
         const parent = folderWith({ [`${name}/a`]: "old" });
@@ -77,7 +80,7 @@ describe.each(sandboxKinds)("a job with --sandbox %s", (kind) => {
     });
   });
 
-  describe.skipIf(kind === "bubblewrap" && lacks("sandbox"))("is steered", () => {
+  describe.skipIf(isMissing)("is steered", () => {
     it("with input, reports that only a newline ends, and a harvest", async () => {
       const [reports, harvested] = [[], []];
       const execution = await runIn(kind, folderWith(), "tee made >&3; exit 5", {
@@ -88,6 +91,16 @@ describe.each(sandboxKinds)("a job with --sandbox %s", (kind) => {
       expect(execution).toMatchObject({ ending: "exited", exitCode: 5, log: "" });
       expect(reports).toEqual(["one\r\u2028é", "two"]);
       expect(harvested).toEqual(["one\r\u2028é\ntwo\n"]);
+    });
+
+    it("to a harvest of a throwaway mount, with its times", async () => {
+      const seen = [];
+      await runIn(kind, folderWith(), "touch -d @1000.25 ~/c/made", {
+        mounts: [{ source: folderWith({ old: "" }), path: "/tmp/home/c", mode: "throwaway" }],
+        harvestMount: (path, { merged }) =>
+          seen.push(path, readdirSync(merged), statSync(join(merged, "made")).mtimeMs),
+      });
+      expect(seen).toEqual(["/tmp/home/c", ["made", "old"], 1_000_250]);
     });
 
     it("to a stop, with its children", async () => {

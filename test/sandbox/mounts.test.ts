@@ -30,7 +30,7 @@ describe.skipIf(lacks("sandbox"))("extra mounts", () => {
     expect(execution).toMatchObject({ exitCode: 0, log: "fixed kept cache cache " });
     expect([root, fixed, cache, outside].map(bytesOf)).toEqual(before);
     expect(readFileSync(join(kept, "b"), "utf8")).toBe("new\n");
-    if (!caller.kind) expect(statSync(join(kept, "b")).mode & 0o6000).toBe(0);
+    if (caller.kind !== "none") expect(statSync(join(kept, "b")).mode & 0o6000).toBe(0);
   });
 
   it("charge a throwaway layer to the disk limit, and keep a secret in it concealed", async () => {

@@ -11,7 +11,7 @@ import { lingering } from "../watchdog.ts";
 import { Container } from "./container.ts";
 import type { Client } from "./engine.ts";
 import { Gauge } from "./gauge.ts";
-import { fetchProject } from "./harvest.ts";
+import { fetchHarvest } from "./harvest.ts";
 import { jobScript, type Setting } from "./launch.ts";
 import { layOut, stageInside } from "./layout.ts";
 import { parseReading } from "./reading.ts";
@@ -48,13 +48,12 @@ export async function runInContainer(
       ? await lingering(async () => (await gauge.read()).processes.map(({ name }) => name))
       : [];
     // In a container that is full, nothing can be started to fetch with.
-    const canFetch = job.harvest !== undefined && !last.isCrowded;
-    const isFetched = canFetch && (await fetchProject(container, job, layout, fetched));
-    if (canFetch && !isFetched) lateHit = "disk_limit";
+    const harvest = last.isCrowded ? () => {} : await fetchHarvest(container, job, layout, fetched);
+    if (!harvest) lateHit = "disk_limit";
     const leaked = !(await container.close());
     if (leaked) command.child.kill("SIGKILL");
     const exitCode = await command.exitCode;
-    if (isFetched) job.harvest?.({ merged: fetched, written: fetched });
+    harvest?.();
     const wasBusy = !hasExited && last.processes.some(({ isRunning }) => isRunning);
     return {
       ...(await bounds.execution({ exitCode: hasExited ? exitCode : null, stragglers, leaked, wasBusy })),
