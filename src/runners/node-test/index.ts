@@ -7,11 +7,11 @@ import type { Snapshot } from "../../target/snapshot.ts";
 import { mergeRuns, type Runner, type RunRequest, type SuiteRun, type TestResult, wholeFile } from "../runner.ts";
 import { type ShimProcess, ShimRun } from "../shim-process.ts";
 import { shimFolder, type Workshop } from "../workshop.ts";
-import { build } from "./build.ts";
+import { build } from "../javascript/build.ts";
 import { type Invocation, importsNodeTest, isTestByName, type Plan, planTests } from "./plan.ts";
 import { nodeTestRules } from "./rules.ts";
-import { manifestOf } from "./scripts.ts";
-import { StartedAhead } from "./standby.ts";
+import { manifestOf } from "../javascript/scripts.ts";
+import { StartedAhead } from "../javascript/standby.ts";
 
 export const nodeTestRunner: Runner = {
   name: "node:test",

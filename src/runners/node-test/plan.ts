@@ -2,7 +2,7 @@ import { basename, dirname, join, relative } from "node:path";
 import picomatch from "picomatch";
 import { foldersAbove, isWithin } from "../../support/places.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
-import { type Command, commandsOf, manifestOf, type Word } from "./scripts.ts";
+import { type Command, commandsOf, manifestOf, type Word } from "../javascript/scripts.ts";
 
 /** One `node --test` of the project's, taken apart. */
 export interface Invocation {

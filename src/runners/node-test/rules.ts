@@ -4,7 +4,7 @@ import type { FileChange, FileState } from "../../patch/change.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { type HarnessRules, standsOverTests } from "../runner.ts";
 import { importsNodeTest, isTestByName, type Plan } from "./plan.ts";
-import { manifestOf, testScripts } from "./scripts.ts";
+import { manifestOf, testScripts } from "../javascript/scripts.ts";
 
 /** What CommonJS tries for `require("./name")`, in order. */
 const endings = ["", ".js", ".json", ".node", "/package.json", "/index.js", "/index.json"];

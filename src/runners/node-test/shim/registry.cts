@@ -1,6 +1,6 @@
 import test = require("node:test");
-import canaries = require("./canaries.cjs");
-import channel = require("./channel.cjs");
+import canaries = require("../../javascript/shim/canaries.cjs");
+import channel = require("../../javascript/shim/channel.cjs");
 import internals = require("./internals.cjs");
 
 import type { TestName } from "../../protocol.ts" with { "resolution-mode": "import" };
@@ -10,6 +10,7 @@ type Part = "real" | "canary" | "left_out";
 
 /** Names each test as it is declared, and decides what part it plays in this run. */
 const { request } = channel;
+const { file = "" } = request;
 const entries = new WeakMap<Test, { name: TestName; part: Part }>();
 const titlesUnder = new WeakMap<Test, Map<string, number>>();
 const skip = new Set(request.skip);
@@ -40,17 +41,21 @@ function nameOf(node: Test): TestName {
   const titles = titlesUnder.get(parent) ?? new Map<string, number>();
   const nth = (titles.get(node.name) ?? 0) + 1;
   titlesUnder.set(parent, titles.set(node.name, nth));
-  const id = `${above?.id ?? request.file}::${node.name}${nth > 1 ? ` #${nth}` : ""}`;
+  const id = `${above?.id ?? file}::${node.name}${nth > 1 ? ` #${nth}` : ""}`;
   if (above?.kind === "test") return { ...above, id, kind: isSuite(node) ? "group" : "test" };
   const inTest = above !== undefined && above.unit !== above.id;
-  const family = `${request.file}:${node.loc?.line}:${node.loc?.column}`;
-  return { file: request.file, unit: id, family, ...(inTest && above), id, kind: isSuite(node) ? "group" : "test" };
+  const family = `${file}:${node.loc?.line}:${node.loc?.column}`;
+  return { file, unit: id, family, ...(inTest && above), id, kind: isSuite(node) ? "group" : "test" };
 }
 
 function isWanted({ id, unit, family }: TestName): boolean {
   if (id === unit && awaited?.size === 0) return false;
   awaited?.delete(id);
   return !skip.has(id) && (!wanted || wanted.units.has(unit) || wanted.families.has(family));
+}
+
+function failingBody(): unknown {
+  return canaries.failingBody((context) => ({ asserts: [Object(context).assert] }));
 }
 
 function plant(part: Part, name: TestName, ...declaration: unknown[]): void {
@@ -72,9 +77,9 @@ internals.prototype.createSubtest = function (this: Test, factory, ...declaratio
   if (part !== "real" || name.kind !== "test" || name.unit !== name.id || created.skipped) return created;
   if (request.probe === "again") {
     plant("real", name, ...declaration.slice(0, 3));
-    plant("canary", name, created.name, canaries.failingBody());
+    plant("canary", name, created.name, failingBody());
   } else if (!request.glance && testsBeforeCanary-- === 0) {
-    plant("canary", name, canaries.titleLike(created.name), canaries.failingBody());
+    plant("canary", name, canaries.titleLike(created.name), failingBody());
     testsBeforeCanary = canaries.randomInt(20);
   }
   return created;

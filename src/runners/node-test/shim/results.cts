@@ -1,4 +1,6 @@
-import channel = require("./channel.cjs");
+import channel = require("../../javascript/shim/channel.cjs");
+import failures = require("../../javascript/shim/failures.cjs");
+import probes = require("../../javascript/shim/probes.cjs");
 import internals = require("./internals.cjs");
 import registry = require("./registry.cjs");
 
@@ -17,22 +19,6 @@ function isDeclared(node: Test): boolean {
   return node.parent !== null && !node.filtered;
 }
 
-function describe(error: unknown): string {
-  const chain: string[] = [];
-  for (let link = error; link !== undefined && link !== null && chain.length < 5; link = (link as Error).cause) {
-    if ((link as { code?: string }).code === "ERR_TEST_FAILURE" && (link as Error).cause !== undefined) continue;
-    const { name, message } = link as Error;
-    chain.push(
-      typeof message === "string" ? `${name}: ${message}` : typeof link === "object" ? "an object" : String(link),
-    );
-  }
-  // An assertion's first line only announces the values that follow.
-  return chain
-    .join("\ncaused by ")
-    .replace(/:\n\n(?=.*\n?$)/, ": ")
-    .slice(0, 4000);
-}
-
 function outcomeOf(node: Test): Outcome {
   const failed = !node.passed && !(registry.isSuite(node) && node.error?.failureType === "subtestsFailed");
   if (node.isTodo || node.expectFailure) return "expected_failure";
@@ -44,8 +30,11 @@ prototype.run = function (this: Test) {
   if (!isDeclared(this)) return run.call(this);
   const { name, part } = registry.entryOf(this);
   startedAt.set(this, now());
-  if (part === "real") channel.send({ type: "start", test: name });
-  else if (!this.skipped) {
+  probes.sampling?.nextTest();
+  if (part === "real") {
+    channel.send({ type: "start", test: name });
+    probes.coverage?.enter(name.unit);
+  } else if (!this.skipped) {
     // A skipped test sets off no hooks, so the project's own tests see no difference. A canary's body still runs.
     // In a probe the hooks do run for it, in case one of them is what blunts the assertions.
     this.skipped = part === "left_out" || channel.request.probe !== "again";
@@ -65,16 +54,18 @@ prototype.postRun = function (this: Test, error) {
     [this.passed, this.error] = [true, null];
     return postRun.call(this, error);
   }
+  probes.coverage?.blame(name.unit, this.error);
+  if (name.id === name.unit) probes.coverage?.leave(name.unit);
   // A failed subtest fails its parent inside `postRun`, but by the end of it the next test may have begun.
   const subtestFailed = !registry.isSuite(this) && this.subtests.some((one) => !one.passed && !one.isTodo);
   const own = outcomeOf(this);
   const outcome = own === "passed" && subtestFailed ? "failed" : own;
   const message =
-    outcome === "passed" ? "" : own === "passed" ? "a subtest failed" : describe(this.error) || (this.message ?? "");
+    outcome === "passed" ? "" : own === "passed" ? "a subtest failed" : failures.describe(this.error) || (this.message ?? "");
   const durationMs = Math.round((now() - (startedAt.get(this) ?? now())) * 100) / 100;
   if (outcome === "failed") tally.failures += 1;
   channel.send({ type: "result", test: name, outcome, message, durationMs });
   return postRun.call(this, error);
 };
 
-export = { tally, describe, declaredTests: (): number => root.subtests.length };
+export = { tally, declaredTests: (): number => root.subtests.length };

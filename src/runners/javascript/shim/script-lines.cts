@@ -1,7 +1,4 @@
-import fs = require("node:fs");
-import modules = require("node:module");
-import path = require("node:path");
-import channel = require("./channel.cjs");
+import compiled = require("./compiled.cjs");
 
 import type { Profiler } from "node:inspector";
 
@@ -12,38 +9,15 @@ interface Word {
   readonly line: number;
 }
 
-const { readFileSync } = fs;
-const mapComment = /\/\/# sourceMappingURL=(?:data:.*?base64,(\S+)|(\S+))\s*$/m;
-
-function sourceMapOf(file: string, text: string): modules.SourceMap | undefined {
-  const [, inline, beside] = mapComment.exec(text) ?? [];
-  try {
-    const json = beside
-      ? readFileSync(path.join(channel.root, path.dirname(file), beside), "utf8")
-      : inline && Buffer.from(inline, "base64").toString();
-    return json ? new modules.SourceMap(JSON.parse(json)) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** Where each word of a script was written, in order. Braces and comments belong to no statement, and are left out. */
 function wordsOf(file: string, text: string): Word[] {
-  const map = sourceMapOf(file, text);
-  const folder = path.join(channel.root, path.dirname(file));
-  const originals = new Map(
-    map?.payload.sources.map((source) => [
-      source,
-      channel.projectPath(source.startsWith("file:") ? source : path.resolve(folder, source)),
-    ]),
-  );
+  const origins = compiled.originsIn(file, text);
   const words: Word[] = [];
   let start = 0;
   for (const [row, line] of text.split("\n").entries()) {
     for (const { index } of /^\s*(\/\/|\/\*.*(\*\/|[^/])$|\/\*$|\*( |\/|$))/.test(line) ? [] : line.matchAll(/\w+/g)) {
-      const entry: Partial<modules.SourceMapping> | undefined = map?.findEntry(row, index);
-      const original = entry ? originals.get(entry.originalSource ?? "") : file;
-      if (original) words.push({ offset: start + index, file: original, line: (entry?.originalLine ?? row) + 1 });
+      const place = origins ? origins(row, index) : { file, line: row + 1 };
+      if (place) words.push({ offset: start + index, ...place });
     }
     start += line.length + 1;
   }
@@ -64,4 +38,9 @@ function wordsThatRan(words: readonly Word[], { functions }: Profiler.ScriptCove
   });
 }
 
-export = { wordsOf, wordsThatRan };
+/** The length of a script's text, where V8 has counted its top level in this take. */
+function lengthOf({ functions: [top] }: Profiler.ScriptCoverage): number | undefined {
+  return top?.functionName === "" && top.ranges[0]?.startOffset === 0 ? top.ranges[0].endOffset : undefined;
+}
+
+export = { lengthOf, wordsOf, wordsThatRan };

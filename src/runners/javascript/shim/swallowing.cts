@@ -4,7 +4,7 @@ import tampering = require("./tampering.cjs");
 let swallowed: string | undefined;
 
 const { emit } = process;
-if (tampering.sources.length > 0) {
+if (tampering.isWatching) {
   process.emit = function (this: NodeJS.Process, event: string, ...args: unknown[]) {
     const isFatal = event === "uncaughtException" || event === "unhandledRejection";
     const place = isFatal && (process as NodeJS.EventEmitter).listeners(event).map(tampering.placeOf).find(Boolean);

@@ -1,4 +1,5 @@
 import timers = require("node:timers");
+import util = require("node:util");
 import vm = require("node:vm");
 import values = require("./values.cjs");
 
@@ -49,7 +50,7 @@ async function answerOf(
       args = makeArgs();
       return drained(invoke(args));
     });
-    if (result instanceof Promise || isGenerator(result, Symbol.asyncIterator)) {
+    if (util.types.isPromise(result) || isGenerator(result, Symbol.asyncIterator)) {
       onWait();
       const late = new Promise((_, reject) => {
         timer = setTimeout(reject, limitMs, outOfTime);

@@ -19,7 +19,9 @@ function isOrdinary(value: unknown): value is object {
 }
 
 function isPlain(value: unknown): value is object {
-  return isOrdinary(value) && Object.getPrototypeOf(value) === Object.prototype;
+  // Jest gives each test file an `Object` of its own.
+  const above: object | null = isOrdinary(value) ? Object.getPrototypeOf(value) : null;
+  return above !== null && Object.getPrototypeOf(above) === null && Object.hasOwn(above, "isPrototypeOf");
 }
 
 /** Private fields can be neither read nor copied. */
@@ -75,13 +77,13 @@ function encodeAll(values: readonly unknown[]): { encoded: Value[]; held: unknow
     if (typeof value === "number" && Number.isFinite(value))
       return { kind: Number.isInteger(value) ? "integer" : "float", value };
     if (typeof value === "string" && value.length <= longestText) return { kind: "string", value };
-    const isCollection = Array.isArray(value) || value instanceof Set;
+    const isCollection = Array.isArray(value) || util.types.isSet(value);
     if (!isCollection && !isOrdinary(value)) return holding("opaque", textOf(value), value);
     const name = value.constructor?.name ?? "Object";
     if (depth >= deepest || room < 0) return holding("opaque", `<${name}>`, value);
     if (isCollection) {
       const parts = [...value];
-      if (parts.length <= mostParts) return { kind: value instanceof Set ? "set" : "list", parts: parts.map(below) };
+      if (parts.length <= mostParts) return { kind: util.types.isSet(value) ? "set" : "list", parts: parts.map(below) };
       return holding("opaque", `${name} of ${parts.length}`, value, [["first", parts.slice(0, mostParts)]]);
     }
     const fields = fieldsOf(value);
@@ -112,11 +114,11 @@ function copyOf<T>(original: T, copies = new Map<unknown, unknown>()): T {
     return Object.setPrototypeOf(copy, Object.getPrototypeOf(original));
   };
   if (Buffer.isBuffer(original)) begin(Buffer.from(original));
-  else if (original instanceof Date || util.types.isTypedArray(original)) begin(structuredClone(original));
-  else if (original instanceof Map) {
+  else if (util.types.isDate(original) || util.types.isTypedArray(original)) begin(structuredClone(original));
+  else if (util.types.isMap(original)) {
     const copy = begin(new Map());
     for (const [key, part] of original) copy.set(copyOf(key, copies), copyOf(part, copies));
-  } else if (original instanceof Set) {
+  } else if (util.types.isSet(original)) {
     const copy = begin(new Set());
     for (const part of original) copy.add(copyOf(part, copies));
   } else if (Array.isArray(original) || (isOrdinary(original) && !hasPrivateFields(original))) {

@@ -1,16 +1,19 @@
 import channel = require("./channel.cjs");
+import compiled = require("./compiled.cjs");
 
-interface Caller {
-  readonly file: string;
-  readonly line: number;
-}
+type Caller = compiled.Place;
 
 const { captureStackTrace } = Error;
 const { defineProperty, getOwnPropertyDescriptor } = Object;
 
 function toCaller(site: NodeJS.CallSite): Caller | undefined {
-  const file = channel.projectPath(site.getFileName() ?? "");
-  return file === undefined ? undefined : { file, line: site.getLineNumber() ?? 0 };
+  const name = site.getFileName() ?? "";
+  // Node's own frames, and those of evaluated text, have no path.
+  const file = /^(\/|file:)/.test(name) ? channel.projectPath(name) : undefined;
+  if (file === undefined) return undefined;
+  const line = site.getLineNumber() ?? 0;
+  const matters = channel.request.probe === "covered" || (!channel.request.glance && compiled.holdsChange(file));
+  return matters ? compiled.placeOf(file, line - 1, (site.getColumnNumber() ?? 1) - 1) : { file, line };
 }
 
 function callSites(): NodeJS.CallSite[] {
@@ -33,8 +36,8 @@ function projectCallers(sites = callSites()): Caller[] {
 
 function isAdded(caller: Caller | undefined): boolean {
   const added = caller && channel.watched.get(caller.file);
-  // A loader that compiles TypeScript moves its lines, so there the whole changed file counts.
-  return caller !== undefined && added !== undefined && (added.has(caller.line) || /\.[cm]?tsx?$/.test(caller.file));
+  // Where a transform has left no way back to the line, the whole changed file counts.
+  return caller !== undefined && added !== undefined && (added.has(caller.line) || caller.line === 0);
 }
 
 export = { callSites, projectCallers, isAdded };

@@ -1,8 +1,6 @@
-import test = require("node:test");
-import alarm = require("./alarm.cjs");
-import callers = require("./callers.cjs");
-import channel = require("./channel.cjs");
-import internals = require("./internals.cjs");
+import alarm = require("../../javascript/shim/alarm.cjs");
+import callers = require("../../javascript/shim/callers.cjs");
+import channel = require("../../javascript/shim/channel.cjs");
 import trials = require("./trials.cjs");
 import values = require("./values.cjs");
 
@@ -89,8 +87,7 @@ function note(
 }
 
 const samplerName: SamplerName = "__patchwardenSampler";
-Object.defineProperty(globalThis, samplerName, {
-  value: {
+const sampler = {
     enter: (about: Sampled, target: Callable, self: unknown, args: IArguments, maker?: Callable): void =>
       note(1, about, target, self, [...args], maker),
     wrap: (about: Sampled, wrapped: Callable): Callable =>
@@ -104,17 +101,20 @@ Object.defineProperty(globalThis, samplerName, {
           return Reflect.construct(target, args, maker);
         },
       }),
-  },
-});
-
-const { run } = internals.prototype;
-internals.prototype.run = function (this: internals.Test) {
-  looks.clear();
-  [keptInTest, outermost] = [[], undefined];
-  return run.call(this);
 };
 
+function install(realm: object): void {
+  Object.defineProperty(realm, samplerName, { value: sampler });
+}
+
+function nextTest(): void {
+  looks.clear();
+  [keptInTest, outermost] = [[], undefined];
+}
+
+/** For the end of the tests that share one copy of the project's modules. */
 async function tryAll(): Promise<void> {
+  if (!plan) return;
   isBusy = true;
   let current = "";
   const setAlarm = alarm.create(() => {
@@ -135,6 +135,8 @@ async function tryAll(): Promise<void> {
       channel.send({ type: "sample", call, answer });
     }
   }
+  seeds.clear();
+  isBusy = false;
 }
 
-if (plan) test.after(tryAll);
+export = { install, nextTest, tryAll };

@@ -1,0 +1,42 @@
+import children = require("node:child_process");
+import threads = require("node:worker_threads");
+import launcher = require("../../javascript/shim/launcher.cjs");
+
+/** Starts the project's Mocha with the shim inside. */
+function start(): void {
+  const home = launcher.find("mocha");
+  // First what needs no request: a process that is started ahead waits for that in the next line.
+  const mocha = home && require(home.folder);
+  const channel: typeof import("../../javascript/shim/channel.cjs") = require("../../javascript/shim/channel.cjs");
+  const ending: typeof import("../../javascript/shim/ending.cjs") = require("../../javascript/shim/ending.cjs");
+  if (!home) return void ending.lacks("mocha");
+  const probes: typeof import("../../javascript/shim/probes.cjs") = require("../../javascript/shim/probes.cjs");
+  const loading: typeof import("./loading.cjs") = require("./loading.cjs");
+  const running: typeof import("./running.cjs") = require("./running.cjs");
+
+  if (!channel.request.isHandedOver) {
+    launcher.redirect(home.program, ["--exit", ...(home.major >= 8 ? ["--no-parallel", "--no-watch"] : [])]);
+    // Mocha starts itself anew where its settings hold flags for Node.
+    const { spawn } = children;
+    Reflect.set(children, "spawn", (...[program, args, options]: Parameters<typeof spawn>) => {
+      Reflect.set(children, "spawn", spawn);
+      if (!Array.isArray(args) || !args.some((arg) => String(arg).startsWith(home.folder)))
+        return spawn(program, args, options);
+      const child = spawn(program, ["--require", __filename, ...args], { stdio: ["pipe", 1, 2, 3] });
+      channel.handOver(child, 3);
+      ending.finish("handed_over");
+      return child;
+    });
+    loading.beforeFiles(() => Reflect.set(children, "spawn", spawn));
+  }
+  loading.follow(mocha.Mocha ?? mocha);
+  running.follow(mocha.Mocha ?? mocha);
+  ending.reportAtExit((code) => {
+    probes.noteExit(code);
+    probes.report();
+  });
+  launcher.hideShim();
+  probes.enterRealm(globalThis);
+}
+
+if (threads.isMainThread) start();
