@@ -4,7 +4,10 @@ import { candidateStatuses, reasonCodes, statusOf, verdicts } from "../referee/r
 import type { Candidate } from "../search/candidate.ts";
 import { spendSchema } from "../search/purse.ts";
 import { firstLine } from "../support/text.ts";
+import { demoReportSchema, metricReportSchema } from "./claims/reports.ts";
 import { policyEvidence, policyEvidenceSchema } from "./duties.ts";
+import { levelSchema } from "./level.ts";
+import { claimsOf, levelOf } from "./level-of-run.ts";
 import { fileOfModelTest, modelTestOf, modelTestSchema, reproductionsOf } from "./model-test.ts";
 import { candidateInFocus, operations, type RunRecord, selections } from "./record.ts";
 
@@ -41,6 +44,10 @@ export const runResultSchema = z.object({
   reasons: z.array(reasonSchema),
   schema_version: z.literal("patchwarden-result/v1"),
   operation: z.enum(operations),
+  evidence_level: levelSchema.nullish(),
+  /** What came of the policy's demo and metric. `null` where it has none, or they were not tried. */
+  demo: demoReportSchema.nullish(),
+  metric: metricReportSchema.nullish(),
   selection: z.enum(selections),
   selected_index: z.int().nullable(),
   applied: z.boolean(),
@@ -57,8 +64,10 @@ export const runResultSchema = z.object({
   spend: spendSchema.nullish(),
   notes: z.array(z.string()),
   sandbox: z.string().nullable(),
-  /** The folder in which `git apply` takes `repair.patch`: the repository's top. */
+  /** The folder in which `git apply` takes `repair.patch`: the repository's top. `null` for a URL. */
   root: z.string().nullable(),
+  /** What was fetched, for a URL. */
+  origin: z.object({ url: z.string(), commit: z.string() }).nullish(),
   /** The run's folder. */
   out: z.string(),
 });
@@ -106,6 +115,8 @@ export function resultOf(record: RunRecord, out: string): RunResult {
     reasons: [...record.reasons],
     schema_version: "patchwarden-result/v1",
     operation: record.operation,
+    evidence_level: levelOf(record),
+    ...claimsOf(record),
     selection: record.selection,
     selected_index: record.selected?.index ?? null,
     applied: record.applied,
@@ -119,7 +130,8 @@ export function resultOf(record: RunRecord, out: string): RunResult {
     spend: record.budget?.purse.spend ?? null,
     notes: [...record.notes, ...caveatsOf(record), ...probeNotes],
     sandbox: record.isolation?.sandbox ?? null,
-    root: record.target?.repository.top ?? null,
+    root: record.target?.origin ? null : (record.target?.repository.top ?? null),
+    origin: record.target?.origin ? { url: record.target.origin.url, commit: record.target.origin.commit } : null,
     out,
   };
 }
@@ -165,5 +177,6 @@ function caveatsOf(record: RunRecord): string[] {
     ...(isByExitCode(record)
       ? ["Scripts were judged by their exit codes, which is weaker evidence than a result for each test."]
       : []),
+    ...(record.referee?.suite.unchecked ?? []).map((claim) => `Not checked: ${claim.replace(/^That/, "that")}`),
   ];
 }

@@ -1,22 +1,25 @@
 import { resolve } from "node:path";
 import type { RunRecord } from "../evidence/record.ts";
 import type { Referee } from "../referee/referee.ts";
-import { realPath } from "../support/places.ts";
+import { isUrl } from "../target/remote/address.ts";
+import { recordedName, recordedPath } from "./open-target.ts";
 import type { RunOptions } from "./options.ts";
 import type { Pinned } from "./pin.ts";
 
 /** The options as the receipt records them: free of the folder that the command was run from. */
 export function replayOf(options: RunOptions, pinned: Pinned | undefined): RunRecord["replay"] {
-  const { repo, mustPass, allowPath, runner, python, issue } = options;
+  const { repo, mustPass, allowPath, runner, python, issue, testCmd, junit } = options;
   return {
-    repo: realPath(repo),
+    repo: recordedName(repo, pinned?.target),
     mustPass,
     allowPath,
     runner,
     issue,
+    testCmd,
+    junit,
     python: python?.includes("/") ? resolve(python) : python,
-    sealed: pinned?.sealed?.source,
-    publicTest: pinned?.script?.source,
+    sealed: recordedPath(pinned?.sealed?.source, pinned?.target),
+    publicTest: recordedPath(pinned?.script?.source, pinned?.target),
     artifact: pinned?.artifact,
   };
 }
@@ -31,6 +34,10 @@ export function limitsOf(options: RunOptions, referee: Referee | undefined): Run
     max_memory_bytes: options.maxMemoryBytes,
     max_processes: options.maxProcesses,
     max_disk_bytes: options.maxDiskBytes,
+    ...(isUrl(options.repo) && {
+      max_download_bytes: options.maxDownloadBytes,
+      download_timeout: options.downloadTimeout,
+    }),
   };
 }
 
