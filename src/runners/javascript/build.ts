@@ -14,13 +14,36 @@ import { type SuiteRun, wholeFile } from "../runner.ts";
 import type { Workshop } from "../workshop.ts";
 import { type Command, shellLine } from "./scripts.ts";
 
-/** Runs the test script's build steps, since a stale `dist/` would otherwise be tested in the candidate's place. */
-export async function build(
+interface Build {
+  readonly built: Snapshot;
+  readonly step: Partial<SuiteRun>;
+}
+
+/**
+ * Runs the test script's build steps, since a stale `dist/` would otherwise be tested in the candidate's place.
+ * The many runs over one snapshot share one build, if it succeeded.
+ */
+export function builder(
+  commands: readonly Command[],
+  workshop: Workshop,
+): (files: Snapshot, timeoutMs: number) => Promise<Build> {
+  const made = new WeakMap<Snapshot, Build>();
+  return async (files, timeoutMs) => {
+    const known = made.get(files);
+    if (known) return known;
+    const { built, step } = await build(commands, files, workshop, timeoutMs);
+    const { results } = step;
+    if (results?.[0]?.outcome === "passed") made.set(files, { built, step: { results } });
+    return { built, step };
+  };
+}
+
+async function build(
   commands: readonly Command[],
   files: Snapshot,
   workshop: Workshop,
   timeoutMs: number,
-): Promise<{ built: Snapshot; step: Partial<SuiteRun> }> {
+): Promise<Build> {
   if (commands.length === 0) return { built: files, step: {} };
   let built = files;
   const execution = await workshop.run(files, {

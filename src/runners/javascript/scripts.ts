@@ -1,25 +1,11 @@
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import picomatch from "picomatch";
 import { type ParseEntry, parse as parseShell, quote } from "shell-quote";
-import { z } from "zod";
-import type { FileState } from "../../patch/change.ts";
-import { parseJson } from "../../support/json.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
+import { type Call, callIn } from "./calls.ts";
+import { type Manifest, manifestIn, workspacesOf } from "./manifest.ts";
 
-const manifestSchema = z.looseObject({
-  name: z.string().optional().catch(undefined),
-  main: z.string().optional().catch(undefined),
-  scripts: z.record(z.string(), z.string()).catch({}),
-  workspaces: z.array(z.string()).catch([]),
-});
-
-export type Manifest = z.output<typeof manifestSchema>;
-
-/** A broken manifest reads as an empty one: Node reports it, as a failure that a patch can fix. */
-export function manifestOf(file: FileState | undefined): Manifest {
-  const parsed = file && parseJson(file.content, manifestSchema);
-  return parsed && "value" in parsed ? parsed.value : manifestSchema.parse({});
-}
+const deepestCalls = 12;
 
 export interface Word {
   readonly text: string;
@@ -39,24 +25,44 @@ export interface Command {
 
 /** The commands behind a script, in order, through its `pre` script, the scripts that it calls, and workspaces. */
 export function commandsOf(files: Snapshot, script = "test", cwd = "", calling: readonly string[] = []): Command[] {
-  const manifest = manifestOf(files.read(join(cwd, "package.json")));
+  const manifest = manifestIn(files, cwd);
   const step = join(cwd, script);
-  if (calling.includes(step)) return [];
-  const inWorkspaces = (name: string): Command[] =>
-    workspacesOf(files, cwd, manifest).flatMap((folder) => commandsOf(files, name, folder, [...calling, step]));
-  if (!Object.hasOwn(manifest.scripts, script)) return script === "test" ? inWorkspaces(script) : [];
+  if (calling.includes(step) || calling.length > deepestCalls) return [];
+  const follow = (call: Call, from: string): Command[] =>
+    call.scripts.flatMap((name) =>
+      foldersOf(call, files, from).flatMap((folder) => {
+        const inner = commandsOf(files, name, folder, [...calling, step]);
+        return inner.map((one, at) =>
+          at === inner.length - 1 ? { ...one, words: [...one.words, ...call.args] } : one,
+        );
+      }),
+    );
+  if (!Object.hasOwn(manifest.scripts, script))
+    return script === "test" ? follow({ scripts: [script], args: [], members: ["**"] }, cwd) : [];
 
-  return [`pre${script}`, script].flatMap((name) =>
+  return [`pre${script}`, script, ...(script === "build" ? ["postbuild"] : [])].flatMap((name) =>
     splitCommands(manifest.scripts[name] ?? "", cwd, name).flatMap((command) => {
-      const called = scriptsCalledBy(command, manifest);
-      const everywhere = command.words.some(({ text }) => /^(--workspaces|-ws|--ws|-r|--recursive)$/.test(text));
-      if (!called) return [command];
-      const inner = called.flatMap((next) =>
-        everywhere ? inWorkspaces(next) : commandsOf(files, next, cwd, [...calling, step]),
-      );
-      return inner.map((one) => ({ ...one, env: { ...command.env, ...one.env } }));
+      const call = callIn(command.words, manifestIn(files, command.cwd));
+      return call
+        ? follow(call, command.cwd).map((one) => ({ ...one, env: { ...command.env, ...one.env } }))
+        : [command];
     }),
   );
+}
+
+function foldersOf({ members, folder = "" }: Call, files: Snapshot, cwd: string): string[] {
+  if (!members) return [inFolder(cwd, folder)];
+  const globs = members.filter((one) => /^[^!]/.test(one)).map((one) => one.replace(/^\.\/|\.\.\.$/g, "") || "**");
+  const isChosen = picomatch(globs.length > 0 ? globs : "**");
+  return workspacesOf(files, cwd).filter(
+    (member) => isChosen(member) || isChosen(manifestIn(files, member).name || member),
+  );
+}
+
+/** A folder outside the project has no scripts of its. */
+function inFolder(cwd: string, folder: string): string {
+  const path = join(cwd, folder, ".");
+  return path === "." ? "" : path.startsWith("..") || folder.startsWith("/") ? cwd : path;
 }
 
 /** The text of `test` and of every script that it reaches. A change to any of them is a change to how tests run. */
@@ -65,7 +71,7 @@ export function testScripts(manifest: Manifest, name = "test", found = new Map<s
     const text = Object.hasOwn(manifest.scripts, part) ? manifest.scripts[part] : undefined;
     if (text === undefined || found.has(part)) continue;
     found.set(part, text);
-    const called = splitCommands(text, "", part).flatMap((command) => scriptsCalledBy(command, manifest) ?? []);
+    const called = splitCommands(text, "", part).flatMap((command) => callIn(command.words, manifest)?.scripts ?? []);
     for (const next of called) testScripts(manifest, next, found);
   }
   return found;
@@ -75,23 +81,6 @@ export function shellLine({ cwd, env, words }: Command): string {
   const start = quote(["env", ...Object.entries(env).map((entry) => entry.join("="))]);
   const line = words.map(({ text, isGlob }) => (isGlob ? text : quote([text]))).join(" ");
   return `(cd ${quote([`./${cwd}`])} && PATH="$PWD/node_modules/.bin:$PATH" ${start} ${line})`;
-}
-
-function workspacesOf(files: Snapshot, cwd: string, { workspaces }: Manifest): string[] {
-  const isManifest = picomatch(workspaces.map((pattern) => join(cwd, pattern, "package.json")));
-  return [...files.paths].filter((path) => isManifest(path)).map((path) => path.slice(0, -"/package.json".length));
-}
-
-function scriptsCalledBy({ words }: Command, { scripts }: Manifest): string[] | undefined {
-  const [program = "", ...rest] = words.map(({ text }) => text);
-  const names = rest.filter((word) => /^[^-]/.test(word));
-  if (/^(npm-run-all2?|run-s|run-p)$/.test(program))
-    return names.flatMap((name) => Object.keys(scripts).filter((key) => picomatch.isMatch(key, name)));
-  if (basename(program) === "node" && rest[0] === "--run") return names.slice(0, 1);
-  if (!/^(npm|pnpm|yarn)$/.test(program) || names[0] === "exec") return undefined;
-  return (/^run(-script)?$/.test(names[0] ?? "") ? names.slice(1) : names)
-    .slice(0, 1)
-    .map((name) => (name === "t" ? "test" : name));
 }
 
 function splitCommands(line: string, cwd: string, script: string): Command[] {
@@ -105,12 +94,19 @@ function splitCommands(line: string, cwd: string, script: string): Command[] {
     else if (typeof entry === "string") groups.at(-1)?.push({ text: entry, isGlob: false });
     else if ("pattern" in entry) groups.at(-1)?.push({ text: entry.pattern, isGlob: true });
   }
+  let here = cwd;
+  const exported: string[][] = [];
   return groups.flatMap((group) => {
-    const start = group.findIndex(({ text }) => !/^\w+=|^(cross-env|env|npx)$/.test(text));
+    if (group[0]?.text === "cd") here = inFolder(here, group[1]?.text ?? "");
+    const start = group.findIndex(
+      ({ text }) => !/^\w+=|^(cross-env(-shell)?|env|npx|export|--no(-install)?)$/.test(text),
+    );
     const assignments = group
-      .slice(0, start)
+      .slice(0, start < 0 ? undefined : start)
       .flatMap(({ text }) => (text.includes("=") ? [text.split(/=(.*)/s, 2)] : []));
-    return start < 0 ? [] : [{ cwd, script, env: Object.fromEntries(assignments), words: group.slice(start) }];
+    const env = Object.fromEntries([...exported, ...assignments]);
+    if (group[0]?.text === "export") exported.push(...assignments);
+    return start < 0 || group[0]?.text === "cd" ? [] : [{ cwd: here, script, env, words: group.slice(start) }];
   });
 }
 

@@ -7,10 +7,14 @@ import { editsBetween, type Launch, type Standby } from "../standby.ts";
 import { untilClosedMs, type Workshop } from "../workshop.ts";
 
 interface Waiting {
-  readonly file: string;
+  readonly key: string;
   readonly execution: Promise<Execution>;
   readonly stop: AbortController;
   hand(request: string, launch: Launch): void;
+}
+
+function keyOf({ cwd, command, env }: ShimProcess): string {
+  return JSON.stringify([cwd, command, env]);
 }
 
 /** Node cannot fork, so each process that is used has its successor started at once. */
@@ -42,7 +46,7 @@ export class StartedAhead {
   }
 
   #take(shim: ShimProcess): Waiting {
-    const at = this.#waiting.findIndex(({ file }) => file === shim.name.file);
+    const at = this.#waiting.findIndex(({ key }) => key === keyOf(shim));
     return (at < 0 ? undefined : this.#waiting.splice(at, 1)[0]) ?? this.#start(shim);
   }
 
@@ -61,6 +65,6 @@ export class StartedAhead {
       launch.onStart?.();
       input.end(request);
     };
-    return { file: shim.name.file, execution, stop, hand };
+    return { key: keyOf(shim), execution, stop, hand };
   }
 }

@@ -1,17 +1,15 @@
-import { lstatSync } from "node:fs";
 import { join, relative } from "node:path";
 import { once } from "../../support/collections.ts";
-import { ifPresent } from "../../support/errors.ts";
-import { foldersAbove } from "../../support/places.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
+import { builder } from "../javascript/build.ts";
+import { installedCopies } from "../javascript/copies.ts";
+import { importsNodeTest, isTestByName } from "../javascript/files.ts";
+import { StartedAhead } from "../javascript/standby.ts";
 import { mergeRuns, type Runner, type RunRequest, type SuiteRun, type TestResult, wholeFile } from "../runner.ts";
 import { type ShimProcess, ShimRun } from "../shim-process.ts";
 import { shimFolder, type Workshop } from "../workshop.ts";
-import { build } from "../javascript/build.ts";
-import { type Invocation, importsNodeTest, isTestByName, type Plan, planTests } from "./plan.ts";
+import { type Invocation, type Plan, planTests } from "./plan.ts";
 import { nodeTestRules } from "./rules.ts";
-import { manifestOf } from "../javascript/scripts.ts";
-import { StartedAhead } from "../javascript/standby.ts";
 
 export const nodeTestRunner: Runner = {
   name: "node:test",
@@ -23,13 +21,14 @@ export const nodeTestRunner: Runner = {
     // A build makes other files for each candidate, so no process could be started ahead over them.
     const ahead = workshop.keepsWarm && plan.builds.length === 0 ? new StartedAhead(base, workshop) : undefined;
     const assign = assigner(plan, base);
+    const build = builder(plan.builds, workshop);
     return {
       name: "node:test",
       environment: workshop.node().description,
       rules: nodeTestRules(base, plan),
       toolchains: [workshop.node()],
       isolatesFiles: true,
-      run: (files, request) => runPlan({ plan, assign, ahead, workshop }, files, request),
+      run: (files, request) => runPlan({ plan, assign, build, ahead, workshop }, files, request),
     };
   },
 };
@@ -37,6 +36,7 @@ export const nodeTestRunner: Runner = {
 interface Setting {
   readonly plan: Plan;
   readonly assign: (files: Snapshot) => ReadonlyMap<string, Invocation>;
+  readonly build: ReturnType<typeof builder>;
   readonly ahead: StartedAhead | undefined;
   readonly workshop: Workshop;
 }
@@ -60,11 +60,11 @@ function assigner({ invocations }: Plan, base: Snapshot): Setting["assign"] {
 
 /** Each file runs directly and in a sandbox of its own, as `node --test` would give it a process of its own. */
 async function runPlan(
-  { plan, assign, ahead, workshop }: Setting,
+  { plan, assign, build, ahead, workshop }: Setting,
   files: Snapshot,
   request: RunRequest,
 ): Promise<SuiteRun> {
-  const { built, step } = await build(plan.builds, files, workshop, request.timeoutMs);
+  const { built, step } = await build(files, request.timeoutMs);
   const copies = installedCopies(Object.keys(request.watched), files, workshop);
   const chosen = request.selection?.files;
   const assigned = assign(built);
@@ -94,7 +94,7 @@ function processFor(file: string, { cwd, env, flags }: Invocation, copies: objec
     cwd,
     env: { npm_lifecycle_event: "test", ...env },
     toolchains: [node],
-    readable: [shim],
+    readable: [shim, shimFolder("javascript")],
     extras: { root: relative(cwd, "") || ".", file, copies },
   };
 }
@@ -107,20 +107,4 @@ function withScriptsAsTests(results: readonly TestResult[], request: RunRequest)
     !declaring.has(result.file) &&
     (request.selection?.tests?.units.includes(result.id) ?? true);
   return results.map((result) => (isScript(result) ? { ...result, kind: "test", byExitCode: true } : result));
-}
-
-/** Where `node_modules` holds a real copy of one of the project's own packages, tests may import that instead. */
-function installedCopies(changed: readonly string[], files: Snapshot, { target }: Workshop): Record<string, string[]> {
-  const entries = changed.map((path): [string, string[]] => {
-    const home = [...foldersAbove(path), ""].find((folder) => files.has(join(folder, "package.json")));
-    const name = home === undefined ? undefined : manifestOf(files.read(join(home, "package.json"))).name;
-    const installed = target.survey.nodeModules.map((folder) =>
-      relative(target.repository.prefix, join(folder, name ?? "")),
-    );
-    const real = installed.filter(
-      (folder) => name && ifPresent(() => lstatSync(join(target.folder, folder)))?.isDirectory(),
-    );
-    return [path, real.map((folder) => join(folder, relative(home ?? "", path)))];
-  });
-  return Object.fromEntries(entries.filter(([, copies]) => copies.length > 0));
 }

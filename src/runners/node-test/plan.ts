@@ -1,8 +1,12 @@
 import { basename, dirname, join, relative } from "node:path";
 import picomatch from "picomatch";
-import { foldersAbove, isWithin } from "../../support/places.ts";
+import { isWithin } from "../../support/places.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
-import { type Command, commandsOf, manifestOf, type Word } from "../javascript/scripts.ts";
+import { importsNodeTest, isTestByName } from "../javascript/files.ts";
+import { manifestOf } from "../javascript/manifest.ts";
+import { isBuild } from "../javascript/products.ts";
+import { type Command, commandsOf, type Word } from "../javascript/scripts.ts";
+import { tapeEntryOf } from "../tape/entry.ts";
 
 /** One `node --test` of the project's, taken apart. */
 export interface Invocation {
@@ -25,11 +29,6 @@ const takesValue =
 /** These steer the parent process of `node --test`, whose place patchwarden takes. */
 const parentsOwn =
   /^--(test|watch|test-(reporter.*|concurrency|shard|isolation|coverage-.*|update-snapshots)|experimental-test-(coverage|isolation))$/;
-const testName = /(^|\/)(test|test-[^/]+|[^/]+[._-]test)\.[cm]?[jt]s$/;
-
-export function importsNodeTest(text: string): boolean {
-  return /["']node:test["']/.test(text);
-}
 
 export function planTests(base: Snapshot): Plan | undefined {
   const commands = commandsOf(base);
@@ -46,15 +45,6 @@ export function planTests(base: Snapshot): Plan | undefined {
   return { builds: [], invocations: [{ cwd: "", env: {}, flags: [], preloads: [], testFiles }] };
 }
 
-export function isTestByName(path: string, typeScript = true): boolean {
-  const runnable = typeScript ? /(?<!\.d)\.[cm]?[jt]s$/ : /\.[cm]?js$/;
-  return (
-    runnable.test(path) &&
-    !path.split("/").includes("node_modules") &&
-    (testName.test(path) || foldersAbove(path).some((folder) => basename(folder) === "test"))
-  );
-}
-
 /** Where the tests import a build that git ignores, and their script takes it for granted that somebody has made it. */
 function impliedBuild(base: Snapshot, invocations: readonly Invocation[]): Command[] {
   const [folder = "", ...rest] = join(manifestOf(base.read("package.json")).main ?? ".").split("/");
@@ -66,19 +56,14 @@ function impliedBuild(base: Snapshot, invocations: readonly Invocation[]): Comma
     : [];
 }
 
-function isBuild({ script, words }: Command): boolean {
-  const texts = words.map(({ text }) => text);
-  if (texts.some((text) => /^--no-?emit$/i.test(text))) return false;
-  return /^(pre)?(build|compile)\b/.test(script) || /^(tsc|tsup|tsdown|esbuild|rollup|babel|swc)$/.test(texts[0] ?? "");
-}
-
 function runsTypeScript(flags: readonly string[]): boolean {
   return (
     Boolean(Reflect.get(process.features, "typescript")) || flags.some((flag) => /tsx|ts-node|swc|-types$/.test(flag))
   );
 }
 
-function invocationOf({ cwd, script, env, words }: Command, base: Snapshot): Invocation | undefined {
+function invocationOf(command: Command, base: Snapshot): Invocation | undefined {
+  const { cwd, script, env, words } = command;
   // Coverage tools and their like come before the program that matters.
   const at = words.findIndex(({ text }) => /^(node|tsx)$/.test(basename(text)));
   if (at < 0) return undefined;
@@ -87,7 +72,7 @@ function invocationOf({ cwd, script, env, words }: Command, base: Snapshot): Inv
   const entry = join(cwd, positionals[0]?.text ?? "");
   const isLoneFile =
     !script.startsWith("pre") && base.paths.has(entry) && (isTestByName(entry) || importsNodeTest(base.text(entry)));
-  if (!underRunner && !isLoneFile) return undefined;
+  if (!underRunner && (!isLoneFile || tapeEntryOf(command, base))) return undefined;
 
   const isWithheld = ([name, value = ""]: Option): boolean =>
     name === "--env-file" && !base.paths.has(join(cwd, value));

@@ -67,7 +67,8 @@ function failingBody(librariesFor: (context: unknown) => Libraries): (context?: 
     const { asserts = [], expect, chai } = librariesFor(context);
     const { expect: chaiExpect, assert: chaiAssert } = Object(chai);
     const allFail = (start: unknown, claims: readonly Claim[]): boolean =>
-      typeof start !== "function" || claims.every(([name, actual, ...args]) => throws(() => start(actual)[name](...args)));
+      typeof start !== "function" ||
+      claims.every(([name, actual, ...args]) => throws(() => start(actual)[name](...args)));
     const allThrow = ([assert, assert.strict, chaiAssert, ...asserts] as (Assertions | undefined)[]).every((library) =>
       falseClaims.every(([name, ...args]) => !library?.[name] || throws(() => library[name]?.(...args))),
     );

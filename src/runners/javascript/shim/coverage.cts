@@ -32,7 +32,9 @@ function takeLines(): Covered["lines"] {
   for (const script of scripts) {
     const path = channel.projectPath(script.url);
     if (path === undefined || channel.harness.has(path)) continue;
-    const words = wordsByScript.get(script.scriptId) ?? scriptLines.wordsOf(path, compiled.textOf(path, scriptLines.lengthOf(script)));
+    const words =
+      wordsByScript.get(script.scriptId) ??
+      scriptLines.wordsOf(path, compiled.textOf(path, scriptLines.lengthOf(script)));
     wordsByScript.set(script.scriptId, words);
     for (const { file, line } of scriptLines.wordsThatRan(words, script))
       lines.set(file, (lines.get(file) ?? new Set<number>()).add(line));

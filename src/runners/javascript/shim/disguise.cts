@@ -86,7 +86,8 @@ loader.prototype.load = function (this: { filename: string }, file) {
   load.call(this, file);
 };
 loader._cache = new Proxy(loader._cache, {
-  ownKeys: (cache) => Reflect.ownKeys(cache).filter((file) => !((isTestFile(file) || runners.test(String(file))) && patchIsAsking())),
+  ownKeys: (cache) =>
+    Reflect.ownKeys(cache).filter((file) => !((isTestFile(file) || runners.test(String(file))) && patchIsAsking())),
 });
 
 const plain: Formatter = (error, sites) => [Error.prototype.toString.call(error), ...sites].join("\n    at ");

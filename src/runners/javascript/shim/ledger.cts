@@ -29,7 +29,11 @@ let testedMs = 0;
 function fileNode(file: string): object {
   const node = {};
   channel.harness.add(file);
-  entries.set(node, { name: { id: file, file, kind: "group", unit: file, family: file }, titles: new Map(), children: 0 });
+  entries.set(node, {
+    name: { id: file, file, kind: "group", unit: file, family: file },
+    titles: new Map(),
+    children: 0,
+  });
   return node;
 }
 
@@ -103,7 +107,13 @@ function settle(node: object, outcome: Outcome, error?: unknown): void {
   probes.coverage?.blame(name.unit, error);
   if (isUnit) probes.coverage?.leave(name.unit);
   const message = outcome === "failed" ? failures.describe(error) || "it failed and gave no reason" : "";
-  channel.send({ type: "result", test: name, outcome, message, durationMs: Math.max(0, Math.round(spentMs * 100) / 100) });
+  channel.send({
+    type: "result",
+    test: name,
+    outcome,
+    message,
+    durationMs: Math.max(0, Math.round(spentMs * 100) / 100),
+  });
 }
 
 let testsBeforeCanary = 0;

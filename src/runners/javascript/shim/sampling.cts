@@ -88,19 +88,19 @@ function note(
 
 const samplerName: SamplerName = "__patchwardenSampler";
 const sampler = {
-    enter: (about: Sampled, target: Callable, self: unknown, args: IArguments, maker?: Callable): void =>
-      note(1, about, target, self, [...args], maker),
-    wrap: (about: Sampled, wrapped: Callable): Callable =>
-      new Proxy(wrapped, {
-        apply(target, self, args) {
-          note(0, about, target, self, args);
-          return Reflect.apply(target, self, args);
-        },
-        construct(target, args, maker) {
-          note(0, about, target, undefined, args, maker as Callable);
-          return Reflect.construct(target, args, maker);
-        },
-      }),
+  enter: (about: Sampled, target: Callable, self: unknown, args: IArguments, maker?: Callable): void =>
+    note(1, about, target, self, [...args], maker),
+  wrap: (about: Sampled, wrapped: Callable): Callable =>
+    new Proxy(wrapped, {
+      apply(target, self, args) {
+        note(0, about, target, self, args);
+        return Reflect.apply(target, self, args);
+      },
+      construct(target, args, maker) {
+        note(0, about, target, undefined, args, maker as Callable);
+        return Reflect.construct(target, args, maker);
+      },
+    }),
 };
 
 function install(realm: object): void {

@@ -39,7 +39,8 @@ class Reporter {
 
   onTestResult(_test: unknown, { testExecError: error, failureMessage }: FileResult): void {
     // This run may have left all of the file's tests out.
-    if (!error || error.message?.startsWith("Your test suite must contain at least one test")) ledger.settle(file, "passed");
+    if (!error || error.message?.startsWith("Your test suite must contain at least one test"))
+      ledger.settle(file, "passed");
     else ledger.settle(file, "failed", thrown ?? (error.message || error.stack || failureMessage));
   }
 

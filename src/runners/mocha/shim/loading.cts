@@ -36,7 +36,9 @@ function fileNodeOf({ file = "" }: Declared): object {
 /** A file with no suite of its own, or with hooks at its top, is there for the other files. */
 function servesOthers(file: string): boolean {
   const text = compiled.written(file);
-  return !/\b(describe|suite|context|it|test)\b[.(]/.test(text) || /^(before|after|setup|teardown|global\b)/m.test(text);
+  return (
+    !/\b(describe|suite|context|it|test)\b[.(]/.test(text) || /^(before|after|setup|teardown|global\b)/m.test(text)
+  );
 }
 
 /** Files share one process, and may lean on what the others do as they load. Only a glance takes that risk. */
@@ -45,7 +47,9 @@ function filesToLoad(mocha: Mocha): string[] {
   const forced = forceFiles ? (selection?.files ?? []).filter((file) => !known.has(file)) : [];
   const isNeeded = (file: string): boolean =>
     !ledger.isDone(file) && (!glance || ledger.isFileWanted(file) || servesOthers(file));
-  return [...mocha.files, ...forced.map((file) => `${channel.root}/${file}`)].filter((path) => isNeeded(relative(path)));
+  return [...mocha.files, ...forced.map((file) => `${channel.root}/${file}`)].filter((path) =>
+    isNeeded(relative(path)),
+  );
 }
 
 /** Yields with one file at a time in `mocha.files`, and is thrown what its loading throws. */

@@ -69,8 +69,9 @@ function known(node: Node): Node {
 }
 
 function hearFailure(runner: Runner, node: Node, error: unknown): void {
-  if (node.type === "test") return ledger.settle(known(node), "failed", error);
-  if (runner.test && ledger.isUnderWay(runner.test)) ledger.settle(runner.test, "failed", error);
+  const test = node.type === "test" ? known(node) : ledger.isUnderWay(runner.test) ? runner.test : undefined;
+  if (test) ledger.settle(test, "failed", error);
+  if (node.type === "test") return;
   if (node.parent && !node.parent.root) ledger.settle(known(node.parent), "failed", error);
   else ending.fail(error);
 }

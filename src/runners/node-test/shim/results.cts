@@ -61,7 +61,11 @@ prototype.postRun = function (this: Test, error) {
   const own = outcomeOf(this);
   const outcome = own === "passed" && subtestFailed ? "failed" : own;
   const message =
-    outcome === "passed" ? "" : own === "passed" ? "a subtest failed" : failures.describe(this.error) || (this.message ?? "");
+    outcome === "passed"
+      ? ""
+      : own === "passed"
+        ? "a subtest failed"
+        : failures.describe(this.error) || (this.message ?? "");
   const durationMs = Math.round((now() - (startedAt.get(this) ?? now())) * 100) / 100;
   if (outcome === "failed") tally.failures += 1;
   channel.send({ type: "result", test: name, outcome, message, durationMs });

@@ -80,7 +80,8 @@ function watch(test: Test, node: Test = test, failParent?: (error: unknown) => v
     if (running.includes(test)) running.splice(running.indexOf(test), 1);
     // tape checks the plan just after this event.
     const { _plan: plan, assertCount } = Object(test);
-    if (plan !== undefined && plan !== assertCount && !test._skip) fail(`it planned ${plan} assertions, and made ${assertCount}`);
+    if (plan !== undefined && plan !== assertCount && !test._skip)
+      fail(`it planned ${plan} assertions, and made ${assertCount}`);
     const kept = test._todo ? "expected_failure" : test._skip || !test._cb ? "skipped" : "passed";
     ledger.settle(node, failure === undefined ? kept : "failed", failure);
   });
@@ -118,9 +119,9 @@ function follow(Class: TestClass, prototype: Results): void {
   let own: Results | undefined;
   prototype.push = function (this: Results, test) {
     own ??= this.once("done", () => {
-ending.finish();
-void probes.sampling?.tryAll();
-});
+      ending.finish();
+      void probes.sampling?.tryAll();
+    });
     // Any other harness is one that a test has made.
     if (this !== own) return push.call(this, test);
     const file = declaringFile();

@@ -1,8 +1,19 @@
 import children = require("node:child_process");
+import fs = require("node:fs");
 import modules = require("node:module");
-import path = require("node:path");
 import threads = require("node:worker_threads");
 import launcher = require("../../javascript/shim/launcher.cjs");
+
+/** Vite bundles its settings into `node_modules`, and turns elsewhere only if denied. A linked one is read-only here. */
+function denyVitesFolder(): void {
+  const { mkdir } = fs.promises;
+  Reflect.set(fs.promises, "mkdir", async (...args: Parameters<typeof mkdir>) => {
+    const [, above] = /^(.*)\/\.vite-temp\/?$/.exec(String(args[0])) ?? [];
+    if (above)
+      await fs.promises.access(above, fs.constants.W_OK).catch((error) => Promise.reject({ ...error, code: "EACCES" }));
+    return await mkdir(...args);
+  });
+}
 
 /** Starts the project's Vitest. The tests run in its workers, so each of those is handed the request and the channel. */
 function start(): void {
@@ -25,13 +36,15 @@ function start(): void {
     });
     return worker;
   });
+  denyVitesFolder();
   modules.syncBuiltinESMExports();
 
-  Reflect.set(globalThis, Symbol.for("patchwarden.reporter"), require("./steering.cjs").Reporter);
+  // Vite would want to transform a reporter's file, and may refuse one outside the project.
+  Reflect.set(globalThis, "__patchwardenReporter", require("./steering.cjs").Reporter);
   launcher.redirect(home.program, [
     ...["--run", "--coverage.enabled=false", "--passWithNoTests"],
     ...(channel.request.glance ? [] : ["--reporter=dot"]),
-    `--reporter=${path.join(__dirname, "reporter.mjs")}`,
+    "--reporter=data:text/javascript,export default globalThis.__patchwardenReporter",
   ]);
   ending.reportAtExit();
   launcher.hideShim();

@@ -17,7 +17,14 @@ interface Config {
   readonly pool: string;
 }
 
+interface Resolver {
+  shouldExternalize(id: string): Promise<unknown>;
+}
+
 interface Project {
+  /** Up to Vitest 3. */
+  readonly vitenode?: Resolver;
+  readonly _resolver?: Resolver;
   readonly config: Config;
   filterFiles(files: string[], ...rest: unknown[]): string[];
 }
@@ -29,6 +36,7 @@ interface Vitest {
 }
 
 const { selection, skip, forceFiles } = channel.request;
+const runner = path.join(__dirname, "runner.mjs");
 
 /** One forked worker at a time: two would garble the channel, and a loop in a thread could not be looked into. */
 function steer(config: Config): void {
@@ -37,7 +45,7 @@ function steer(config: Config): void {
   const own = { isolate, execArgv, singleFork: singleThread };
   const forks = { ...(pool === "forks" ? poolOptions?.forks : own), maxForks: 1, minForks: 1 };
   Object.assign(config, { pool: "forks", poolMatchGlobs: [], fileParallelism: false, maxWorkers: 1, minWorkers: 1 });
-  Object.assign(config, { bail: 0, runner: path.join(__dirname, "runner.mjs"), poolOptions: { forks } });
+  Object.assign(config, { bail: 0, runner, poolOptions: { forks } });
   // A snapshot that is not there would otherwise be written, and pass.
   Object.assign(config.snapshotOptions, { updateSnapshot: "none" });
   Object.assign(config.typecheck, { enabled: false });
@@ -55,17 +63,25 @@ function narrow(project: Project, takesForced: boolean): void {
   };
 }
 
+/** Whatever the project has Vite transform, Node itself is to load the shim. */
+function keepFromVite({ vitenode, _resolver: resolver = vitenode }: Project): void {
+  const decide = resolver?.shouldExternalize.bind(resolver);
+  if (resolver) resolver.shouldExternalize = async (id) => (id.endsWith(runner) ? runner : await decide?.(id));
+}
+
 class Reporter {
   #vitest: Vitest | undefined;
 
   onInit(vitest: Vitest): void {
     this.#vitest = vitest;
+    Reflect.deleteProperty(globalThis, "__patchwardenReporter");
     const inNode = vitest.projects.filter(({ config }) => !config.browser?.enabled);
     if (inNode.length === 0 || inNode.some(({ config }) => config.runner))
       ending.giveUp("patchwarden cannot follow Vitest into a browser, or into a runner of the project's own");
     for (const project of vitest.projects) {
       if (inNode.includes(project)) narrow(project, forceFiles === true && inNode.length === 1);
       else project.filterFiles = () => [];
+      keepFromVite(project);
       channel.noteSetUp([...project.config.setupFiles, ...(project.config.globalSetup ?? [])]);
     }
     for (const config of new Set([vitest, ...inNode].map((one) => one.config))) steer(config);

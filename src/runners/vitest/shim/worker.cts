@@ -49,7 +49,10 @@ function treeOf({ expect, chai }: Vitest, { setFn, setHooks }: Tasks): arranging
       const canary = { ...test, name, id: `${test.id}_`, fails: false, repeats: 0, file: test.file };
       const bare = { ...test.file, suite: undefined };
       setHooks(bare, { beforeAll: [], afterAll: [], beforeEach: [], afterEach: [], aroundEach: [], aroundAll: [] });
-      setFn(canary, canaries.failingBody(() => ({ expect, chai })));
+      setFn(
+        canary,
+        canaries.failingBody(() => ({ expect, chai })),
+      );
       const context = Object.create(test.context ?? null, { task: { value: canary } });
       return Object.assign(canary, { context }, !withHooks && { suite: bare });
     },
@@ -77,7 +80,8 @@ function hooksFor(vitest: Vitest, tasks: Tasks): Record<string, Hook> {
   const returned = new Set<Task>();
   // A test that skips itself sets off no further hook.
   const settleSkipped = (): void => {
-    for (const test of running) if (test.result?.state === "skip" && running.delete(test)) ledger.settle(test, "skipped");
+    for (const test of running)
+      if (test.result?.state === "skip" && running.delete(test)) ledger.settle(test, "skipped");
   };
   return {
     onBeforeCollect([path = ""]: string[]) {
