@@ -1,17 +1,16 @@
-import { existsSync, mkdirSync, mkdtempSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, mkdirSync, mkdtempSync, symlinkSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import type { Execution, Mount, Workspace } from "../../sandbox/sandbox.ts";
 import { once } from "../../support/collections.ts";
 import { sha256 } from "../../support/digest.ts";
 import { removeFolder } from "../../support/scratch.ts";
-import { version } from "../../support/version.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import type { Target } from "../../target/target.ts";
 import type { Task, Workshop } from "../workshop.ts";
 import { type Manifest, shelve, takeFromShelf, workFolder } from "./shelf.ts";
-import { cloneTree, keepTree } from "./tree.ts";
+import { keepTree, rewrittenIn } from "./tree.ts";
 
-export type BuildTask = Omit<Task, "harvestMount" | "onReport" | "signal">;
+export type BuildTask = Omit<Task, "harvest" | "harvestMount" | "onReport" | "signal">;
 
 export interface Recipe {
   readonly name: string;
@@ -24,10 +23,8 @@ export interface Recipe {
   readonly inputs: unknown;
   /** Builds all of the base. It must run no test. */
   readonly task: BuildTask;
-  /** For a project's first build: the `folder` of a build that all projects share. */
-  readonly seed?: () => Promise<string | undefined>;
-  /** Set where the build has nothing of the project in it, so that all projects can share it. */
-  readonly isShared?: boolean;
+  /** Builds what all projects with these `inputs` can share. It must use nothing of the project's. */
+  readonly seed?: Pick<Recipe, "inputs" | "task">;
 }
 
 export interface Build {
@@ -38,6 +35,8 @@ export interface Build {
   readonly execution: Execution;
   /** What the build wrote to file descriptor 3. */
   readonly reports: readonly string[];
+  /** The project's files that the build changed. */
+  readonly rewritten: readonly string[];
 }
 
 /** A candidate's runs come close together, so only the latest builds are worth their disk. */
@@ -59,30 +58,25 @@ export class Builds {
     this.#base = base;
     this.#recipe = recipe;
     const earlier = made.get(workshop.target) ?? [];
-    this.#isOfTrueBase = recipe.isShared || !earlier.includes(recipe.name);
+    this.#isOfTrueBase = !earlier.includes(recipe.name);
     made.set(workshop.target, [...earlier, recipe.name]);
   }
 
   /** Always built anew, but from what the last command left, so that the tool itself decides what is stale. */
   readonly ofBase = once(async (): Promise<Build> => {
-    const { name, inputs, task, seed, folders, isShared } = this.#recipe;
-    const { target, isolates } = this.#workshop;
-    const key = sha256(JSON.stringify([version, name, isShared || target.folder, folders, inputs]));
-    const manifest = isShared ? {} : manifestOf(this.#base);
-    // A file that has gone may be a sealed test now, and the old build would show it.
-    const suits = (old: Manifest): boolean => Object.keys(old).every((path) => path in manifest);
+    const { name, inputs, task, folders } = this.#recipe;
+    const key = [name, this.#workshop.target.folder, folders, inputs];
+    const manifest = manifestOf(this.#base);
     const start = this.#newFolder();
-    // With no sandbox, a candidate could have written to the shelf.
-    const old = isolates ? takeFromShelf(key, start, suits) : undefined;
-    const shared = old ? undefined : await seed?.();
-    if (!old) removeFolder(start);
-    if (shared) cloneTree(shared, start);
+    // A file that has gone may be a sealed test now, and the old build would show it.
+    const old = this.#take(key, start, (kept) => Object.keys(kept).every((path) => path in manifest));
+    const from = old ? start : await this.#seed();
     // Cargo goes by times, and a file of the layer is always new.
     const changed = Object.keys(old ?? {}).filter((path) => old?.[path] !== manifest[path]);
     const touched = this.#base.with(changed.map((path) => ({ path, after: this.#base.read(path) })));
-    const build = await this.#make(touched, task, start);
-    removeFolder(start);
-    if (isolates && this.#isOfTrueBase && build.execution.ending === "exited") shelve(key, build.folder, manifest);
+    const build = await this.#make(touched, task, from);
+    for (const folder of [start, from]) removeFolder(folder);
+    if (this.#isOfTrueBase && build.execution.ending === "exited") this.#shelve(key, build, manifest);
     return build;
   });
 
@@ -113,9 +107,29 @@ export class Builds {
     return key === this.#baseKey() || this.#kept.has(key);
   }
 
+  async #seed(): Promise<string> {
+    const { name, seed } = this.#recipe;
+    const folder = this.#newFolder();
+    if (!seed || this.#take([name, seed.inputs], folder, () => true)) return folder;
+    const build = await this.#make(this.#base, seed.task, this.#newFolder());
+    if (build.execution.exitCode === 0) this.#shelve([name, seed.inputs], build, {});
+    return build.folder;
+  }
+
+  /** With no sandbox, a candidate could have written to the shelf. */
+  #take(key: unknown, into: string, suits: (manifest: Manifest) => boolean): Manifest | undefined {
+    return this.#workshop.isolates ? takeFromShelf(key, into, suits) : undefined;
+  }
+
+  #shelve(key: unknown, { folder }: Build, manifest: Manifest): void {
+    if (this.#workshop.isolates) shelve(key, folder, manifest);
+  }
+
   async #make(files: Snapshot, task: BuildTask, start: string): Promise<Build> {
+    const { target, isolates } = this.#workshop;
     const top = this.#newFolder();
-    const paths = this.#recipe.folders.map((folder) => resolve(this.#workshop.target.folder, folder));
+    const places = new Map<string, string>();
+    const paths = this.#recipe.folders.map((folder) => resolve(target.folder, folder));
     const partOf = (root: string, path: string): string => join(root, String(paths.indexOf(path)));
     const mountsOf = (root: string): Mount[] =>
       paths.map((path) => {
@@ -125,22 +139,32 @@ export class Builds {
     const harvestMount = (path: string, { merged, written }: Workspace): void => {
       const twinOf = (file: string): string | undefined =>
         existsSync(join(written, file)) ? undefined : join(partOf(start, path), file);
-      if (paths.includes(path)) keepTree(merged, partOf(top, path), twinOf);
+      if (!paths.includes(path)) return;
+      keepTree(merged, partOf(top, path), twinOf);
+      if (!isolates) places.set(merged, partOf(top, path));
+    };
+    const rewritten: string[] = [];
+    const harvest = (workspace: Workspace): void => {
+      rewritten.push(...rewrittenIn(workspace, target.repository.prefix, files));
+      if (isolates) return;
+      keepTree(workspace.merged, join(top, "project"), () => undefined);
+      places.set(workspace.merged, join(top, "project"));
     };
     const reports: string[] = [];
     const onReport = (line: string): void => void reports.push(line);
     const mounts = [...(task.mounts ?? []), ...mountsOf(start)];
-    const execution = await this.#workshop.run(files, { ...task, mounts, harvestMount, onReport });
-    return { mounts: mountsOf(top), folder: top, execution, reports };
+    const execution = await this.#workshop.run(files, { ...task, mounts, harvest, harvestMount, onReport });
+    // With no sandbox each task has paths of its own, and a compiler writes those of the build into what it makes.
+    for (const [gone, kept] of [...places].reverse()) {
+      mkdirSync(dirname(gone), { recursive: true });
+      if (!existsSync(gone)) symlinkSync(kept, gone);
+    }
+    return { mounts: mountsOf(top), folder: top, execution, reports, rewritten };
   }
 
   readonly #baseKey = once(() => keyOf(this.#base, this.#recipe.task));
 
-  readonly #work = once((): string => {
-    const folder = workFolder();
-    this.#workshop.onClose(() => removeFolder(folder));
-    return folder;
-  });
+  readonly #work = once(() => workFolder(this.#workshop));
 
   #newFolder(): string {
     return mkdtempSync(join(this.#work(), "build-"));

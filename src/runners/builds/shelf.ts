@@ -1,8 +1,20 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
+import { sha256 } from "../../support/digest.ts";
 import { isRunning, ownerName } from "../../support/owner.ts";
-import { stateFolder } from "../../support/places.ts";
+import { realPath, stateFolder } from "../../support/places.ts";
 import { removeFolder } from "../../support/scratch.ts";
+import { version } from "../../support/version.ts";
+import type { Workshop } from "../workshop.ts";
 import { cloneTree } from "./tree.ts";
 
 /** The digest of each file that a build was made from. */
@@ -14,22 +26,37 @@ const longestShelvedMs = 14 * 24 * 60 * 60_000;
 function shelf(): string {
   const folder = join(stateFolder(), "builds");
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  return folder;
+  return realPath(folder);
 }
 
 /** A folder for this process alone. It lies beside the shelved builds, so that it can link to their files. */
-export function workFolder(): string {
+export function workFolder(workshop: Workshop): string {
+  const folder = draftFolder();
+  workshop.onClose(() => removeFolder(folder));
+  return folder;
+}
+
+function draftFolder(): string {
   return mkdtempSync(join(shelf(), `work-${ownerName()}-`));
 }
 
+function placeOf(key: unknown): string {
+  return join(shelf(), sha256(JSON.stringify([version, key])));
+}
+
 /** Clones the build that an earlier command left under this key. Any fault only means a slower build. */
-export function takeFromShelf(key: string, into: string, suits: (manifest: Manifest) => boolean): Manifest | undefined {
-  const place = join(shelf(), key);
+export function takeFromShelf(
+  key: unknown,
+  into: string,
+  suits: (manifest: Manifest) => boolean,
+): Manifest | undefined {
+  const place = placeOf(key);
   try {
     const { ino } = statSync(place);
     const manifest: Manifest = JSON.parse(readFileSync(join(place, "manifest.json"), "utf8"));
     if (!suits(manifest)) return undefined;
     cloneTree(join(place, "tree"), into);
+    utimesSync(place, new Date(), new Date());
     // Another command may have shelved its own meanwhile.
     return statSync(place).ino === ino ? manifest : undefined;
   } catch {
@@ -37,13 +64,13 @@ export function takeFromShelf(key: string, into: string, suits: (manifest: Manif
   }
 }
 
-export function shelve(key: string, tree: string, manifest: Manifest): void {
-  const [draft, old] = [workFolder(), workFolder()];
+export function shelve(key: unknown, tree: string, manifest: Manifest): void {
+  const [draft, old] = [draftFolder(), draftFolder()];
   try {
     cloneTree(tree, join(draft, "tree"));
     writeFileSync(join(draft, "manifest.json"), JSON.stringify(manifest));
-    if (statSync(join(shelf(), key), { throwIfNoEntry: false })) renameSync(join(shelf(), key), old);
-    renameSync(draft, join(shelf(), key));
+    if (statSync(placeOf(key), { throwIfNoEntry: false })) renameSync(placeOf(key), old);
+    renameSync(draft, placeOf(key));
     sweep();
   } catch {
     removeFolder(draft);

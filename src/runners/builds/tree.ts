@@ -11,14 +11,16 @@ import {
   utimesSync,
 } from "node:fs";
 import { join } from "node:path";
-import { isRealFolder } from "../../support/places.ts";
+import type { Workspace } from "../../sandbox/sandbox.ts";
+import { readState } from "../../target/disk.ts";
+import type { Snapshot } from "../../target/snapshot.ts";
+import { surveyFolder } from "../../target/survey.ts";
 
 /**
  * Makes `to` a likeness of the folder `from`, times included, since build tools go by those. `twinOf` names a host
  * file that is known to be the same as one in it; that is linked, and not copied. No symlink is followed.
  */
 export function keepTree(from: string, to: string, twinOf: (path: string) => string | undefined, below = ""): void {
-  if (!isRealFolder(join(from, below))) return;
   mkdirSync(join(to, below), { recursive: true });
   for (const entry of readdirSync(join(from, below), { withFileTypes: true })) {
     const path = join(below, entry.name);
@@ -46,4 +48,17 @@ function linked(twin: string | undefined, copy: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** The files of the snapshot that a finished task left otherwise than it found them. */
+export function rewrittenIn({ written }: Workspace, prefix: string, files: Snapshot): string[] {
+  return surveyFolder(written)
+    .files.filter((path) => path.startsWith(prefix) && files.has(path.slice(prefix.length)))
+    .filter(
+      (path) =>
+        readState(join(written, path))?.content.equals(
+          files.read(path.slice(prefix.length))?.content ?? Buffer.of(),
+        ) === false,
+    )
+    .map((path) => path.slice(prefix.length));
 }
