@@ -1,12 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent } from "../../support/errors.ts";
-import type { Snapshot } from "../../target/snapshot.ts";
 import { importsPackage } from "../javascript/files.ts";
 import type { Framework } from "../javascript/framework.ts";
-import { planFor, positionOf } from "../javascript/invocations.ts";
+import { planFor } from "../javascript/invocations.ts";
 import { buildsFor } from "../javascript/products.ts";
-import { commandsOf, shellLine } from "../javascript/scripts.ts";
+import { shellLine } from "../javascript/scripts.ts";
 import { frameworkRules } from "../javascript/settings.ts";
 import { isAsideFrom } from "../javascript/suite.ts";
 import type { Runner } from "../runner.ts";
@@ -68,12 +67,3 @@ export const avaRunner: Runner = runnerByTap(
   },
   () => ["--tap"],
 );
-
-/** The program behind `npm test`, where it is a test runner that patchwarden cannot follow. */
-export function unfollowedRunner(base: Snapshot): string | undefined {
-  const isRunner = (program: string): boolean =>
-    /^(uvu|jasmine|lab|karma|playwright|qunit|nodeunit|wtr|cypress|ng|deno)$/.test(program);
-  return commandsOf(base)
-    .map(({ words }) => words[positionOf(words, isRunner)]?.text)
-    .find(Boolean);
-}
