@@ -1,13 +1,28 @@
 import { SetupError } from "../support/errors.ts";
 import { compiledLanguageOf, languageOf } from "../syntax/parse.ts";
 import type { Snapshot } from "../target/snapshot.ts";
+import { jestRunner } from "./jest/index.ts";
 import { mavenRunner } from "./maven/index.ts";
+import { mochaRunner } from "./mocha/index.ts";
 import { nodeTestRunner } from "./node-test/index.ts";
 import { pytestRunner } from "./pytest/index.ts";
 import { mergeRuns, type Runner, type Suite } from "./runner.ts";
+import { avaRunner, tapRunner } from "./tap/index.ts";
+import { tapeRunner } from "./tape/index.ts";
+import { vitestRunner } from "./vitest/index.ts";
 import type { Workshop } from "./workshop.ts";
 
-const runners: readonly Runner[] = [pytestRunner, nodeTestRunner, mavenRunner];
+const runners: readonly Runner[] = [
+  pytestRunner,
+  nodeTestRunner,
+  vitestRunner,
+  jestRunner,
+  mochaRunner,
+  tapeRunner,
+  tapRunner,
+  avaRunner,
+  mavenRunner,
+];
 
 export const runnerNames: readonly string[] = runners.map(({ name }) => name);
 
@@ -63,6 +78,6 @@ export function detectSuite(base: Snapshot, workshop: Workshop, only?: string): 
 export function noTestsFound(folder: string): SetupError {
   return new SetupError(
     "no_tests_found",
-    `No ${runnerNames.join(" or ")} tests were found in ${folder}. Name the folder that holds them, or give a script with --public-test FILE.`,
+    `No tests were found in ${folder} for ${runnerNames.join(", ")}. Name the folder that holds them; for another runner, give its command with --test-cmd; or give a script with --public-test FILE.`,
   );
 }

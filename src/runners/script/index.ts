@@ -37,7 +37,7 @@ export function scriptSuite(script: string, artifact: string | undefined, worksh
       const shim = languageOf(script) && {
         input: JSON.stringify({ ...request, root: ".", file: script, copies: {} }),
         onReport: (line: string) => void transcript.take(line),
-        readable: [shimFolder("pytest"), shimFolder("node-test")],
+        readable: [shimFolder("pytest"), shimFolder("node-test"), shimFolder("javascript")],
       };
       const execution = await workshop.run(files, {
         command: [

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { isCode } from "../../syntax/parse.ts";
-import { manifestOf } from "../node-test/scripts.ts";
+import { manifestOf } from "../javascript/manifest.ts";
 import type { HarnessRules } from "../runner.ts";
 import { type Named, steers } from "./named-files.ts";
 
