@@ -104,15 +104,15 @@ export async function buildWithMaven(
 }
 
 /** A module's id is its folder, so that it stands over its tests. `maven` stands over all. */
+export function moduleResult(module: string, failure: string | undefined): TestResult {
+  const name = module === "" ? wholeFile("maven", "", "group") : wholeFile(module, join(module, "pom.xml"), "group");
+  if (failure === undefined) return { ...name, outcome: "passed", message: "", durationMs: 0 };
+  return buildFailure(name, failure.replace(/^Failed to execute goal .*?: (Compilation failure:?\s*)+/, ""));
+}
+
 function resultsOf(plan: Plan | undefined, execution: Execution, { limits, target }: Workshop): TestResult[] {
   const whole = resultByExitCode(wholeFile("maven", "", "group"), execution, limits);
   if (whole.interruption) return [whole];
-  const group = (module: string, failure: string | undefined): TestResult => {
-    const name = module === "" ? wholeFile("maven", "", "group") : wholeFile(module, join(module, "pom.xml"), "group");
-    if (failure === undefined) return { ...name, outcome: "passed", message: "", durationMs: 0 };
-    const fromFirstError = failure.replace(/^Failed to execute goal .*?: (Compilation failure:?\s*)+/, "");
-    return buildFailure(name, fromFirstError.replaceAll(`${target.folder}/`, ""));
-  };
   const modules = new Map(plan?.modules.map(({ folder, failure }) => [relative(target.folder, folder), failure]));
   if ((!plan || whole.outcome === "failed") && ![...modules.values()].some(Boolean)) {
     const errors = execution.log
@@ -120,5 +120,7 @@ function resultsOf(plan: Plan | undefined, execution: Execution, { limits, targe
       ?.filter((line) => !/^(The build could not read|Some problems)/.test(line));
     modules.set("", errors?.join("\n") ?? (whole.message || "Maven did not say what it built"));
   }
-  return [...new Map([["", undefined], ...modules])].map(([module, failure]) => group(module, failure));
+  return [...new Map([["", undefined], ...modules])].map(([module, failure]) =>
+    moduleResult(module, failure?.replaceAll(`${target.folder}/`, "")),
+  );
 }

@@ -20,6 +20,13 @@ export interface Fork {
   readonly files: Readonly<Record<string, string>>;
 }
 
+/** These were written for Java 8, and fail on Java 16 and later unless the JDK's own classes are open to them. */
+const reachesIntoJdk = /^(mockito-(all|core)-1\.|cglib-|powermock-|easymock-[23]\.|guice-[34]\.)/;
+const openings = [
+  "-XX:+IgnoreUnrecognizedVMOptions",
+  ...["lang", "util", "io"].map((name) => `--add-opens=java.base/java.${name}=ALL-UNNAMED`),
+];
+
 /** `forced`: files to run even where Surefire's settings leave them out. */
 export function forkOf(
   execution: TestExecution,
@@ -62,6 +69,7 @@ export function forkOf(
     cwd: local(settings.workingDirectory ?? "."),
     flags: [
       ...(settings.enableAssertions ? ["-ea"] : []),
+      ...(execution.classPath.some((jar) => reachesIntoJdk.test(basename(jar))) ? openings : []),
       ...argumentsOf(settings.argLine ?? "", execution.properties),
     ],
     classPath: classPathOf(execution),

@@ -39,8 +39,8 @@ function refuseIfUnusable({ results }: SuiteRun, java: string): void {
   // Where other modules have run their tests, a verdict can still be had on those.
   if (results.some(({ kind }) => kind === "test")) return;
   for (const { message } of results.filter(isBuildFailure)) {
-    if (/offline mode|Could not create local repository/.test(message)) {
-      const artifact = /artifact (\S+) has not been/.exec(message)?.[1] ?? "artifacts";
+    if (/offline mode|Error resolving version for plugin|Could not create local repository/.test(message)) {
+      const artifact = /(?<=artifact )\S+(?= has not been)|(?<=for plugin ')[^']+/.exec(message)?.[0] ?? "a file";
       throw new SetupError(
         "missing_dependency",
         `The build needs ${artifact}, which the local Maven repository lacks. Pass --install, or run \`mvn test\` once.`,

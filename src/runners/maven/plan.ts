@@ -28,6 +28,7 @@ const executionSchema = z.object({
 export type TestExecution = z.output<typeof executionSchema>;
 
 const compilationSchema = z.object({
+  folder: z.string(),
   classPath: words,
   settings: z.object({
     ...{ source: text, target: text, release: text, encoding: text, debuglevel: text, compilerArgument: text },

@@ -4,7 +4,7 @@ import { isWithin } from "../../support/places.ts";
 import { parseSource, type Syntax } from "../../syntax/parse.ts";
 import { fieldOf } from "../../syntax/walk.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
-import { type Build, layerOf, type Tools } from "./build.ts";
+import { type Build, layerOf, moduleResult, type Tools } from "./build.ts";
 import type { Contents } from "./compiler.ts";
 import type { MainCompilation } from "./plan.ts";
 
@@ -29,7 +29,6 @@ export class Recompiler {
   /** `undefined` where it takes Maven. */
   async build(files: Snapshot): Promise<Build | undefined> {
     const changed = files.changedSince(this.#base);
-    if (this.#build.results.some(({ outcome }) => outcome === "failed")) return undefined;
     for (const path of changed) if (!(await keepsOutline(path, this.#base, files))) return undefined;
 
     const products = new Map(this.#build.products);
@@ -38,11 +37,19 @@ export class Recompiler {
       if (!compilation || !output) return undefined;
       const old = await this.#classesOnBase(paths, compilation, this.#local(output));
       const fresh = old && (await this.#compile(paths, files, compilation));
-      if (!old || !fresh) return undefined;
+      if (!old || fresh === undefined) return undefined;
+      if (typeof fresh === "string") return this.#failure(compilation, fresh);
       for (const path of old.keys()) products.delete(join(this.#local(output), path));
       for (const [path, state] of layerOf(fresh, this.#local(output))) products.set(path, state);
     }
     return { ...this.#build, products };
+  }
+
+  /** Only javac's word on the source is an answer, and not its ending for some other cause. */
+  #failure({ folder }: MainCompilation, log: string): Build | undefined {
+    const errors = /(?<=\/sources\/).*\.java:\d+: error:[\s\S]*/.exec(log)?.[0];
+    const results = errors && [moduleResult(this.#local(folder), errors.replace(/^\/.*\/sources\//gm, ""))];
+    return results ? { ...this.#build, plan: undefined, results } : undefined;
   }
 
   #compilationOf(path: string): MainCompilation | undefined {
@@ -59,7 +66,7 @@ export class Recompiler {
     const proof =
       this.#proven.get(key) ??
       this.#compile(paths, this.#base, compilation).then((made) =>
-        made && [...made].every(isMavens) ? made : undefined,
+        typeof made !== "string" && [...made].every(isMavens) ? made : undefined,
       );
     this.#proven.set(key, proof);
     return proof;
@@ -69,17 +76,16 @@ export class Recompiler {
     paths: string[],
     from: Snapshot,
     { classPath, settings }: MainCompilation,
-  ): Promise<Contents | undefined> {
+  ): Promise<Contents | string> {
     const classes = [...(this.#hasSentClasses ? [] : this.#build.products)].filter(([path]) =>
       /\.(class|jar)$/.test(path),
     );
     this.#hasSentClasses = true;
-    const made = await this.#tools.compiler.compile({
+    return await this.#tools.compiler.compile({
       options: ["-cp", classPath.map((path) => this.#local(path)).join(":"), ...optionsOf(settings)],
       sources: new Map(paths.map((path) => [path, from.read(path)?.content ?? Buffer.alloc(0)])),
       files: new Map(classes.flatMap(([path, state]) => (state ? [[path, state.content]] : []))),
     });
-    return typeof made === "string" ? undefined : made;
   }
 
   #local(path: string): string {

@@ -123,7 +123,10 @@ public class Download extends AbstractMavenLifecycleParticipant implements Works
       if (!Plugins.isNeeded(usual)) continue;
       Plugin own = project.getBuild().getPluginsAsMap().get(usual.getKey());
       if (own == null && project.getPluginManagement() != null) own = project.getPluginManagement().getPluginsAsMap().get(usual.getKey());
-      if (own != null && own.getVersion() == null) own.setVersion(usual.getVersion());
+      // A packaging that an extension defines, such as `bundle`, mostly binds the same plugins, with no versions.
+      boolean isUnpinned = own == null || own.getVersion() == null;
+      if (bound == null && isUnpinned) plugins.add(pluginOf(usual.getGroupId(), usual.getArtifactId(), null));
+      if (own != null && isUnpinned) own.setVersion(usual.getVersion());
       plugins.add(own == null ? usual : own);
     }
     return plugins;

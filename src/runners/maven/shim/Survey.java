@@ -48,7 +48,8 @@ public class Survey extends AbstractMavenLifecycleParticipant implements MojoExe
     try {
       if (goal.startsWith("maven-compiler-plugin:")) raiseLevel(mojo);
       if (goal.equals("maven-compiler-plugin:compile")) {
-        compilations.add(Json.object("classPath", project.getCompileClasspathElements(), "settings", settingsOf(mojo, ofCompiler)));
+        compilations.add(Json.object(
+            "folder", project.getBasedir(), "classPath", project.getCompileClasspathElements(), "settings", settingsOf(mojo, ofCompiler)));
       }
       if (!goal.equals("maven-surefire-plugin:test") || settingsOf(mojo, "skip skipTests skipExec").containsValue(true)) return;
       executions.add(Json.object(
@@ -72,9 +73,7 @@ public class Survey extends AbstractMavenLifecycleParticipant implements MojoExe
     List<Object> modules = new CopyOnWriteArrayList<>();
     for (MavenProject project : session.getProjects()) {
       BuildSummary summary = session.getResult().getBuildSummary(project);
-      String failure = summary instanceof BuildFailure
-          ? new DefaultExceptionHandler().handleException(((BuildFailure) summary).getCause()).getMessage()
-          : null;
+      String failure = summary instanceof BuildFailure ? describe(((BuildFailure) summary).getCause()) : null;
       if (summary != null) modules.add(Json.object("folder", project.getBasedir(), "failure", failure));
     }
     Object plan = Json.object("root", System.getProperty("user.dir"), "modules", modules, "compilations", compilations, "executions", executions);
@@ -83,6 +82,13 @@ public class Survey extends AbstractMavenLifecycleParticipant implements MojoExe
     } catch (IOException error) {
       throw new UncheckedIOException(error);
     }
+  }
+
+  /** The deepest cause is the one that tells of a missing network or program. */
+  private static String describe(Throwable error) {
+    String summary = new DefaultExceptionHandler().handleException(error).getMessage();
+    while (error.getCause() != null) error = error.getCause();
+    return error instanceof IOException ? summary + "\nCaused by: " + error : summary;
   }
 
   /** Each JDK drops the oldest language levels, and the nearest that it has will do for running tests. */
