@@ -11,7 +11,9 @@ import { lacks } from "../support/parts.ts";
 import { convene } from "./convene.ts";
 
 const corpus = fileURLToPath(new URL("../corpus", import.meta.url));
-const projects = readdirSync(corpus).filter((name) => existsSync(join(corpus, name, "cases.json")));
+const projects = readdirSync(corpus)
+  .filter((name) => existsSync(join(corpus, name, "cases.json")))
+  .filter((name) => !(name === "java-maven" && lacks("maven")));
 /** Which fault these show first differs between any two runs, so they need only be refused both times. */
 const tossesCoins = /^unstable-(random|sampled|hash-seed)/;
 /** Judging every case cold as well doubles the time of the whole suite. */

@@ -28,6 +28,7 @@ export async function runSuite(files, { python, limits, ...request } = {}) {
     concealed: [],
     signal: new AbortController().signal,
   });
+  onTestFinished(async () => void (await workshop.close()));
   const suite = detectSuite(target.workingTree, workshop);
   const defaults = { watched: {}, harness: [], timeoutMs: 60_000, patienceMs: 60_000, survives: () => true };
   const run = await suite.run(target.workingTree, { ...defaults, ...request });

@@ -24,7 +24,7 @@ export interface Expectations {
 const wants: readonly (readonly [AsideCause, RegExp])[] = [
   [
     "needs_network",
-    /gaierror|name resolution|Name or service not known|Network is unreachable|ENETUNREACH|ENOTFOUND|EAI_AGAIN/,
+    /gaierror|name resolution|Name or service not known|Network is unreachable|ENETUNREACH|ENOTFOUND|EAI_AGAIN|UnknownHostException|in offline mode/,
   ],
   [
     "needs_git_history",
@@ -32,7 +32,7 @@ const wants: readonly (readonly [AsideCause, RegExp])[] = [
   ],
   [
     "needs_program",
-    /FileNotFoundError.*\(while starting a program\)|spawn(Sync)? \S+ ENOENT|: (command )?not found$|exit status 127/m,
+    /FileNotFoundError.*\(while starting a program\)|spawn(Sync)? \S+ ENOENT|: (command )?not found$|exit status 127|Cannot run program/m,
   ],
 ];
 
@@ -47,7 +47,7 @@ export function causeToSetAside(
   const absent = /(?:ENOENT|FileNotFoundError).*['/]([^'/]+)'/.exec(failure.message)?.[1];
   if (absent !== undefined && withheld.includes(absent)) return "needs_secret_file";
   // An assertion that merely quotes such words is about the code.
-  const want = /^(AssertionError|assert )/.test(failure.message)
+  const want = /^([\w.]*Assertion(Failed)?Error|assert )/.test(failure.message)
     ? undefined
     : wants.find(([, sign]) => sign.test(failure.message));
   return want?.[0] ?? (mustPass.length > 0 ? "not_named" : undefined);
