@@ -104,6 +104,8 @@ function defineProgram(action: Handler): Command {
     .description("say what works on this machine, and how to fix what does not")
     .argument("[repo]", "the project's folder", ".")
     .option("--python <path>", "the interpreter to try")
+    .option("--sandbox <kind>", "the sandbox to try (default: auto)")
+    .option("--image <name>", "the container image to try")
     .option(...json)
     .action(action("doctor"));
   program
@@ -129,7 +131,8 @@ function defineProgram(action: Handler): Command {
     .option("--repo <repo>", "where the project is now: a folder or a git URL")
     .option("--sealed <path>", "where the sealed tests are now")
     .option("--python <path>", "the interpreter")
-    .option("--sandbox <kind>", "bubblewrap (default), or none on a disposable host")
+    .option("--sandbox <kind>", "auto (default), bubblewrap, container, or none on a disposable host")
+    .option("--image <name>", "run in a container, with this image's toolchains")
     .option("--out <dir>", "a folder for the new evidence")
     .action(action("receiptReplay"));
   return program;

@@ -14,7 +14,7 @@ import { optionsOfLimits } from "./settings.ts";
 import { verifyBy } from "./verify.ts";
 
 const replayOptions = withKey.extend({
-  ...runOptions.pick({ out: true, sealed: true, python: true, sandbox: true }).shape,
+  ...runOptions.pick({ out: true, sealed: true, python: true, sandbox: true, image: true }).shape,
   repo: z.string().min(1).optional(),
 });
 const replaySchema = z.object({

@@ -92,7 +92,7 @@ export class Session {
   async reproduce(pinned: Pinned, { passed = [], ...plans }: Reproduction = {}): Promise<Reproduced> {
     const options = this.#options;
     const { target, sealed } = pinned;
-    const sandbox = await openSandbox(options.sandbox, this.#scratch);
+    const sandbox = await openSandbox(options.sandbox, this.#scratch, { image: options.image, folder: target.folder });
     this.#isolation = sandbox.isolation;
     const traces = sealed ? tracesOf(sealed, target, passed) : [];
     const concealed = [realPath(stateFolder()), this.#bundle.folder, this.#scratch.path, ...traces];

@@ -3,12 +3,23 @@ import { availableParallelism } from "node:os";
 import { join, relative } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { environmentOf, type Toolchain } from "../environment/environment.ts";
+import { imageNode, imageProgram, imagePython } from "../environment/image.ts";
 import type { Installation } from "../environment/install/installer.ts";
 import type { RunJob } from "../environment/install/site.ts";
 import type { Ecosystem } from "../environment/manifests/declared.ts";
 import { nodeToolchain } from "../environment/node.ts";
 import { pythonToolchain } from "../environment/python.ts";
-import type { Execution, ForkedJob, Job, Layer, Limits, Nursery, NurseryJob, Sandbox } from "../sandbox/sandbox.ts";
+import type {
+  Execution,
+  ForkedJob,
+  Image,
+  Job,
+  Layer,
+  Limits,
+  Nursery,
+  NurseryJob,
+  Sandbox,
+} from "../sandbox/sandbox.ts";
 import { once, unique } from "../support/collections.ts";
 import { SetupError } from "../support/errors.ts";
 import { foldersAbove, isWithin, packageRoot } from "../support/places.ts";
@@ -70,6 +81,8 @@ export class Workshop {
   readonly keepsWarm: boolean;
   /** Whether a task is kept from the host's files. */
   readonly isolates: boolean;
+  /** Set where a container image supplies the toolchains, and those of the host cannot run. */
+  readonly image: Image | undefined;
   readonly node: () => Toolchain;
   readonly findPython: () => Toolchain | undefined;
   /** Empty where the project's own environment is used. */
@@ -87,8 +100,16 @@ export class Workshop {
     this.limits = options.limits;
     this.keepsWarm = !options.cold && options.sandbox.openNursery !== undefined;
     this.isolates = options.sandbox.isolation.sandbox !== "none";
-    this.node = once(() => this.installed("node") ?? nodeToolchain(options.target));
-    this.findPython = once(() => this.installed("python") ?? pythonToolchain(options.target, options.python));
+    const { image } = options.sandbox;
+    this.image = image;
+    this.node = once(
+      () => this.installed("node") ?? (image ? imageNode(image, options.target) : nodeToolchain(options.target)),
+    );
+    this.findPython = once(
+      () =>
+        this.installed("python") ??
+        (image ? imagePython(image, options.python) : pythonToolchain(options.target, options.python)),
+    );
     this.#signal = AbortSignal.any([options.signal, this.#shared.closing.signal]);
     setMaxListeners(0, this.#signal);
   }
@@ -113,6 +134,7 @@ export class Workshop {
   python(): Toolchain {
     const python = this.findPython();
     if (python) return python;
+    if (this.image) return imageProgram(this.image, "python3");
     throw new SetupError(
       "runner_unavailable",
       "No Python was found. Install one, activate a virtualenv, or pass --python.",

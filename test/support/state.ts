@@ -11,3 +11,6 @@ const ofProviders = /^(ANTHROPIC|OPENAI|CLAUDE|CODEX|GEMINI|GOOGLE|AIDER|OPENROU
 for (const name of Object.keys(process.env)) if (ofProviders.test(name)) delete process.env[name];
 
 afterAll(() => rmSync(state, { recursive: true, force: true }));
+
+// The engine that `npm test` sets up, and never the developer's own Docker, unless that is asked for.
+process.env.PATCHWARDEN_CONTAINER ??= "podman:runc";

@@ -1,14 +1,13 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { sandboxKinds } from "../../src/sandbox/open.ts";
 import { harvestChanges } from "../../src/target/harvest.ts";
 import { fileOf } from "../sandbox/jobs.ts";
 import { lacks } from "../support/parts.ts";
 import { folderWith, repositoryWith, writeFiles } from "../support/project.ts";
 import { summaryOf, targetAt, workshopFor } from "./helpers.ts";
 
-describe.each(sandboxKinds)("with --sandbox %s", (kind) => {
+describe.each(["bubblewrap", "none"])("with --sandbox %s", (kind) => {
   async function harvestAfter(script, folder, { layer = [], mostBytes = 1000 } = {}) {
     const target = targetAt(folder);
     const base = target.workingTree.with(layer);

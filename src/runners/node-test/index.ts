@@ -1,4 +1,5 @@
 import { join, relative } from "node:path";
+import { imageProgram } from "../../environment/image.ts";
 import { once } from "../../support/collections.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { builder } from "../javascript/build.ts";
@@ -18,6 +19,7 @@ export const nodeTestRunner: Runner = {
   detect(base, workshop) {
     const plan = planTests(base);
     if (!plan) return undefined;
+    if (workshop.image) imageProgram(workshop.image, "node");
     // A build makes other files for each candidate, so no process could be started ahead over them.
     const ahead = workshop.keepsWarm && plan.builds.length === 0 ? new StartedAhead(base, workshop) : undefined;
     const assign = assigner(plan, base);
