@@ -24,6 +24,6 @@ export function refuseIfNotInstalled(results: readonly TestResult[], base: Snaps
   if (!missing.every((name) => name !== "" && isDeclared(name))) return;
   throw new SetupError(
     "missing_dependency",
-    `The tests need ${listSome(unique(missing))}, which this environment lacks. Install the project's dependencies, and run again.`,
+    `The tests need ${listSome(unique(missing))}, which this environment lacks. Pass --install, or install the project's dependencies and run again.`,
   );
 }

@@ -2,10 +2,13 @@ import { basename } from "node:path";
 import type { FileChange } from "../patch/change.ts";
 import type { Suite, SuiteRun, TestResult } from "../runners/runner.ts";
 import { once } from "../support/collections.ts";
-import { SetupError } from "../support/errors.ts";
+import { type SetupCode, SetupError } from "../support/errors.ts";
 import { count, listSome } from "../support/text.ts";
 import type { BaseStore } from "./base-store.ts";
 import { Baseline, type TestSet } from "./baseline.ts";
+import { changesDependencies, screenDependencies } from "./dependencies/screen.ts";
+import { runThatNeverWas, type Supply } from "./dependencies/supply.ts";
+import { hearUncompared, passedUncompared } from "./dependencies/uncompared.ts";
 import { Harness } from "./harness.ts";
 import { HeadStart } from "./head-start.ts";
 import { type Demands, type Heard, Hearing, runsFor } from "./hearing.ts";
@@ -26,6 +29,10 @@ export interface Brief extends Scope {
   readonly issue: string | undefined;
   /** Take no short cut to a rejection. */
   readonly cold: boolean;
+  /** The packages that a patch may add, or take from a new source. */
+  readonly allowedDependencies: readonly string[];
+  /** Set where we install the dependencies. */
+  readonly supply?: Supply;
 }
 
 export interface Preparations {
@@ -51,6 +58,14 @@ const sealedFailure: Reason = {
   message: "The patch was not accepted by the sealed tests.",
 };
 
+/** The base's faults that a change to its dependencies could put right. */
+const ofDependencies: readonly SetupCode[] = [
+  "missing_dependency",
+  "missing_plugin",
+  "runner_unavailable",
+  "base_cannot_run",
+];
+
 /** Knows how the base behaves, and rules on candidates against it. */
 export class Referee {
   readonly brief: Brief;
@@ -60,15 +75,36 @@ export class Referee {
   readonly #demands: Demands;
   readonly #shortcut: () => Shortcut;
   #headStart: HeadStart | undefined;
+  /** Why the base could not be installed or run, if it could not. */
+  #breakdown: SetupError | undefined;
 
   /** Reproduces the failure. */
-  static async convene(brief: Brief, { expected, store, racing = false }: Preparations = {}): Promise<Referee> {
-    const { base, publicTests, sealedTests } = brief;
+  static async convene(brief: Brief, preparations: Preparations = {}): Promise<Referee> {
+    const { base, publicTests, supply } = brief;
+    const { expected, racing } = preparations;
+    try {
+      if (supply?.failure) throw supply.failure;
+      return await Referee.#reproduce(brief, preparations);
+    } catch (error) {
+      if (!supply || !(error instanceof SetupError)) throw error;
+      const isRepairable =
+        error === supply.failure ? supply.failure.isUnresolvable : expected && ofDependencies.includes(error.code);
+      if (!isRepairable || !(expected ? changesDependencies(expected, base) : racing)) throw error;
+      const suite = { ...publicTests.suite, vetBase: undefined, run: async () => runThatNeverWas(error) };
+      const referee = new Referee(brief, await Baseline.establish({ ...publicTests, suite }, base), undefined);
+      referee.#breakdown = error;
+      return referee;
+    }
+  }
+
+  static async #reproduce(brief: Brief, { expected, store, racing = false }: Preparations): Promise<Referee> {
+    const { base, publicTests, sealedTests, supply } = brief;
     const established = Promise.all([
       Baseline.establish(publicTests, base, await store?.find()),
       sealedTests && Baseline.establish(sealedTests, base),
     ]);
-    const headStart = expected && !brief.cold ? new HeadStart(brief, expected) : undefined;
+    const headStart =
+      expected && !brief.cold && !supply?.isMovedBy(expected) ? new HeadStart(brief, expected) : undefined;
     if (!publicTests.files) publicTests.suite.warmUp?.(racing);
     const [baseline, sealed] = await established;
     const isEmpty = ({ run }: Baseline): boolean =>
@@ -135,7 +171,7 @@ export class Referee {
 
   /** Whether these changes to the source pass the tests most likely to refuse them. That is no verdict. */
   sift(changes: readonly FileChange[]): Promise<boolean> {
-    return this.#shortcut().sift(changes, this.targets);
+    return this.#breakdown ? Promise.resolve(false) : this.#shortcut().sift(changes, this.targets);
   }
 
   /** Screen, run, judge; then the sealed tests and the probes, for a candidate that is still standing. */
@@ -147,8 +183,16 @@ export class Referee {
     const { findings, outline } = await screen(changes, context, options.mayEditTests);
     docket.record("screen", [...findings, ...options.faults]);
     if (!outline || isSettled(docket.reasons)) return docket.close();
+    const { base, allowedDependencies, supply } = this.brief;
+    docket.record("screen", screenDependencies(changes, base, allowedDependencies));
+    if (isSettled(docket.reasons)) return docket.close();
 
     onStep?.("public_tests");
+    const supplied = await supply?.vet(changes);
+    docket.dependencies = supplied?.records;
+    if (supplied?.findings.length) docket.record("public_tests", supplied.findings);
+    if (isSettled(docket.reasons)) return docket.close();
+    if (this.#breakdown) return await this.#examineUncompared(outline, docket, onStep);
     const shortcut = this.#shortcutFor(outline, options);
     const early = await shortcut?.refuse(outline.split.source, options.racing === true);
     if (early) return docket.closeEarly(early);
@@ -181,7 +225,25 @@ export class Referee {
       const baseline = origin === "sealed" ? this.sealedBaseline : this.baseline;
       return !baseline?.flaky.has(baseline.inventory.get(test)?.unit ?? test);
     });
-    return docket.close(this.#conclusion(docket));
+    const hasRunNoTest = !this.baseline.run.results.some(({ kind }) => kind === "test");
+    const isUncompared =
+      supply && hasRunNoTest && docket.reproductions.length > 0 && changesDependencies(changes, base);
+    return docket.close(isUncompared ? passedUncompared(docket.runs.judged) : this.#conclusion(docket));
+  }
+
+  async #examineUncompared(outline: Outline, docket: Docket, onStep: ExamineOptions["onStep"]): Promise<Ruling> {
+    const { publicTests, sealedTests } = this.brief;
+    docket.record("screen", (await screenSource(outline)).findings);
+    if (isSettled(docket.reasons)) return docket.close();
+    const { run, objections } = await hearUncompared(publicTests, outline, this.#demands);
+    docket.runs.judged = run;
+    docket.record("public_tests", objections);
+    if (sealedTests && !isSettled(docket.reasons)) {
+      onStep?.("sealed_tests");
+      const sealed = await hearUncompared(sealedTests, outline, { ...this.#demands, mustPass: [], contracts: {} });
+      docket.record("sealed_tests", sealed.objections.length > 0 ? [sealedFailure] : []);
+    }
+    return isSettled(docket.reasons) ? docket.close() : docket.close(passedUncompared(run));
   }
 
   /** A lone patch that has run beside the base has all its results already. */

@@ -26,6 +26,8 @@ export interface Installation {
   readonly packages: readonly string[];
   /** What was left out, or differs from what the project asks for. */
   readonly notes: readonly string[];
+  /** The packages that were left out, or are not at a version that the project asks for. */
+  readonly unmet?: readonly string[];
   /** The packages that only running the project's build showed it to ask for. */
   readonly discovered?: readonly string[];
   /** The new text of each lockfile that no longer agreed with its manifest. */

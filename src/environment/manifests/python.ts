@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { iniSection } from "../../runners/pytest/settings.ts";
-import { at, fromJson, fromToml, listAt, stringAt } from "./data.ts";
+import { at, fromJson, fromToml, listAt, stringAt, stringsAt } from "./data.ts";
 import type { ManifestReader, ReadText } from "./declared.ts";
 import { inGroup, pyprojectRequirements, sourceIn, tableRequirements } from "./pyproject.ts";
 import { normalName, parseRequirements, type Requirement } from "./requirements.ts";
@@ -47,6 +47,9 @@ const readers: readonly PythonReader[] = [
     packages: (text, path, read) => [
       ...pyprojectRequirements(text, path),
       ...toxRequirements(legacyToxIn(text), path, read),
+      ...stringsAt(fromToml(text), "tool", "setuptools", "dynamic", "dependencies", "file").flatMap(
+        (file) => parseRequirements(`-r ${file}`, path, read).requirements,
+      ),
     ],
     language: (text) =>
       at(fromToml(text), "project", "requires-python") ??

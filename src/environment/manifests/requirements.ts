@@ -71,7 +71,7 @@ export function parseRequirements(text: string, path: string, read: ReadText): R
   const found: RequirementsFile = { requirements: [], included: [] };
   const visit = (content: string, folder: string, locked: boolean): void => {
     for (const raw of linesOf(content.replace(/\\\r?\n/g, " "))) {
-      const line = raw.replace(/(^|\s)#.*|\s--(hash|config-settings)[= ].*/, "").trim();
+      const line = raw.replace(/(^|\s)#.*|(?<=\S)\s+--[a-z].*/, "").trim();
       const [, option, value = ""] = /^(--[\w-]+|-\w)[\s=]*(.*)$/.exec(line) ?? [];
       const isInclude = /^(-[rc]|--requirement|--constraint)$/.test(option ?? "");
       if (/^(-[if]|--(extra-)?index-url|--find-links)$/.test(option ?? "") || (isInclude && value.includes("://"))) {

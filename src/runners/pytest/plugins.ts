@@ -17,6 +17,13 @@ const owners: readonly (readonly [RegExp, string])[] = [
   [/^env$/, "pytest-env"],
 ];
 
+/** The packages that these options or settings belong to. */
+export function pluginsFor(options: readonly string[]): string[] {
+  return options.flatMap((option) =>
+    owners.flatMap(([pattern, plugin]) => pattern.exec(option)?.[0].replace(pattern, plugin) ?? []),
+  );
+}
+
 /** The plugin that pytest's complaint shows to be missing, in words. */
 export function missingPlugin(output: string): string | undefined {
   const named = /Missing required plugins: (.+)|Error importing plugin "([^"]+)": No module named '\2'/.exec(output);
@@ -24,9 +31,7 @@ export function missingPlugin(output: string): string | undefined {
   const unknown = /unrecognized arguments: (.+)|Unknown config option: (\S+)/.exec(output);
   if (!unknown) return undefined;
   const options = unknown[2] ? [unknown[2]] : (unknown[1] ?? "").split(" ").filter((word) => word.startsWith("-"));
-  const plugins = options.flatMap((option) =>
-    owners.flatMap(([pattern, plugin]) => pattern.exec(option)?.[0].replace(pattern, plugin) ?? []),
-  );
+  const plugins = pluginsFor(options);
   const which = plugins.length > 0 ? `the plugin ${[...new Set(plugins)].join(" and ")}` : "a plugin";
   return `${which} for ${options.join(" ")}, which is not installed`;
 }
