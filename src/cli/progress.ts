@@ -49,6 +49,9 @@ export class Progress {
       case "fetching":
         this.#doing.set("run", "downloading");
         return `Fetching ${event.url}`;
+      case "installing":
+        this.#doing.set("run", "installing");
+        return `Installing: ${event.what}`;
       case "reproducing":
         this.#doing.set("run", "running the base's tests");
         return `Running ${event.runner} on the base, ${event.sandbox === "none" ? "with no sandbox" : `in ${event.sandbox}`}`;

@@ -2,6 +2,8 @@ import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { formatPatch } from "../patch/format.ts";
+import { lockfilesOf } from "../referee/dependencies/lockfiles.ts";
 import { createFile } from "../sandbox/layer.ts";
 import { once } from "../support/collections.ts";
 import { messageOf, SetupError } from "../support/errors.ts";
@@ -13,7 +15,7 @@ import { evidenceOf } from "./evidence.ts";
 import { signingKey } from "./keys.ts";
 import { fileOfModelTest } from "./model-test.ts";
 import { receiptOf } from "./receipt.ts";
-import type { RunRecord } from "./record.ts";
+import { candidateInFocus, type RunRecord } from "./record.ts";
 import { reportOf } from "./report.ts";
 import { type RunResult, resultOf } from "./result.ts";
 import { sarifOf } from "./sarif.ts";
@@ -59,6 +61,8 @@ export class Bundle {
     for (const { path, after } of record.selected?.changes ?? [])
       if (after) createFile(join(this.folder, "selected", path), after);
     for (const [name, content] of Object.entries(record.snippet?.files ?? {})) put(name, content);
+    const locks = lockfilesOf(candidateInFocus(record), record.referee);
+    if (locks.length > 0) put("lockfile.patch", formatPatch(locks, { prefix: record.target?.repository.prefix }));
     const { modelTest } = record;
     if (modelTest)
       createFile(join(this.folder, fileOfModelTest(modelTest.path)), { content: modelTest.content, mode: "file" });

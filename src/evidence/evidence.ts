@@ -1,3 +1,4 @@
+import { installEvidence } from "../environment/install/record.ts";
 import type { Baseline } from "../referee/baseline.ts";
 import { type Inventory, inventoryOf } from "../referee/judge/inventory.ts";
 import type { KeptRun } from "../referee/ruling.ts";
@@ -32,6 +33,7 @@ export function evidenceOf(record: RunRecord): object {
     evidence_level: levelOf(record),
     evidence_grade: referee ? (isByExitCode(record) ? "exit_code" : "per_test") : null,
     isolation: record.isolation ?? null,
+    dependencies: installEvidence(record.installations),
     not_proved: [...notProved, ...(referee?.suite.unchecked ?? [])],
     policy_evidence: policyEvidence(record),
     demo: claimEvidence(standingClaims(record).demo),
@@ -90,6 +92,7 @@ function candidateEvidence(candidate: Candidate, record: RunRecord, inFocus: boo
     reproductions: reproductionsOf(candidate, record),
     runs: Object.fromEntries(runs),
     probes: ruling.probes,
+    dependencies: installEvidence(ruling.dependencies),
   };
 }
 

@@ -1,3 +1,4 @@
+import type { InstallRecord } from "../environment/install/record.ts";
 import type { Proposer } from "../proposers/proposer.ts";
 import type { Reason, Verdict } from "../referee/reasons.ts";
 import type { Referee } from "../referee/referee.ts";
@@ -18,6 +19,8 @@ export interface Replay {
   readonly repo: string;
   readonly mustPass: readonly string[];
   readonly allowPath: readonly string[];
+  readonly install?: boolean;
+  readonly allowDependency?: readonly string[];
   readonly sealed?: string;
   readonly publicTest?: string;
   readonly testCmd?: string;
@@ -39,6 +42,8 @@ export interface Findings {
   readonly baseCommit?: string;
   readonly policyDigest?: string | null;
   readonly isolation?: Isolation;
+  /** What was installed for the base. */
+  readonly installations?: readonly InstallRecord[];
   readonly referee?: Referee;
   readonly proposer?: Proposer;
   readonly budget?: Budget;

@@ -14,6 +14,7 @@ const starter: Policy = {
   max_attempts: 3,
   required_paths: [],
   known_failures: [],
+  allowed_dependencies: [],
   contracts: {},
 };
 

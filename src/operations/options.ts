@@ -19,6 +19,8 @@ export const runOptions = z.strictObject({
   targetCommit: text.optional(),
   mustPass: z.array(text).default([]),
   allowPath: z.array(pathPattern).default([]),
+  install: z.boolean().optional(),
+  allowDependency: z.array(text).default([]),
   sealed: text.optional(),
   publicTest: text.optional(),
   testCmd: text.optional(),

@@ -36,6 +36,8 @@ const receiptSchema = z.looseObject({
     repo: true,
     mustPass: true,
     allowPath: true,
+    install: true,
+    allowDependency: true,
     sealed: true,
     publicTest: true,
     testCmd: true,

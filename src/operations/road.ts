@@ -2,8 +2,10 @@ import { Bundle } from "../evidence/bundle.ts";
 import { policyEvidence } from "../evidence/duties.ts";
 import type { RunRecord } from "../evidence/record.ts";
 import type { RunResult } from "../evidence/result.ts";
+import type { FileChange } from "../patch/change.ts";
+import { withLockfiles } from "../referee/dependencies/lockfiles.ts";
 import { type Reason, verdictOf } from "../referee/reasons.ts";
-import { type Candidate, select } from "../search/candidate.ts";
+import { select } from "../search/candidate.ts";
 import { messageOf } from "../support/errors.ts";
 import { Scratch } from "../support/scratch.ts";
 import { listSome } from "../support/text.ts";
@@ -52,7 +54,10 @@ export async function takeRoad(
       moved.length === 0 && verdictOf(found) === "verified"
         ? (session.winner ?? select(session.candidates))
         : undefined;
-    const refusal = selected && target && options.apply ? apply(selected, target) : undefined;
+    const refusal =
+      selected && target && options.apply
+        ? apply(withLockfiles(selected, session.findings.referee), target)
+        : undefined;
     const reasons = [
       ...moved,
       ...(refusal ?? []),
@@ -95,7 +100,7 @@ function targetChanged(paths: readonly string[]): Reason {
 }
 
 /** Why the winner could not be written into the tree, if it could not. */
-function apply({ changes }: Candidate, { folder }: Target): Reason[] {
+function apply(changes: readonly FileChange[], { folder }: Target): Reason[] {
   const refuse = (why: string): Reason[] => [
     {
       code: "apply_failed",

@@ -6,6 +6,8 @@ import { tally } from "../evidence/tally.ts";
 import type { Adviser } from "../proposers/adviser.ts";
 import type { Proposer } from "../proposers/proposer.ts";
 import { BaseStore } from "../referee/base-store.ts";
+import { changesDependencies } from "../referee/dependencies/screen.ts";
+import type { Supply } from "../referee/dependencies/supply.ts";
 import { type Preparations, Referee } from "../referee/referee.ts";
 import { Workshop } from "../runners/workshop.ts";
 import { openSandbox } from "../sandbox/open.ts";
@@ -16,11 +18,13 @@ import type { Counsel } from "../search/counsel.ts";
 import { Court, type CourtOptions } from "../search/court.ts";
 import type { Emit } from "../search/events.ts";
 import type { Ranking } from "../search/selection.ts";
+import { unique } from "../support/collections.ts";
 import { sha256 } from "../support/digest.ts";
 import { realPath, stateFolder } from "../support/places.ts";
 import type { Scratch } from "../support/scratch.ts";
 import type { Target } from "../target/target.ts";
 import { tracesOf } from "./concealment.ts";
+import { allowedDependencies, openSupply, testsSupplied } from "./equip.ts";
 import type { Context } from "./operation.ts";
 import type { RunOptions } from "./options.ts";
 import { type Pinned, pin } from "./pin.ts";
@@ -60,6 +64,7 @@ export class Session {
   #pinned: Pinned | undefined;
   #isolation: Isolation | undefined;
   #workshop: Workshop | undefined;
+  #supply: Supply | undefined;
   #referee: Referee | undefined;
   #court: Court | undefined;
   #store: BaseStore | undefined;
@@ -96,7 +101,7 @@ export class Session {
     this.#isolation = sandbox.isolation;
     const traces = sealed ? tracesOf(sealed, target, passed) : [];
     const concealed = [realPath(stateFolder()), this.#bundle.folder, this.#scratch.path, ...traces];
-    const workshop = new Workshop({
+    const bare = new Workshop({
       target,
       concealed,
       sandbox,
@@ -110,7 +115,14 @@ export class Session {
         diskBytes: options.maxDiskBytes,
       },
     });
+    this.#workshop = bare;
+    this.#supply = await openSupply(pinned, options, bare, this.signal, this.emit);
+    const workshop = this.#supply?.workshop ?? bare;
     this.#workshop = workshop;
+    if (!this.#supply && changesDependencies(plans.expected ?? [], pinned.base))
+      this.notes.push(
+        "The patch changes dependencies, but is tested with those installed now. Pass --install to follow it.",
+      );
     const referee = await this.convene(pinned, workshop, plans);
     this.adopt(pinned, referee);
     return { referee, workshop, concealed };
@@ -120,7 +132,11 @@ export class Session {
   async convene(pinned: Pinned, workshop: Workshop, { mayReuse, ...plans }: Reproduction): Promise<Referee> {
     const { issue, cold, allowPath: allowPaths, sandbox, mustPass: named } = this.#options;
     const { base, sealed, modelTest } = pinned;
-    const tests = chooseTests(pinned, this.#options, workshop, plans.racing);
+    const supply = this.#supply;
+    const choose = (one: Workshop): ReturnType<typeof chooseTests> =>
+      chooseTests(pinned, this.#options, one, plans.racing);
+    const tests = supply ? await testsSupplied(supply, choose, pinned, plans.expected) : choose(workshop);
+    const dependencies = { supply, allowedDependencies: allowedDependencies(pinned, this.#options) };
     this.emit({
       type: "reproducing",
       runner: tests.publicTests.suite.name,
@@ -131,7 +147,7 @@ export class Session {
     // With no sandbox, a candidate could write to the store. A base with a model's test will not come again.
     this.#store = workshop.keepsWarm && !modelTest ? new BaseStore(workshop, tests.publicTests, base) : undefined;
     return await Referee.convene(
-      { ...pinned, ...tests, mustPass, issue, cold, allowPaths, sealedPath: sealed?.inside },
+      { ...pinned, ...tests, ...dependencies, mustPass, issue, cold, allowPaths, sealedPath: sealed?.inside },
       { ...plans, store: mayReuse ? this.#store : undefined },
     );
   }
@@ -171,9 +187,15 @@ export class Session {
   }
 
   get findings(): Findings {
+    const standing = this.candidates.filter(({ ruling }) => ruling.verdict !== "rejected");
+    const installed = [
+      ...(this.#supply?.records ?? []),
+      ...standing.flatMap(({ ruling }) => ruling.dependencies ?? []),
+    ];
     return {
       ...this.search,
-      notes: this.notes,
+      notes: unique([...this.notes, ...installed.flatMap(({ notes }) => notes)]),
+      installations: this.#supply?.records,
       claims: this.#claims,
       issueId: this.#options.issueId,
       candidates: this.candidates,

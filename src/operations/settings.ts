@@ -13,6 +13,8 @@ export function replayOf(options: RunOptions, pinned: Pinned | undefined): RunRe
     repo: recordedName(repo, pinned?.target),
     mustPass,
     allowPath,
+    install: options.install,
+    allowDependency: options.allowDependency,
     runner,
     issue,
     testCmd,

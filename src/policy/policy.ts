@@ -73,6 +73,10 @@ export const policySchema = closedObject({
   max_attempts: z.int().min(1).max(1000).default(3).describe("The most rounds of proposals in a repair."),
   required_paths: z.array(pathPattern).default([]).describe("A fix must change each of these."),
   known_failures: testIds.default([]).describe("Failing tests to set aside."),
+  allowed_dependencies: z
+    .array(z.string().min(1))
+    .default([])
+    .describe("Packages that a patch may add, or take from a new source."),
   contracts: z.record(z.string().min(1), contract).default({}).describe("Named duties that a fix must keep."),
   demo: demo.optional().describe("The documented demo. Running it earns the evidence level P4."),
   metric: metric.optional().describe("A stated metric. Reproducing it earns the evidence level P5."),

@@ -1,3 +1,4 @@
+import type { InstallRecord } from "../environment/install/record.ts";
 import type { SuiteRun } from "../runners/runner.ts";
 import type { ProbeResult } from "./probes/subject.ts";
 import { arrange, type Reason, type Verdict, verdictOf } from "./reasons.ts";
@@ -24,6 +25,8 @@ export interface Ruling {
   /** `partial` is a run of only as many tests as it took to refuse the candidate. */
   readonly runs: Readonly<Partial<Record<"partial" | "judged" | "whole" | "unpatched" | "sealed", KeptRun>>>;
   readonly probes: readonly ProbeResult[];
+  /** Set where it has an environment of its own. */
+  readonly dependencies?: readonly InstallRecord[];
 }
 
 /** Gathers a ruling step by step. */
@@ -38,6 +41,7 @@ export class Docket {
   readonly runs: Partial<Record<keyof Ruling["runs"], KeptRun>> = {};
   reproductions: Reproduction[] = [];
   probes: ProbeResult[] = [];
+  dependencies: Ruling["dependencies"];
   readonly #byStep = new Map<StepName, Reason[]>();
 
   /** A step may be recorded in parts. */
@@ -56,8 +60,8 @@ export class Docket {
 
   close(...last: Reason[]): Ruling {
     const reasons = arrange([...this.reasons, ...last]);
-    const { steps, runs, reproductions, probes } = this;
-    return { verdict: verdictOf(reasons), reasons, steps, runs, reproductions, probes };
+    const { steps, runs, reproductions, probes, dependencies } = this;
+    return { verdict: verdictOf(reasons), reasons, steps, runs, reproductions, probes, dependencies };
   }
 }
 

@@ -9,6 +9,8 @@ export type Purpose = "reproduce" | "tell_apart" | "choose";
 /** The one stream of progress. The terminal and the audit log both read it. */
 export type RunEvent =
   | { readonly type: "fetching"; readonly url: string }
+  /** `what` is a kind of cache entry, such as `python` or `node`. */
+  | { readonly type: "installing"; readonly what: string }
   | { readonly type: "reproducing"; readonly runner: string; readonly sandbox: string }
   | { readonly type: "reproduced"; readonly failing: number; readonly passing: number; readonly setAside: number }
   /** Comes before anything is sent to `destination`. `chosenBy` is the variable that chose, where no option did. */
