@@ -29,6 +29,8 @@ export interface Watch {
 export class Desk {
   readonly #options: DeskOptions;
   readonly #news = new EventEmitter().setMaxListeners(0);
+  readonly #attended = new Set<Promise<Job>>();
+  #isClosing = false;
 
   constructor(options: DeskOptions) {
     this.#options = options;
@@ -53,28 +55,18 @@ export class Desk {
     throw new JobError("preparation_used", "A preparation is good once, and other changes used it. Prepare again.");
   }
 
+  /** Submits and waits. If the caller goes first, the job is cancelled: nobody else knows its id. */
+  run(tenant: string, kind: ServiceName, request: unknown, waitMs: number, watch: Watch): Promise<Job> {
+    return this.#attend(async () => {
+      const { id } = await this.submit(tenant, kind, request);
+      const job = await this.wait(tenant, id, waitMs, watch);
+      return this.#hasLeft(watch) && !isTerminal(job) ? await this.cancel(tenant, id, 0) : job;
+    });
+  }
+
   /** The job once it has ended, or as it stands when the time is up or the signal fires. It changes nothing. */
-  async wait(tenant: string, id: string, waitMs: number, { signal, onEvent }: Watch = {}): Promise<Job> {
-    const { store } = this.#options;
-    const endsAt = performance.now() + waitMs;
-    for (let seen = 0; ; ) {
-      const { promise: news, resolve: wake } = deferred<void>();
-      const timer = setTimeout(wake, Math.max(0, Math.min(pollMs, endsAt - performance.now())));
-      this.#news.once(id, wake);
-      try {
-        const job = await store.get(tenant, id);
-        if (!job) throw new JobError("not_found", "There is no such job: the id is wrong, or it has expired.");
-        for (const event of onEvent ? await store.events(tenant, id, seen) : []) {
-          seen = event.sequence;
-          await onEvent?.(event);
-        }
-        if (isTerminal(job) || signal?.aborted || performance.now() >= endsAt) return job;
-        await news;
-      } finally {
-        clearTimeout(timer);
-        this.#news.off(id, wake);
-      }
-    }
+  wait(tenant: string, id: string, waitMs: number, watch: Watch = {}): Promise<Job> {
+    return this.#attend(() => this.#poll(tenant, id, waitMs, watch));
   }
 
   /** A running job counts as cancelled only once its processes are gone, so this waits for that. */
@@ -93,4 +85,43 @@ export class Desk {
 
   /** Wakes whoever waits for this job. */
   readonly announce = (id: string): void => void this.#news.emit(id);
+
+  /** Ends every wait, so that the store can be closed. */
+  async close(): Promise<void> {
+    this.#isClosing = true;
+    await Promise.allSettled(this.#attended);
+  }
+
+  #hasLeft({ signal }: Watch): boolean {
+    return this.#isClosing || signal?.aborted === true;
+  }
+
+  #attend(work: () => Promise<Job>): Promise<Job> {
+    const working = work().finally(() => this.#attended.delete(working));
+    this.#attended.add(working);
+    return working;
+  }
+
+  async #poll(tenant: string, id: string, waitMs: number, watch: Watch): Promise<Job> {
+    const { store } = this.#options;
+    const endsAt = performance.now() + waitMs;
+    for (let seen = 0; ; ) {
+      const { promise: news, resolve: wake } = deferred<void>();
+      const timer = setTimeout(wake, Math.max(0, Math.min(pollMs, endsAt - performance.now())));
+      this.#news.once(id, wake);
+      try {
+        const job = await store.get(tenant, id);
+        if (!job) throw new JobError("not_found", "There is no such job: the id is wrong, or it has expired.");
+        for (const event of watch.onEvent ? await store.events(tenant, id, seen) : []) {
+          seen = event.sequence;
+          await watch.onEvent?.(event);
+        }
+        if (isTerminal(job) || this.#hasLeft(watch) || performance.now() >= endsAt) return job;
+        await news;
+      } finally {
+        clearTimeout(timer);
+        this.#news.off(id, wake);
+      }
+    }
+  }
 }

@@ -44,10 +44,8 @@ export function openEmbeddedJobs(
   });
   return {
     desk,
-    close: () =>
-      worker
-        .close()
-        .then(performer.close)
-        .then(() => store.close()),
+    async close() {
+      for (const part of [desk, worker, performer, store]) await part.close();
+    },
   };
 }

@@ -3,7 +3,6 @@ import type { Desk, Watch } from "../jobs/desk.ts";
 import { JobError } from "../jobs/job-error.ts";
 import { SetupError } from "../support/errors.ts";
 import { version } from "../support/version.ts";
-import { UnfinishedError } from "./service-tool.ts";
 import { type Toolset, toolsOf } from "./tools.ts";
 
 const instructions =
@@ -59,8 +58,7 @@ function watchOf({ mcpReq: { signal: own, notify, _meta } }: ServerContext, also
 }
 
 function refusalFor(error: unknown, onError: ServerOptions["onError"]): string {
-  if (error instanceof SetupError || error instanceof JobError || error instanceof UnfinishedError)
-    return `${error.code}: ${error.message}`;
+  if (error instanceof SetupError || error instanceof JobError) return `${error.code}: ${error.message}`;
   onError(error);
   return "internal_error: patchwarden itself failed. The server's log has the cause; please report it.";
 }

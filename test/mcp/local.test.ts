@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { openDatabase } from "../../src/jobs/database.ts";
 import { sha256 } from "../../src/support/digest.ts";
 import { calc, proposal, proposalsOf, read, right, wrong } from "../operations/calc.ts";
 import { lacks } from "../support/parts.ts";
@@ -58,14 +59,20 @@ describe.skipIf(lacks("sandbox"))("the local tools over stdio", () => {
   });
 
   it("keeps to its roots, and takes nothing of the operator's as an argument", async () => {
-    const [root, outside] = [repositoryWith({ "app/calc.sh": "", "lib/x": "" }), folderWith(calc)];
+    const [root, outside] = [repositoryWith({ "app/calc.sh": "", ".env": "KEY=1" }), folderWith(calc)];
     symlinkSync(outside, join(root, "out"));
     symlinkSync(join(outside, "check.sh"), join(root, "linked.sh"));
+    const state = process.env.XDG_STATE_HOME;
     const part = repositoryWith({ "open/calc.sh": "", "closed/x": "" });
-    const { call } = await overStdio(["--root", root, "--root", join(part, "open"), "--must-pass", "x"]);
+    const { call } = await overStdio([
+      ...[root, join(part, "open"), state].flatMap((one) => ["--root", one]),
+      "--must-pass",
+      "x",
+    ]);
     const escapes = [
       ...[outside, "out", "out/missing", "..", `${root}-more`, "a\0b", join(part, "open")].map((repo) => ({ repo })),
       ...[{ sealed: outside }, { sealed: "out" }, { public_test: "linked.sh" }, { must_pass: ["y"] }],
+      ...[{ repo: ".git" }, { repo: "app", public_test: "../.env" }, { repo: join(state, "patchwarden") }],
     ];
     for (const tool of ["verify_patch", "repair_project"])
       for (const request of escapes) await expect(call(tool, request)).rejects.toThrow(/^not_allowed/);
@@ -77,7 +84,10 @@ describe.skipIf(lacks("sandbox"))("the local tools over stdio", () => {
   it("says nothing of the sealed tests in a result, in progress or in an artifact", async () => {
     const sealed = testOf("SECRET_NAME", "console.log('SECRET_LOG'); assert.equal(add(40, 2), 42, 'SECRET_WHY')");
     const repo = repositoryWith({ ...sums, "hidden/SECRET_FILE.test.js": sealed });
-    const { call, artifact } = await overStdio(["--sealed", "hidden"], { cwd: repo });
+    const { call, artifact, transport } = await overStdio(["--sealed", "hidden"], { cwd: repo });
+    // The client passes over a line that is not JSON, and these tests are noisy.
+    const printed = [];
+    transport._process.stdout.on("data", (chunk) => printed.push(chunk));
     const said = [];
     const verify = async (request) => {
       const result = await call("verify_patch", request, { onprogress: ({ message }) => said.push(message) });
@@ -94,6 +104,7 @@ describe.skipIf(lacks("sandbox"))("the local tools over stdio", () => {
     writeFiles(repo, { "hidden/SECRET_FILE.test.js": `${sealed}// SECRET_EDIT\n` });
     expect(codesOf(await verify({}))).toEqual(["protected_file"]);
     expect(JSON.stringify(said)).not.toMatch(/SECRET|hidden|Sealed,|probe[^s]|"folder"/);
+    for (const line of `${Buffer.concat(printed)}`.trimEnd().split("\n")) expect(JSON.parse(line).jsonrpc).toBe("2.0");
     for (const request of [{ public_test: "hidden/SECRET_FILE.test.js" }, { repo: "hidden" }, { sealed: "test" }])
       await expect(call("verify_patch", request)).rejects.toThrow(/^not_allowed/);
   });
@@ -132,6 +143,18 @@ describe.skipIf(lacks("sandbox"))("the local tools over stdio", () => {
     const noisy = await rescue("print(input() * 10_000)");
     expect([noisy.status, JSON.stringify(noisy).length < 8000]).toEqual(["candidate_failed", true]);
     await expect(call("rescue_python_snippet", { original_code, provider: "claude" })).rejects.toThrow("Unrecognized");
+  });
+
+  it("leaves no job behind for a caller who hung up without its id", async () => {
+    const { files, isAsleep } = sleeper();
+    const { call, client } = await overStdio(["--root", folderWith(files), "--job-workers", "1"]);
+    const calls = [1, 2].map(() => call("repair_project", { public_test, issue: "abandoned" }).catch(String));
+    await expect.poll(isAsleep, patiently).toBe(true);
+    await Promise.all([client.close(), ...calls]);
+    const database = openDatabase(join(process.env.XDG_STATE_HOME, "patchwarden/jobs/v1.sqlite"));
+    const left = database.rows("SELECT cancel_requested FROM jobs WHERE input LIKE '%abandoned%'", {});
+    database.close();
+    expect(left).toEqual([{ cancel_requested: 1 }, { cancel_requested: 1 }]);
   });
 
   it("keeps its jobs over a restart", async () => {

@@ -19,7 +19,7 @@ export const runDemo = defineService({
     ({ name }, { run, isNetworked }) =>
     async (context) => {
       const [scenes, artifacts]: [z.output<typeof sceneSchema>[], Artifact[]] = [[], []];
-      const sandbox = run.sandbox ?? (isNetworked ? "bubblewrap" : undefined);
+      const sandbox = run.sandbox ?? (isNetworked ? "auto" : undefined);
       for await (const { result, ...scene } of playDemos(name, { ...context, sandbox })) {
         const delivery = deliveryOf(result, {});
         scenes.push(sceneSchema.parse({ ...scene, ...delivery.result }));

@@ -51,7 +51,7 @@ export async function grantOf(flags: Record<string, unknown>, isNetworked: boole
   const given = Object.entries({ ...options, sealed }).filter(([name]) => flags[name] !== undefined);
   const scratch = new Scratch();
   try {
-    if (isNetworked) await openSandbox(options.sandbox, scratch);
+    if (isNetworked) await openSandbox(options.sandbox, scratch, { image: options.image });
     return {
       roots: root.length > 0 ? root.map(rootAt) : defaultRoots(scratch),
       allowed: allowRepo,

@@ -9,6 +9,8 @@ export function progressOf(event: RunEvent): string | undefined {
   switch (event.type) {
     case "fetching":
       return "Fetching the repository";
+    case "installing":
+      return "Installing dependencies";
     case "reproducing":
       return `Running ${event.runner} on the base`;
     case "reproduced":

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { SetupError } from "../../support/errors.ts";
-import { isWithin, realPath } from "../../support/places.ts";
+import { isFile, isWithin, realPath, stateFolder } from "../../support/places.ts";
 import { Scratch } from "../../support/scratch.ts";
 import { findRepository } from "../../target/repository.ts";
+import { isSecretFolder } from "../../target/secrets.ts";
+import { cacheFolders, historyFolders, holdsSecret } from "../../target/survey.ts";
 import type { Grant } from "./grant.ts";
 
 type Bounds = Pick<Grant, "roots" | "run">;
@@ -17,6 +19,11 @@ export function placeWithin({ roots, run }: Bounds, name: string, path: string, 
   const sealed = run.sealed && realPathOrNone(resolve(from, run.sealed));
   if (place === undefined || !isInRoots(place, roots) || (sealed && isWithin(place, sealed)))
     throw outside(`${name} ${JSON.stringify(path)}`, roots);
+  if (isWithheld(place, roots))
+    throw new SetupError(
+      "not_allowed",
+      `${name} ${JSON.stringify(path)} is history, a cache or a secret, which no run may see.`,
+    );
   if (existsSync(place)) return place;
   throw new SetupError("usage_error", `${name} names ${JSON.stringify(path)}, which does not exist. Check the path.`);
 }
@@ -32,6 +39,15 @@ export function projectWithin(bounds: Bounds, path: string): string {
     scratch.remove();
   }
   throw outside(`The git repository that holds ${JSON.stringify(path)}`, bounds.roots);
+}
+
+/** Within a project these are hidden from the tests. Named as the project or as a script, they would be shown. */
+function isWithheld(place: string, roots: readonly string[]): boolean {
+  const isClosed = (name: string): boolean =>
+    [...historyFolders, ...cacheFolders].includes(name) || isSecretFolder(name);
+  const isOpenFrom = (root: string): boolean =>
+    isWithin(place, root) && !relative(root, place).split("/").some(isClosed);
+  return isWithin(place, realPath(stateFolder())) || !roots.some(isOpenFrom) || (isFile(place) && holdsSecret(place));
 }
 
 function isInRoots(place: string, roots: readonly string[]): boolean {

@@ -22,7 +22,7 @@ export const runViewSchema = z.object({
   untrusted: untrustedField,
   commit: z.string().nullable().describe("What was fetched, for a URL."),
   cause: z.string().nullable(),
-  reasons: z.array(reasonSchema),
+  reasons: z.array(reasonSchema.extend({ code: z.string() })),
   evidence_level: levelSchema.nullable(),
   evidence_shows: z.string().nullable(),
   fixed_tests: z.array(z.string()).describe("The first of those that failed before and pass now."),

@@ -19,7 +19,7 @@ const snippetViewSchema = snippetResultSchema
   .omit({ schema_version: true, applied: true, spend: true, out: true })
   .extend({
     test_results: caseResultSchema.omit({ stdin: true, test_code: true }).array(),
-    ...runViewSchema.pick({ untrusted: true, run_id: true, artifacts: true }).shape,
+    ...runViewSchema.pick({ reasons: true, untrusted: true, run_id: true, artifacts: true }).shape,
   });
 
 export const rescueSnippet = defineService({
