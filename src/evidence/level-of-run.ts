@@ -12,7 +12,7 @@ export function levelOf(record: RunRecord): Level | null {
     referee?.sealedBaseline?.run,
     ...candidates.flatMap(({ ruling }) => Object.values(ruling.runs)),
   ];
-  if (!runs.some(ranNamedTest)) return "P1";
+  if (!runs.some(ranNamedTest)) return wereResolved(record) ? "P2" : "P1";
   const { demo, metric } = standingClaims(record);
   if (demo && !demo.report.shown) return "P3";
   return metric?.report.shown ? "P5" : demo ? "P4" : "P3";
@@ -26,6 +26,10 @@ export function claimsOf(record: RunRecord): { demo: DemoReport | null; metric: 
 /** If the project changed during the run, nobody can say which files were run. */
 export function standingClaims({ claims, selection }: RunRecord): Claims {
   return (selection !== "TARGET_CHANGED" && claims) || {};
+}
+
+function wereResolved({ installations = [] }: RunRecord): boolean {
+  return installations.length > 0 && installations.every(({ unmet = [] }) => unmet.length === 0);
 }
 
 /** A file that fails to load is a result, but no test of it has run. */

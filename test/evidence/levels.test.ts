@@ -2,6 +2,7 @@ import { cpSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { firstMissing, isDocumented, isWithinTolerance, valuesOf } from "../../src/evidence/claims/output.ts";
+import { levelOf } from "../../src/evidence/level-of-run.ts";
 import { check, showReceipt, verify } from "../../src/index.ts";
 import { sha256 } from "../../src/support/digest.ts";
 import { calc, policy, publicTest, read, right } from "../operations/calc.ts";
@@ -37,6 +38,11 @@ describe("a claim's output", () => {
       false,
     ]);
   });
+});
+
+it("is P2 only where everything that the project asks for was installed", () => {
+  const levelWith = (installations) => levelOf({ target: {}, candidates: [], installations });
+  expect([undefined, [], [{}, { unmet: ["a"] }], [{}, { unmet: [] }]].map(levelWith)).toEqual(["P1", "P1", "P1", "P2"]);
 });
 
 describe.skipIf(lacks("sandbox"))("the evidence level", () => {

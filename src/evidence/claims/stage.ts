@@ -39,7 +39,7 @@ const launcher =
  * change, and not what it may not, so that a helper of the script which nobody thought of is out of reach too.
  */
 export async function perform(act: Act, { referee, workshop, changes }: Stage): Promise<Performance> {
-  const { base } = referee.brief;
+  const { base, supply } = referee.brief;
   const absent = act.yardstick.find((pattern) => ![...base.paths].some(pathMatcher([pattern])));
   if (absent) return { problem: `the policy names ${absent}, which the base does not have` };
 
@@ -52,10 +52,13 @@ export async function perform(act: Act, { referee, workshop, changes }: Stage): 
     return { problem: `the patch changes ${listSome(foreign)}, which is not among the paths that it exercises` };
 
   try {
-    const execution = await workshop.run(base.with(source.filter(({ path }) => isExercised(path))), {
+    const files = base.with(source.filter(({ path }) => isExercised(path)));
+    // A fix to code that is compiled as it is installed has packages of its own.
+    const own = (await supply?.workshopFor(files)) ?? workshop;
+    const execution = await own.run(files, {
       command: ["/bin/sh", "-c", act.command],
       env: act.env,
-      toolchains: unique([...referee.suite.toolchains, ...workshop.toolchains()]),
+      toolchains: unique([...(own === workshop ? referee.suite.toolchains : []), ...own.toolchains()]),
       timeoutMs: Math.ceil(act.timeout_seconds * 1000),
     });
     const { ending, exitCode } = execution;
