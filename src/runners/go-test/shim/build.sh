@@ -1,0 +1,27 @@
+# Builds test binaries and runs none. The arguments come in pairs: a module's folder, and its packages, one a line.
+set -fu
+IFS='
+'
+export PROJECT="$PWD"
+rm -rf "$BUILD/tests"
+# Telemetry would start a process that outlives the build.
+mkdir -p "$HOME/.config/go/telemetry" && echo off >"$HOME/.config/go/telemetry/mode"
+
+build() {
+  go test -count=1 -overlay "$SHIM/overlay.json" -exec "sh '$SHIM/keep.sh'" "$@" >"$HOME/output" 2>&1
+  status=$?
+  cat "$HOME/output"
+  return $status
+}
+
+while [ $# -gt 0 ]; do
+  echo "@module $1"
+  if cd "$PROJECT/$1" && ! build $VET $2; then
+    echo "@failed"
+    # Where only vet objects, the tests can still run.
+    failed=$(awk '$1 == "FAIL" && /\[build failed\]$/ { print $2 }' "$HOME/output")
+    if [ -z "$VET" ] && [ -n "$failed" ]; then echo "@unvetted" && build -vet=off $failed; fi
+  fi
+  shift 2
+done >&3
+exit 0
