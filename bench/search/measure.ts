@@ -21,9 +21,9 @@ const arms = {
   "full search": ["--samples", "2", "--max-attempts", "2", ...tokenCap],
 };
 
-/** Every fifth bug, once with one try and once with the whole search, under the same cap. */
+/** Every ninth bug, once with one try and once with the whole search, under the same cap. */
 export async function measureModel({ name, flags }: ChosenModel): Promise<Line[]> {
-  const chosen = bugs.filter((_, at) => at % 5 === 4);
+  const chosen = bugs.filter((_, at) => at % 9 === 4);
   const byArm = await attemptAll(
     chosen,
     Object.values(arms).map((arm) => [...flags, ...arm]),

@@ -11,12 +11,14 @@ import type { Row } from "../measure.ts";
 import { type Bug, bugs, idOf } from "./bugs.ts";
 import { withReferee } from "./hearing.ts";
 import type { ChosenModel } from "./model.ts";
-import { type Member, passingEdits, poolSize } from "./pools.ts";
+import { type Member, maintainersFix, passingEdits, poolSize } from "./pools.ts";
 import { prepare } from "./prepare.ts";
 
 interface Pool {
   readonly bug: Bug;
   readonly members: readonly Member[];
+  /** The search found no right edit, so the maintainers' fix was added. */
+  readonly isSeeded: boolean;
 }
 
 /** Its chance of picking a right one. */
@@ -29,20 +31,24 @@ const mostNatural = firstBy((a, b) => b.naturalness - a.naturalness);
 /** How often each way of choosing among passing edits picks a right one. */
 export async function measurePicking(model: ChosenModel | undefined): Promise<Row[]> {
   const pools = await findPools();
-  const scoreOf = async (picker: Picker): Promise<number> => {
+  const own = pools.filter(({ isSeeded }) => !isSeeded);
+  const withoutModel = await rowFor("`search` by itself", mostNatural, own);
+  return model ? [withoutModel, await rowFor(`ranked with ${model.name}`, rankedBy(model), pools)] : [withoutModel];
+}
+
+async function rowFor(way: string, picker: Picker, pools: readonly Pool[]): Promise<Row> {
+  const scoreOf = async (one: Picker): Promise<number> => {
     let right = 0;
-    for (const pool of pools) right += await picker(pool);
+    for (const pool of pools) right += await one(pool);
     return right;
   };
-  const chance = await scoreOf(byChance);
-  const basis = `random ${chance.toFixed(1)}, smallest ${await scoreOf(smallest)}, perfect ${pools.length}`;
-  const rowFor = async (way: string, picker: Picker): Promise<Row> => {
-    const right = await scoreOf(picker);
-    const measured = `${Math.round((100 * (right - chance)) / (pools.length - chance))}%; right in ${right} of ${pools.length} pools`;
-    return { work: `Picking, ${way}`, target: "80% of the gap", measured, basis };
+  const [chance, right] = [await scoreOf(byChance), await scoreOf(picker)];
+  return {
+    work: `Picking, ${way}`,
+    target: "80% of the gap",
+    measured: `${Math.round((100 * (right - chance)) / (pools.length - chance))}%; right in ${right} of ${pools.length} pools`,
+    basis: `random ${chance.toFixed(1)}, smallest ${await scoreOf(smallest)}, perfect ${pools.length}`,
   };
-  const withoutModel = await rowFor("`search` by itself", mostNatural);
-  return model ? [withoutModel, await rowFor(`ranked with ${model.name}`, rankedBy(model))] : [withoutModel];
 }
 
 /** Edits that pass all tests where there are enough of those, and else edits that pass the failing ones. */
@@ -50,11 +56,14 @@ export async function findPools(): Promise<Pool[]> {
   const pools: Pool[] = [];
   for (const bug of bugs) {
     const edits = await passingEdits(bug);
-    const members = [edits.filter(({ passesAll }) => passesAll), edits.slice(0, poolSize.most)].find(
-      (pool) => pool.length >= poolSize.least && pool.some(({ isRight }) => isRight),
+    const found = [edits.filter(({ passesAll }) => passesAll), edits.slice(0, poolSize.most)].find(
+      ({ length }) => length >= poolSize.least,
     );
+    if (!found || found.every(({ isRight }) => isRight)) continue;
+    const isSeeded = !found.some(({ isRight }) => isRight);
+    const members = isSeeded ? [...found.slice(0, poolSize.most - 1), maintainersFix(await prepare(bug))] : found;
     // The order in which they were found would give the likeliest away.
-    if (members) pools.push({ bug, members: members.toSorted((a, b) => (sha256(a.patch) < sha256(b.patch) ? -1 : 1)) });
+    pools.push({ bug, isSeeded, members: members.toSorted((a, b) => (sha256(a.patch) < sha256(b.patch) ? -1 : 1)) });
   }
   return pools;
 }

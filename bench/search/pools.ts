@@ -14,7 +14,7 @@ import { textOf } from "../../src/target/snapshot.ts";
 import { type Bug, idOf } from "./bugs.ts";
 import { type Hearing, withReferee } from "./hearing.ts";
 import { isRight, judge } from "./oracle.ts";
-import { copyBroken, type Prepared, prepare } from "./prepare.ts";
+import { copyBroken, type Prepared, prepare, theFix } from "./prepare.ts";
 
 /** An edit of the search's that turns the failing tests green. */
 export interface Member {
@@ -41,6 +41,12 @@ export async function passingEdits(bug: Bug): Promise<Member[]> {
     writeFileSync(kept, JSON.stringify(members));
   }
   return JSON.parse(readFileSync(kept, "utf8"));
+}
+
+export function maintainersFix(prepared: Prepared): Member {
+  const changes = [theFix(prepared)];
+  const [patch, { bytes }] = [formatPatch(changes).toString(), sizeOf(changes)];
+  return { patch, bytes, naturalness: 0, passesAll: true, isRight: true };
 }
 
 async function collect(prepared: Prepared, { referee, scratch }: Hearing): Promise<Member[]> {

@@ -1,7 +1,9 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ensureVirtualenv } from "../../scripts/setup.ts";
+import type { FileChange } from "../../src/patch/change.ts";
 import { once } from "../../src/support/collections.ts";
+import { withText } from "../../src/target/snapshot.ts";
 import { installNodeModules, unpack } from "../registry.ts";
 import { type Bug, bugs, idOf } from "./bugs.ts";
 
@@ -37,6 +39,10 @@ export async function prepare(bug: Bug): Promise<Prepared> {
     brokenSource: lines.toSpliced(fixed.line - 1, 1, ...(await buggyLines(bug))).join("\n"),
     python: registry === "pypi" ? await sharedPython() : undefined,
   };
+}
+
+export function theFix({ bug, brokenSource, fixedSource }: Prepared): FileChange {
+  return { path: bug.fixed.file, before: withText(undefined, brokenSource), after: withText(undefined, fixedSource) };
 }
 
 /** The whole release, with the bug in it. */

@@ -3,11 +3,10 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { formatPatch } from "../../src/patch/format.ts";
 import { Scratch } from "../../src/support/scratch.ts";
-import { withText } from "../../src/target/snapshot.ts";
 import { attempt, describe } from "./attempt.ts";
 import { chooseBugs, idOf } from "./bugs.ts";
 import { isRight, passesHeldBackTests, passesHiddenTest } from "./oracle.ts";
-import { copyBroken, type Prepared, prepare } from "./prepare.ts";
+import { copyBroken, type Prepared, prepare, theFix } from "./prepare.ts";
 
 /*
  * Checks the benchmark itself, with no search: `npx tsx bench/search/rehearse.ts [PACKAGE or ID]...` after a build.
@@ -28,10 +27,9 @@ function faultsOfOracle(prepared: Prepared, scratch: Scratch): string[] {
   return faults;
 }
 
-function proposalsOf({ bug, brokenSource, fixedSource }: Prepared, scratch: Scratch): string {
+function proposalsOf(prepared: Prepared, scratch: Scratch): string {
   const folder = scratch.folder();
-  const [before, after] = [withText(undefined, brokenSource), withText(undefined, fixedSource)];
-  writeFileSync(join(folder, "fix.patch"), formatPatch([{ path: bug.fixed.file, before, after }]));
+  writeFileSync(join(folder, "fix.patch"), formatPatch([theFix(prepared)]));
   return folder;
 }
 
