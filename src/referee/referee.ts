@@ -30,7 +30,7 @@ export interface Brief extends Scope {
   /** Take no short cut to a rejection. */
   readonly cold: boolean;
   /** The packages that a patch may add, or take from a new source. */
-  readonly allowedDependencies: readonly string[];
+  readonly allowedDependencies?: readonly string[];
   /** Set where we install the dependencies. */
   readonly supply?: Supply;
 }
@@ -183,7 +183,7 @@ export class Referee {
     const { findings, outline } = await screen(changes, context, options.mayEditTests);
     docket.record("screen", [...findings, ...options.faults]);
     if (!outline || isSettled(docket.reasons)) return docket.close();
-    const { base, allowedDependencies, supply } = this.brief;
+    const { base, allowedDependencies = [], supply } = this.brief;
     docket.record("screen", screenDependencies(changes, base, allowedDependencies));
     if (isSettled(docket.reasons)) return docket.close();
 
