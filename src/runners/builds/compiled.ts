@@ -63,6 +63,14 @@ export function isGuest(base: Snapshot): boolean {
   );
 }
 
+export function withoutToolchain(language: string, command: string, base: Snapshot, { image }: Workshop): undefined {
+  if (isGuest(base)) return undefined;
+  const advice = image
+    ? `which this runner cannot run in an image. Pass --test-cmd "${command}", or run on Linux with no --image`
+    : `and no ${language} was found. Install it, and put it on PATH`;
+  throw new SetupError("runner_unavailable", `The project has ${language} tests, ${advice}.`);
+}
+
 /** The groups that this machine cannot build, through no fault of the code. They count for no patch and against none. */
 export class Wants {
   readonly #ofBase = new Map<string, TestResult>();

@@ -1,7 +1,6 @@
 import { cargoRootsOf, rustToolchain } from "../../environment/rust.ts";
-import { SetupError } from "../../support/errors.ts";
 import { testAttribute } from "../../syntax/rust-tests.ts";
-import { isGuest } from "../builds/compiled.ts";
+import { withoutToolchain } from "../builds/compiled.ts";
 import type { Runner } from "../runner.ts";
 import { CargoSuite } from "./suite.ts";
 
@@ -15,12 +14,9 @@ export const cargoTestRunner: Runner = {
       path.endsWith(".rs") &&
       (testAttribute.test(base.text(path)) || /```/.test(base.text(path)) || /(^|\/)tests\//.test(path));
     if (workspaces.length === 0 || ![...base.paths].some(hasTests)) return undefined;
-    const rust = workshop.installed("cargo") ?? rustToolchain(base);
-    if (rust) return new CargoSuite(base, workspaces, rust, workshop);
-    if (isGuest(base)) return undefined;
-    throw new SetupError(
-      "runner_unavailable",
-      "The project has Rust tests, and no Rust was found. Install it with rustup.",
-    );
+    const rust = workshop.image ? undefined : (workshop.installed("cargo") ?? rustToolchain(base));
+    return rust
+      ? new CargoSuite(base, workspaces, rust, workshop)
+      : withoutToolchain("Rust", "cargo test", base, workshop);
   },
 };

@@ -1,6 +1,5 @@
 import { goModulesOf, goToolchain } from "../../environment/go.ts";
-import { SetupError } from "../../support/errors.ts";
-import { isGuest } from "../builds/compiled.ts";
+import { withoutToolchain } from "../builds/compiled.ts";
 import type { Runner } from "../runner.ts";
 import { isGoTest, moduleOf } from "./rules.ts";
 import { GoSuite } from "./suite.ts";
@@ -12,12 +11,7 @@ export const goTestRunner: Runner = {
   detect(base, workshop) {
     const modules = goModulesOf(base);
     if (![...base.paths].some((path) => isGoTest(path) && moduleOf(path, modules))) return undefined;
-    const go = goToolchain(base, workshop.installed("go")?.variables.GOMODCACHE);
-    if (go) return new GoSuite(base, modules, go, workshop);
-    if (isGuest(base)) return undefined;
-    throw new SetupError(
-      "runner_unavailable",
-      "The project has Go tests, and no Go was found. Install it, and put it on PATH.",
-    );
+    const go = workshop.image ? undefined : goToolchain(base, workshop.installed("go")?.variables.GOMODCACHE);
+    return go ? new GoSuite(base, modules, go, workshop) : withoutToolchain("Go", "go test ./...", base, workshop);
   },
 };
