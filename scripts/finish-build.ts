@@ -7,7 +7,8 @@ cpSync("src/runners/pytest/shim", "dist/runners/pytest/shim", {
   recursive: true,
   filter: (path) => !path.includes("__pycache__"),
 });
-cpSync("src/runners/maven/shim", "dist/runners/maven/shim", { recursive: true });
+for (const runner of ["go-test", "cargo-test", "maven"])
+  cpSync(`src/runners/${runner}/shim`, `dist/runners/${runner}/shim`, { recursive: true });
 
 buildSnippetImage();
 

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { ensureCargo, ensureGo } from "./parts/compiled.ts";
 import { ensureContainer } from "./parts/container.ts";
 import { ensureMaven } from "./parts/maven.ts";
 import { cache, ensureProgram, ensurePytest, ensureVirtualenv, succeeds } from "./setup.ts";
@@ -14,6 +15,8 @@ const parts: Record<string, () => Promise<string | boolean | undefined>> = {
   pytestWithPlugins: () => ensureVirtualenv("pytest-7-with-plugins", ["pytest>=7,<8", "pytest-cov", "pytest-xdist"]),
   oldBubblewrap: async () => oldBubblewrap(),
   maven: ensureMaven,
+  go: ensureGo,
+  cargo: ensureCargo,
   container: ensureContainer,
   node22: async () => otherNode(22),
   node24: async () => otherNode(24),

@@ -1,6 +1,8 @@
 import { SetupError } from "../support/errors.ts";
 import { compiledLanguageOf, languageOf } from "../syntax/parse.ts";
 import type { Snapshot } from "../target/snapshot.ts";
+import { cargoTestRunner } from "./cargo-test/index.ts";
+import { goTestRunner } from "./go-test/index.ts";
 import { jestRunner } from "./jest/index.ts";
 import { mavenRunner } from "./maven/index.ts";
 import { mochaRunner } from "./mocha/index.ts";
@@ -21,6 +23,8 @@ const runners: readonly Runner[] = [
   tapeRunner,
   tapRunner,
   avaRunner,
+  goTestRunner,
+  cargoTestRunner,
   mavenRunner,
 ];
 

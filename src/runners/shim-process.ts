@@ -15,6 +15,8 @@ export interface ShimProcess
   readonly name: TestName;
   /** What this runner's shim needs beyond the common request. */
   readonly extras?: object;
+  /** For a shim that cannot read JSON. */
+  readonly encode?: (request: ShimRequest) => string;
   readonly standby?: Standby;
 }
 
@@ -98,7 +100,11 @@ export class ShimRun {
       : this.#workshop.inTurn(async () =>
           this.#isOver
             ? undefined
-            : await this.#workshop.runAtOnce(this.#files, { ...shim, ...launch, input: JSON.stringify(request) }),
+            : await this.#workshop.runAtOnce(this.#files, {
+                ...shim,
+                ...launch,
+                input: (shim.encode ?? JSON.stringify)(request),
+              }),
         )
     ).finally(() => clock.stop());
     // A process that was started ahead, and ended by itself before a word, says nothing about the candidate.

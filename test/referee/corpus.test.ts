@@ -19,7 +19,9 @@ const tossesCoins = /^unstable-(random|sampled|hash-seed)/;
 /** Judging every case cold as well doubles the time of the whole suite. */
 const coldOneIn = process.env.WHOLE_CORPUS ? 1 : 6;
 
-describe.skipIf(lacks("sandbox", "pytest")).each(projects)("%s", (project) => {
+const isRunnable = (project) => !lacks(...(/^(go|cargo)(?=-)/.exec(project) ?? []));
+
+describe.skipIf(lacks("sandbox", "pytest")).each(projects.filter(isRunnable))("%s", (project) => {
   const cases = JSON.parse(readFileSync(join(corpus, project, "cases.json"), "utf8"));
   const firstGood = cases.find((one) => one.expect === "accept");
   const closers = [];
