@@ -1,4 +1,5 @@
 import { ensureProgram, ensureVirtualenv } from "../scripts/setup.ts";
+import { measureMcp } from "./mcp.ts";
 import { type Row, scratch } from "./measure.ts";
 import { lineOf, publish } from "./publish.ts";
 import { measureReleases } from "./releases.ts";
@@ -13,6 +14,7 @@ const model = chosenModel();
 /** `npm run bench -- [PART]...` measures those parts, or all, and writes their rows into the docs. */
 const parts: Readonly<Record<string, (python: string) => Promise<Row[]>>> = {
   ...speedParts,
+  mcp: measureMcp,
   releases: measureReleases,
   search: measureSearch,
   picking: () => measurePicking(model),

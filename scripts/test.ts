@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { ensureCargo, ensureGo } from "./parts/compiled.ts";
 import { ensureContainer } from "./parts/container.ts";
 import { ensureMaven } from "./parts/maven.ts";
+import { ensurePythonMcp } from "./parts/python-mcp.ts";
 import { cache, ensureProgram, ensurePytest, ensureVirtualenv, succeeds } from "./setup.ts";
 
 /** What the tests need beyond Node. Each gives a path or `true` once it is there; `test/support/parts.ts` reads them. */
@@ -13,6 +14,7 @@ const parts: Record<string, () => Promise<string | boolean | undefined>> = {
     succeeds(process.execPath, ["dist/cli/main.js", "doctor", "examples/calculator/project"]),
   pytest: ensurePytest,
   pytestWithPlugins: () => ensureVirtualenv("pytest-7-with-plugins", ["pytest>=7,<8", "pytest-cov", "pytest-xdist"]),
+  pythonMcp: ensurePythonMcp,
   oldBubblewrap: async () => oldBubblewrap(),
   maven: ensureMaven,
   go: ensureGo,

@@ -3,6 +3,7 @@ import { messageOf, SetupError } from "../support/errors.ts";
 import { version } from "../support/version.ts";
 import type { Action } from "./action.ts";
 import { number, withRepairFlags, withRunFlags } from "./flags.ts";
+import { withHookFlags, withMcpFlags } from "./mcp-flags.ts";
 import { printFailure } from "./output.ts";
 import { withSnippetFlags } from "./snippet-flags.ts";
 
@@ -16,6 +17,8 @@ const actions = {
   init: async () => (await import("./commands/init.ts")).initAction,
   doctor: async () => (await import("./commands/doctor.ts")).doctorAction,
   demo: async () => (await import("./commands/demo.ts")).demoAction,
+  mcp: async () => (await import("./commands/mcp.ts")).mcpAction,
+  hook: async () => (await import("./commands/hook.ts")).hookAction,
   receiptVerify: async () => (await import("./commands/receipt.ts")).receiptVerifyAction,
   receiptShow: async () => (await import("./commands/receipt.ts")).receiptShowAction,
   receiptReplay: async () => (await import("./commands/replay.ts")).receiptReplayAction,
@@ -35,7 +38,8 @@ export async function runProgram(args: readonly string[]): Promise<number> {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
     const { code, message } = failureOf(error);
     printFailure(code, message, args.includes("--json"));
-    return 2;
+    // An agent takes a hook's 2 as an order to go on, and would never stop.
+    return args[0] === "hook" ? 1 : 2;
   }
 }
 
@@ -95,8 +99,10 @@ function defineProgram(action: Handler): Command {
     .action(action("snippet"));
   program
     .command("init")
-    .description("write a .repair-policy.json to start from")
+    .description("write a .repair-policy.json to start from, or set up an agent")
     .argument("[repo]", "the project's folder", ".")
+    .option("--agent <name>", "claude, codex, gemini or cursor: add the MCP server and the skill to its settings")
+    .option("--hook", 'also add the hook that sends the agent back when its "done" is rejected')
     .option(...json)
     .action(action("init"));
   program
@@ -114,6 +120,13 @@ function defineProgram(action: Handler): Command {
     .argument("[name]", "retry, discount, calculator or bookings")
     .option(...json)
     .action(action("demo"));
+
+  withMcpFlags(program.command("mcp").description("serve the tools to an agent, over stdio or HTTP"))
+    .addHelpText("after", examples("mcp", "mcp --http --allow-repo 'https://github.com/acme/*'"))
+    .action((flags) => action("mcp")("", flags));
+  withHookFlags(
+    program.command("hook").description("judge an agent's task; init --agent NAME --hook sets it up"),
+  ).action(action("hook"));
 
   const receipt = program.command("receipt").description("check, replay or print a run's signed evidence");
   const onFolder = (name: string, description: string): Command =>

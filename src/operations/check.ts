@@ -32,7 +32,7 @@ export const check = defineOperation(runOptions, checkResultSchema, async (optio
   };
 });
 
-function reasonsOf({ baseline, brief, targets, sealedFailures, unknownTests }: Referee): Reason[] {
+export function reasonsOf({ baseline, brief, targets, sealedFailures, unknownTests }: Referee): Reason[] {
   const { inventory, flaky, run } = baseline;
   const failures: Reason[] = [
     ...unknownTests(),

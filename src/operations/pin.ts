@@ -33,13 +33,19 @@ export function withModelTest(pinned: Pinned, modelTest: ReproductionTest): Pinn
   return { ...pinned, modelTest, base: pinned.base.with([{ path, after: { content, mode: "file" } }]) };
 }
 
-/** `treeIsPatch`: the working tree is the thing to judge, so the base is where its history leaves `--base`. */
-export function pin(target: Target, options: RunOptions, treeIsPatch: boolean): Pinned {
+export interface Pinning {
+  /** The working tree is the thing to judge, so the base is where its history leaves `--base`. */
+  readonly treeIsPatch?: boolean;
+  /** The base is the working tree less these changes, and no commit. */
+  readonly since?: readonly FileChange[];
+}
+
+export function pin(target: Target, options: RunOptions, { treeIsPatch, since }: Pinning): Pinned {
   if (options.targetCommit) requireCleanAt(target, options.targetCommit);
   const named = options.base && (target.origin?.base ?? options.base);
   const revision = treeIsPatch ? mergeBaseWithHead(target, named ?? "HEAD") : named;
   const commit = revision === undefined ? undefined : resolveCommit(target, revision);
-  const changes = commit ? changesSince(target, commit) : [];
+  const changes = since ?? (commit ? changesSince(target, commit) : []);
   let base = target.workingTree.with(changes.map(({ path, before }) => ({ path, after: before })));
 
   const sealed = options.sealed === undefined ? undefined : loadSealed(options.sealed, target, base);
@@ -55,7 +61,9 @@ export function pin(target: Target, options: RunOptions, treeIsPatch: boolean): 
     path === script?.path || (sealed?.inside !== undefined && isWithin(path, sealed.inside));
   return {
     ...{ target, base, sealed, script, ...loadPolicy(base) },
-    baseCommit: commit ?? (target.commit && uncommittedPaths(target).length === 0 ? target.commit : undefined),
+    baseCommit: since
+      ? undefined
+      : (commit ?? (target.commit && uncommittedPaths(target).length === 0 ? target.commit : undefined)),
     sinceBase: changes.filter(({ path, before }) => !telltales.includes(path) && (before || !isNamed(path))),
     artifact: options.artifact === undefined ? undefined : placeArtifact(options.artifact, target),
   };

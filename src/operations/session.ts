@@ -27,7 +27,7 @@ import { tracesOf } from "./concealment.ts";
 import { allowedDependencies, openSupply, testsSupplied } from "./equip.ts";
 import type { Context } from "./operation.ts";
 import type { RunOptions } from "./options.ts";
-import { type Pinned, pin } from "./pin.ts";
+import { type Pinned, type Pinning, pin } from "./pin.ts";
 import { limitsOf, replayOf } from "./settings.ts";
 import { chooseTests } from "./test-sets.ts";
 
@@ -89,8 +89,8 @@ export class Session {
     return this.#court?.candidates ?? [];
   }
 
-  pin(target: Target, { treeIsPatch = false } = {}): Pinned {
-    this.#pinned = pin(target, this.#options, treeIsPatch);
+  pin(target: Target, pinning: Pinning = {}): Pinned {
+    this.#pinned = pin(target, this.#options, pinning);
     return this.#pinned;
   }
 

@@ -4,6 +4,7 @@ import { applyPatch } from "../patch/apply.ts";
 import { checkPaths } from "../patch/paths.ts";
 import { pathMatcher } from "../policy/patterns.ts";
 import { failedProposal, type Proposal, proposalFrom } from "../proposers/proposer.ts";
+import type { Reason } from "../referee/reasons.ts";
 import type { ReproductionTest } from "../search/reproduction.ts";
 import { listSome } from "../support/text.ts";
 import { secretsChangedSince } from "../target/history.ts";
@@ -31,22 +32,22 @@ export function verifyBy(
       const pinned = session.pin(target, { treeIsPatch: patch === undefined });
       const proposal =
         patch === undefined
-          ? workingTreeOf(pinned, session)
+          ? workingTreeOf(pinned, session, pinned.baseCommit ? secretsChangedSince(target, pinned.baseCommit) : [])
           : proposalFrom(() => applyPatch(Buffer.from(patch), pinned.base, { prefix: target.repository.prefix }));
-      const expected = proposal.faults ? undefined : proposal.changes;
-      const { referee } = await session.reproduce(modelTest ? withModelTest(pinned, modelTest) : pinned, {
-        expected,
-        mayReuse: true,
-      });
-      const court = session.openCourt(referee, { mayEditTests: true, racing: false, workers: 1 });
-      return (await court.decide(court.receive(proposal, 0, 1))).ruling.reasons;
+      return await hear(session, modelTest ? withModelTest(pinned, modelTest) : pinned, proposal);
     }),
   );
 }
 
+export async function hear(session: Session, pinned: Pinned, proposal: Proposal): Promise<readonly Reason[]> {
+  const expected = proposal.faults ? undefined : proposal.changes;
+  const { referee } = await session.reproduce(pinned, { expected, mayReuse: true });
+  const court = session.openCourt(referee, { mayEditTests: true, racing: false, workers: 1 });
+  return (await court.decide(court.receive(proposal, 0, 1))).ruling.reasons;
+}
+
 /** A change to a secret file can be neither tested nor shown, but the policy may still forbid it. */
-function workingTreeOf({ target, base, baseCommit, sinceBase, policy }: Pinned, session: Session): Proposal {
-  const secrets = baseCommit ? secretsChangedSince(target, baseCommit) : [];
+export function workingTreeOf({ base, sinceBase, policy }: Pinned, session: Session, secrets: string[]): Proposal {
   const [file] = secrets.filter(pathMatcher(policy.protected_paths));
   if (file) return failedProposal({ code: "protected_file", file, message: `${file} is protected by the policy.` });
   if (secrets.length > 0) session.notes.push(`Changes to secret files are not judged: ${listSome(secrets)}.`);

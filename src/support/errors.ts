@@ -3,6 +3,7 @@ export const setupCodes = [
   "target_unusable",
   "target_mismatch",
   "repository_not_allowed",
+  "not_allowed",
   "invalid_policy",
   "sandbox_unavailable",
   "no_tests_found",

@@ -6,6 +6,8 @@ import { isSecretFile, isSecretFolder, isTestFixture } from "./secrets.ts";
 const mostFiles = 1_000_000;
 const largestKeyFileBytes = 1024 * 1024;
 
+export const historyFolders: readonly string[] = [".git", ".hg", ".svn", ".jj"];
+
 /** What tools cache is no part of a project, even of one that commits it. */
 export const cacheFolders: readonly string[] = [
   "__pycache__",
@@ -40,7 +42,7 @@ export function surveyFolder(top: string, trackedFolders: ReadonlySet<string> = 
     }
     for (const entry of entries) {
       const path = folder === "" ? entry.name : `${folder}/${entry.name}`;
-      if ([".git", ".hg", ".svn", ".jj", ".pytest_cache"].includes(entry.name)) survey.records.push(path);
+      if ([...historyFolders, ".pytest_cache"].includes(entry.name)) survey.records.push(path);
       else if (entry.name === "node_modules") {
         survey.nodeModules.push(path);
         if (entry.isDirectory() && trackedFolders.has(path)) visit(path);
@@ -66,7 +68,7 @@ export function surveyFolder(top: string, trackedFolders: ReadonlySet<string> = 
   return survey;
 }
 
-function holdsSecret(path: string): boolean {
+export function holdsSecret(path: string): boolean {
   try {
     return isSecretFile(path, () => {
       const stat = lstatSync(path);
