@@ -9,7 +9,7 @@ export function withSnippetFlags(command: Command): Command {
     .option("--error <text>", "the error that you saw, or what is wrong in words");
   return withRepairFlags(command, "write a verified fix into the file")
     .optionsGroup("Environment and limits:")
-    .option("--sandbox <kind>", "bubblewrap, or none for Node's permission model alone (default: the first that works)")
+    .option("--sandbox <kind>", "bubblewrap, none for Node's permission model alone, or auto (default)")
     .option("--one-at-a-time", "use one small interpreter process, for a host with 256 MB")
     .option("--timeout <seconds>", "for one run of one case (default: 10)", number)
     .option("--max-wall-seconds <seconds>", "for the whole command", number)

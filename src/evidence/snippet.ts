@@ -45,9 +45,16 @@ export interface SnippetFindings {
   readonly level: Extract<Level, "S1" | "S2"> | null;
   readonly cause: string | null;
   readonly results: readonly CaseResult[];
-  /** For the run's folder, by name. */
-  readonly files: Readonly<Record<string, string>>;
+  /** For the run's folder. */
+  readonly files: readonly { readonly name: string; readonly text: string }[];
+  readonly toolchain: string;
 }
+
+export const notProvedOfSnippet: readonly string[] = [
+  "That the fix is right for inputs which no case covers.",
+  "That it is not fitted to the cases. Probes catch a candidate that recites its output, but not every wrong rule that happens to pass.",
+  "That it is safe to run elsewhere. Read it.",
+];
 
 export function caseResultOf(testCase: Case, isModels: boolean, before: Outcome, after?: Outcome): CaseResult {
   const runOf = (outcome: Outcome): CaseResult["before"] => ({

@@ -91,6 +91,13 @@ async function reproduceOn(
   if (original.notebook?.skipsMagics)
     run.notes.push("The notebook's magics and shell lines were not run, and are kept.");
   const base = await reproduce(original.program, cases, run.execute);
+  const ofJupyter = /^name '(display|get_ipython)' is not|^'await' outside/;
+  const lack = original.notebook && base.before.find(({ error }) => ofJupyter.test(error?.message ?? ""))?.error;
+  if (lack)
+    throw new SetupError(
+      "base_cannot_run",
+      `The notebook needs Jupyter itself (${lack.message}). Use print() and plain calls.`,
+    );
   run.base = base;
   const failing = failingIn(base).length;
   run.emit({ type: "reproduced", failing, passing: cases.length - failing, setAside: 0 });
@@ -112,7 +119,7 @@ async function judgeGiven(
   const { ruling, after } = await hear(base, given.program, run.execute);
   const candidate = { ...enter({ changes: original.changesTo(given.script) }, 0, 1, ""), ruling };
   run.candidates = [candidate];
-  run.focus = { candidate, after, text: original.with(given.script) ?? given.text };
+  run.focus = { candidate, after, text: (given.notebook ? undefined : original.with(given.script)) ?? given.text };
   run.emit({ type: "judged", candidate });
   return ruling.reasons;
 }

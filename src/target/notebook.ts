@@ -45,7 +45,9 @@ export class Notebook {
 
   /** The notebook with this script in its cells, and every other byte as it was. `undefined` if the headings differ. */
   with(code: string): string | undefined {
-    const [preamble = "", ...parts] = code.split(heading);
+    const [only, second] = this.#sources.keys();
+    const needsHeading = second === undefined && !heading.test(code);
+    const [preamble = "", ...parts] = (needsHeading ? `# %% cell ${only}\n${code}` : code).split(heading);
     const numbers = parts.filter((_, at) => at % 2 === 0);
     if (numbers.join() !== [...this.#sources.keys()].join()) return undefined;
     const spans = sourceSpans(this.#text);

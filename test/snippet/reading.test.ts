@@ -65,11 +65,12 @@ it("leaves alone what only looks like a magic", () => {
   expect(new Notebook(notebookOf(source), "it").code).toBe(`# %% cell 2\n${source}\n`);
 });
 
-it("keeps a source that is one string as one, and takes no script whose headings are gone", () => {
+it("keeps a source that is one string as one, and needs headings only to tell cells apart", () => {
   const text = '\ufeff{"nbformat":4,"cells":[{"source":"a\\nb","cell_type":"code"}]}';
   const notebook = new Notebook(text, "it");
   expect(notebook.with(notebook.code.replace("b", "z"))).toBe(text.replace('nb"', 'nz"'));
-  expect(notebook.with("a\nb\n")).toBeUndefined();
+  expect(notebook.with("a\nz\n")).toBe(text.replace('nb"', 'nz"'));
+  expect(new Notebook(notebookOf("a", "b"), "it").with("a\nb\n")).toBeUndefined();
 });
 
 it.each([

@@ -20,6 +20,17 @@ it("finds a fix with no model, and signs the evidence", async () => {
   expect(evidence).toMatchObject({ evidence_level: "S2", test_results: [{ name: "small" }, { name: "large" }] });
 });
 
+it.each([
+  ["def f(x):\ny = x * 2\nreturn y\nprint(f(4))\n", "def f(x):\n    y = x * 2\n    return y\nprint(f(4))\n"],
+  ["x = 8\r\n  print(x)\r\n", "x = 8\r\nprint(x)\r\n"],
+  [
+    "x = 2\nif x < 1\n    print x\nelse if x => 2\n    print “8”\n",
+    'x = 2\nif x < 1:\n    print(x)\nelif x >= 2:\n    print("8")\n',
+  ],
+])("mends a beginner's slips in %j", async (original_code, right) => {
+  expect((await rescue({ original_code, test_cases: [{ expected_stdout: "8" }] })).fixed_code).toBe(right);
+});
+
 it("only suggests a fix where nothing is expected, and none for a program that waits for input", async () => {
   const file = join(folderWith({ "a.py": "if 1\n    print(2)\n" }), "a.py");
   expect(await rescue({ original_code: "if 1\n    print(2)\n", applyTo: file })).toMatchObject({
@@ -81,6 +92,11 @@ it("repairs a notebook's cell in place from the CLI, and keeps every other byte"
   expect(result).toMatchObject({ code: 0, applied: true });
   expect(result.cause).toContain("cell 4, line 3");
   expect(readFileSync(join(cwd, "my notes é.ipynb"), "utf8")).toBe(notebookOf(...cells).replace("tow", "two"));
+});
+
+it("takes no lack of Jupyter for a notebook's bug", async () => {
+  const [original_code, candidate_code] = [notebookOf("display(8)"), "print(8)"];
+  expect((await rescue({ original_code, candidate_code, test_cases: cases })).reasons[0].code).toBe("base_cannot_run");
 });
 
 it("reads standard input with a BOM and CRLF, and exits 1 for a wrong candidate", async () => {

@@ -76,6 +76,10 @@ print(time.mktime(time.gmtime(86400)), eval(input()), open(0).read(), file=sys.s
   ]);
 });
 
+it("hands back output that is longer than a pipe holds", async () => {
+  expect((await run("print('\\1' * 60000, end='')")).stdout).toBe("\x01".repeat(60_000));
+});
+
 it("sends no expected output to the interpreter's process", async () => {
   const sent = [];
   const spy = vi.spyOn(runtime, "executor").mockReturnValue((request) => {

@@ -62,8 +62,15 @@ export function pinSnippet({
   refuseOver(reported_error ?? "", limits.textBytes, "reported_error");
   const original = new Source(original_code, "original_code");
   const candidate = typeof candidate_code === "string" ? new Source(candidate_code, "candidate_code") : undefined;
-  if (candidate && candidate.extension !== original.extension)
-    throw new SetupError("usage_error", "One of the original and the candidate is a notebook. Give both in one form.");
+  const fits = candidate?.notebook
+    ? original.notebook
+    : original.with(candidate?.script ?? original.script) !== undefined;
+  if (!fits) {
+    throw new SetupError(
+      "usage_error",
+      "One of the original and the candidate is a notebook. Give both in one form, or put each code cell under a line `# %% cell N`.",
+    );
+  }
   return { original, candidate, cases: casesFrom(test_cases?.length ? test_cases : [{ name: "run" }]) };
 }
 

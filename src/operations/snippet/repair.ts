@@ -49,7 +49,7 @@ export async function prepareRepair(
     let project: SnippetProject | undefined;
     try {
       const isConfined = providers.includes("command") && !runtime.skipsSandbox;
-      const sandbox = isConfined ? await openSandbox("bubblewrap", scratch) : directSandbox(scratch);
+      const sandbox = isConfined ? await openSandbox("auto", scratch) : directSandbox(scratch);
       project = new SnippetProject(run, original, sandbox, scratch);
       const { workshop, concealed } = project;
       const entrantsFor = (referee: Referee): Proposer[] =>

@@ -7,6 +7,7 @@ import { causeOf } from "../../referee/snippet/cause.ts";
 import { failingIn, type Heard, type Reproduced } from "../../referee/snippet/judge.ts";
 import { casesAsJson, casesFile } from "../../runners/snippet/cases.ts";
 import { limits } from "../../runners/snippet/limits.ts";
+import { toolchain } from "../../runners/snippet/places.ts";
 import type { Execute, SnippetRuntime } from "../../runners/snippet/runtime.ts";
 import type { Isolation } from "../../sandbox/sandbox.ts";
 import type { Candidate } from "../../search/candidate.ts";
@@ -118,20 +119,24 @@ export class SnippetRun {
   #findings(fixed: string | null, suggested: string | null): SnippetFindings {
     const { base, pinned, focus } = this;
     const [first] = base ? failingIn(base) : [];
-    const texts = { original: pinned?.original.text, candidate: pinned?.candidate?.text, fixed, suggested };
-    const files = Object.entries(texts).flatMap(([name, text]) =>
-      text ? [[name + pinned?.original.extension, text]] : [],
-    );
+    const { original, candidate } = pinned ?? {};
+    const texts = {
+      [`original${original?.extension}`]: original?.text,
+      [`candidate${candidate?.extension}`]: candidate?.text,
+      [`${fixed === null ? "suggested" : "fixed"}${original?.extension}`]: fixed ?? suggested,
+      [casesFile]: base && casesAsJson(base.cases),
+    };
     const ofProposer = (fixed ?? suggested) ? focus?.candidate.cause : undefined;
     const observed = base && first && causeOf(base.code, first.testCase, first.outcome, base.place);
     return {
+      toolchain,
       level: fixed !== null ? "S2" : base ? "S1" : null,
       cause: observed ? [observed, ofProposer ?? []].flat().join("\n") : null,
       results: (base?.cases ?? []).flatMap((testCase, at) => {
         const before = base?.before[at];
         return before ? [caseResultOf(testCase, this.hasModelCases, before, focus?.after[at])] : [];
       }),
-      files: { ...Object.fromEntries(files), ...(base && { [casesFile]: casesAsJson(base.cases) }) },
+      files: Object.entries(texts).flatMap(([name, text]) => (text ? [{ name, text }] : [])),
     };
   }
 

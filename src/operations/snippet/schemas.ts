@@ -35,7 +35,7 @@ export type SnippetRequest = z.output<typeof snippetOptions>;
 
 /** For a runtime that lasts one call. */
 export const runtimeOptions = z.object({
-  sandbox: z.enum(["bubblewrap", "none"]).optional(),
+  sandbox: z.enum(["auto", "bubblewrap", "none"]).optional(),
   oneAtATime: z.boolean().optional(),
   timeout: z.number().positive().max(3600).optional(),
 });

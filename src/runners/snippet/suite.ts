@@ -1,7 +1,7 @@
 import { mergeRuns, type Suite, type SuiteRun, type TestResult } from "../runner.ts";
 import { type Case, casesFile, passes, runCase, snippetFile, stepsLike } from "./cases.ts";
 import type { Outcome } from "./outcome.ts";
-import { pyodideVersion } from "./places.ts";
+import { toolchain } from "./places.ts";
 import type { Execute } from "./runtime.ts";
 
 /**
@@ -12,7 +12,7 @@ export function snippetSuite(cases: readonly Case[], before: readonly Outcome[],
   const steps = Math.max(...before.map(stepsLike));
   return {
     name: "snippet",
-    environment: `Pyodide ${pyodideVersion}`,
+    environment: toolchain,
     toolchains: [],
     rules: { holdsTests: (path) => path === casesFile, isSupport: () => false, reconfigures: () => undefined },
     async run(files, { selection, probe, stopsAt }) {

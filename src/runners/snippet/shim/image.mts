@@ -1,6 +1,4 @@
-import { pageBytes } from "./machine.mts";
-
-const blank = Buffer.alloc(pageBytes);
+import { blankPage, pageBytes } from "./machine.mts";
 
 /** A started interpreter's memory: a page that says which pages are not blank, then those. */
 export function packImage(heap: Buffer): Buffer {
@@ -8,7 +6,7 @@ export function packImage(heap: Buffer): Buffer {
   const kept: Buffer[] = [];
   for (let at = 0; at < heap.length; at += pageBytes) {
     const page = heap.subarray(at, at + pageBytes);
-    if (page.equals(blank)) continue;
+    if (page.equals(blankPage)) continue;
     index[at / pageBytes] = 1;
     kept.push(page);
   }

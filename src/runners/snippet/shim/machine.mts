@@ -5,6 +5,7 @@ import { type Host, systemCalls } from "./system.mts";
 import { descriptors, Halt, World } from "./world.mts";
 
 export const pageBytes = 65_536;
+export const blankPage: Buffer = Buffer.alloc(pageBytes);
 
 interface Global {
   value: number;
@@ -73,14 +74,15 @@ export class Machine implements Host {
   }
 
   /**
-   * Overwrites every byte of the memory first. The stack pointer is the only other thing that a run moves:
+   * Puts every byte of the memory back first. The stack pointer is the only other thing that a run moves:
    * the tables change only through imports that are refused.
    */
   run(pages: readonly (Buffer | undefined)[], request: Request): Reply {
     for (let at = 0; at < this.heap.length; at += pageBytes) {
       const page = pages[at / pageBytes];
       if (page) this.heap.set(page, at);
-      else this.heap.fill(0, at, at + pageBytes);
+      // A page that is only read takes up no memory.
+      else if (blankPage.compare(this.heap, at, at + pageBytes) !== 0) this.heap.set(blankPage, at);
     }
     this.#exports.__stack_pointer.value = this.#stackTop;
     return this.#within(request, () => this.#execute("run()"));
