@@ -35,8 +35,10 @@ export function imageProgram(image: Image, name: string): Toolchain {
   );
 }
 
-function toolchainIn({ name, id }: Image, label: string, executable: string): Toolchain {
+function toolchainIn(image: Image, label: string, executable: string): Toolchain {
+  const { name, id } = image;
   return {
+    image,
     executable,
     description: `${label} at ${executable} in ${name} (${id.replace("sha256:", "").slice(0, 12)})`,
     binFolders: executable.startsWith("/") ? [dirname(executable)] : [],

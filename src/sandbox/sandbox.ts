@@ -130,6 +130,8 @@ export interface Image {
   readonly id: string;
   /** Where it has each of the usual programs, such as `python3` and `node`. */
   readonly programs: Readonly<Record<string, string>>;
+  /** By the same names, such as `3.12.4`. */
+  readonly versions: Readonly<Record<string, string>>;
 }
 
 export interface Wishes {

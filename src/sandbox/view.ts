@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readdirSync, readlinkSync, type Stats, statSync 
 import { join, relative } from "node:path";
 import { once, unique } from "../support/collections.ts";
 import { ifPresent } from "../support/errors.ts";
-import { isFile, isWithin, realPath } from "../support/places.ts";
+import { isFile, isWithin, packageRoot, realPath } from "../support/places.ts";
 import type { Job, Mount } from "./sandbox.ts";
 
 /** One thing that a job sees of the host, read-only. Later ones cover earlier ones. */
@@ -41,7 +41,10 @@ export const systemView: () => Sight[] = once(() => {
 /** What the job asks to read, and the covers over all that is shown. */
 export function readableView(job: Job, showsSystem = true): Sight[] {
   const system = showsSystem ? systemFolders : [];
-  const readable = outermost(job.readable.filter((path) => ![job.root, ...system].some((top) => isWithin(path, top))));
+  // An image's system must not be covered by pieces of the host's. patchwarden itself may be installed there, though.
+  const isSystem = (path: string): boolean =>
+    systemFolders.some((top) => isWithin(path, top)) && (showsSystem || !isWithin(path, packageRoot));
+  const readable = outermost(job.readable.filter((path) => !isWithin(path, job.root) && !isSystem(path)));
   const shown = [...system, ...readable];
   return [...readable.flatMap((path) => showOrLink(path, shown)), ...conceal(secretsOf(job), shown, job.root)];
 }

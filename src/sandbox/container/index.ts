@@ -11,13 +11,18 @@ import { heavyPackages } from "./installed.ts";
 import type { Setting } from "./launch.ts";
 import { runInContainer } from "./run.ts";
 
-const usualPrograms = ["python3", "python", "uv", "node", "npm", "go", "cargo", "rustc", "java", "mvn"];
+const usualPrograms = ["python3", "python", "node", "npm", "go", "cargo", "java", "mvn"];
 
 /** Tries all that a job will lean on. A runtime that cannot say how full a disk is could not hold one to its limit. */
 const probeScript = `set -e; : > probe; for tool in cp find grep tar; do command -v $tool >/dev/null || $tool; done
 free=$(stat -f -c %f .); echo used > probe
-[ "$(stat -f -c %f .)" != "$free" ] || { echo "it does not measure its disks"; exit 1; }
-for name in ${usualPrograms.join(" ")}; do echo "$name $(command -v $name)"; done`;
+[ "$(stat -f -c %f .)" != "$free" ] || { echo "it does not measure its disks"; exit 1; }`;
+
+const inventoryScript = `for name in ${usualPrograms.join(" ")}; do
+  path=$(command -v $name) || continue
+  case $name in go) flag=version;; java) flag=-version;; *) flag=--version;; esac
+  echo "$name $path $($name $flag 2>&1 | grep -oE '[0-9]+([.][0-9]+)+' | grep -m1 .)"
+done`;
 
 /** The first engine and runtime on which a real job succeeds. */
 export async function openContainer(scratch: Scratch, { image, folder }: Wishes): Promise<Sandbox> {
@@ -54,12 +59,13 @@ async function open(setting: Setting, name: string | undefined, scratch: Scratch
       removeFolder(folder);
     }
   };
-  const { exitCode, log } = await probe(run, scratch, probeScript);
+  const { exitCode, log } = await probe(run, scratch, name ? `${probeScript}\n${inventoryScript}` : probeScript);
   if (exitCode !== 0) throw containerFailure(log);
-  const programs = Object.fromEntries([...log.matchAll(/^(\S+) (\/.*)$/gm)].map((match) => match.slice(1)));
+  const found = [...log.matchAll(/^(\S+) (\/.*) (\S*)$/gm)];
+  const column = (at: number): Record<string, string> => Object.fromEntries(found.map((row) => [row[1], row[at]]));
   return {
     isolation: isolationOf(setting, name),
-    image: name === undefined ? undefined : { name, id: setting.image.id, programs },
+    image: name === undefined ? undefined : { name, id: setting.image.id, programs: column(2), versions: column(3) },
     run,
   };
 }
