@@ -1,4 +1,8 @@
 import { z } from "zod";
+import { goToolchain } from "../environment/go.ts";
+import { imageProgram } from "../environment/image.ts";
+import { findJdk, findMaven } from "../environment/java.ts";
+import { rustToolchain } from "../environment/rust.ts";
 import { publicKeyPath, signingKey } from "../evidence/keys.ts";
 import { loadPolicy } from "../policy/policy.ts";
 import { variablesSet } from "../proposers/redact.ts";
@@ -13,6 +17,7 @@ import { messageOf, SetupError } from "../support/errors.ts";
 import { findProgram, isRealFolder, realPath } from "../support/places.ts";
 import { Scratch } from "../support/scratch.ts";
 import { lastLines } from "../support/text.ts";
+import type { Snapshot } from "../target/snapshot.ts";
 import { Target } from "../target/target.ts";
 import { defineOperation } from "./operation.ts";
 import { runOptions } from "./options.ts";
@@ -32,6 +37,12 @@ const doctorResultSchema = z.object({
 });
 
 export type DoctorResult = z.output<typeof doctorResultSchema>;
+
+const compilers: Record<string, (files: Snapshot) => string> = {
+  "go test": (files) => goToolchain(files)?.description ?? fail("For Go projects, put go on PATH."),
+  "cargo test": (files) => rustToolchain(files)?.description ?? fail("For Rust projects, put cargo and rustc on PATH."),
+  maven: () => `${findMaven().description}, with ${findJdk(0).description}`,
+};
 
 /** Says what works on this machine, and how to fix what does not. It runs none of the project's tests. */
 export const doctor = defineOperation(
@@ -61,7 +72,23 @@ export const doctor = defineOperation(
       ["sandbox", true, async () => choiceOf(await sandbox())],
       ...(await hindrances()).map((why): (typeof checks)[number] => ["namespaces", false, () => fail(why)]),
       ["pytest", false, async () => await pytestVersion(await workshop())],
-      ["node:test", false, async () => (await workshop()).node().description],
+      [
+        "node:test",
+        false,
+        async () => {
+          const opened = await workshop();
+          return (opened.image ? imageProgram(opened.image, "node") : opened.node()).description;
+        },
+      ],
+      ...Object.entries(compilers).map(([name, find]): (typeof checks)[number] => [
+        name,
+        false,
+        async () => {
+          const opened = await workshop();
+          if (opened.image) fail("An image's toolchain can be used only by way of --test-cmd.");
+          return find(opened.target.workingTree);
+        },
+      ]),
       [
         "tests",
         false,

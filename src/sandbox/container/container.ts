@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { SetupError } from "../../support/errors.ts";
 import { BoundedLog } from "../bounded-log.ts";
 import { onLines } from "../lines.ts";
 import { containerFailure } from "../remedies.ts";
@@ -29,6 +30,7 @@ export class Container {
   readonly #complaints = new BoundedLog();
   readonly #waiting: ((lines: string[]) => void)[] = [];
   readonly #gone: Promise<undefined>;
+  #hasAnswered = false;
 
   constructor(setting: Setting, job: Job, layout: Layout) {
     this.#setting = setting;
@@ -51,7 +53,13 @@ export class Container {
     this.#keeper.child.stdin.write("\n");
     const lines = await Promise.race([new Promise<string[]>((resolve) => this.#waiting.push(resolve)), this.#gone]);
     clearTimeout(silence);
-    if (!lines) throw containerFailure(this.#complaints.toString());
+    if (!lines && !this.#hasAnswered) throw containerFailure(this.#complaints.toString());
+    if (!lines)
+      throw new SetupError(
+        "sandbox_unavailable",
+        "A container was lost while it ran. See the engine's log, and give it more memory if it has a virtual machine.",
+      );
+    this.#hasAnswered = true;
     return lines;
   }
 

@@ -16,7 +16,11 @@ const usualPrograms = ["python3", "python", "node", "npm", "go", "cargo", "java"
 /** Tries all that a job will lean on. A runtime that cannot say how full a disk is could not hold one to its limit. */
 const probeScript = `set -e; : > probe; for tool in cp find grep tar; do command -v $tool >/dev/null || $tool; done
 free=$(stat -f -c %f .); echo used > probe
-[ "$(stat -f -c %f .)" != "$free" ] || { echo "it does not measure its disks"; exit 1; }`;
+[ "$(stat -f -c %f .)" != "$free" ] || { echo "it does not measure its disks"; exit 1; }
+if (: > /proc/1/fd/1) 2>/dev/null; then echo "it lets a job reach the keeper"; exit 1; fi`;
+
+/** Older gVisors fail this, and so would a project's tests. It counts only while there is another runtime to try. */
+const fidelityScript = "if command -v ls >/dev/null; then ls . >/dev/null; fi";
 
 const inventoryScript = `for name in ${usualPrograms.join(" ")}; do
   path=$(command -v $name) || continue
@@ -59,7 +63,9 @@ async function open(setting: Setting, name: string | undefined, scratch: Scratch
       removeFolder(folder);
     }
   };
-  const { exitCode, log } = await probe(run, scratch, name ? `${probeScript}\n${inventoryScript}` : probeScript);
+  const isLast = setting.runtime === setting.engine.runtimes.at(-1);
+  const script = [probeScript, isLast ? "" : fidelityScript, name ? inventoryScript : ""];
+  const { exitCode, log } = await probe(run, scratch, script.join("\n"));
   if (exitCode !== 0) throw containerFailure(log);
   const found = [...log.matchAll(/^(\S+) (\/.*) (\S*)$/gm)];
   const column = (at: number): Record<string, string> => Object.fromEntries(found.map((row) => [row[1], row[at]]));

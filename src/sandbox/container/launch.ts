@@ -3,7 +3,7 @@ import { foldersAbove } from "../../support/places.ts";
 import { mebibyte } from "../../support/units.ts";
 import { taskLimit } from "../launch.ts";
 import type { Job, Mount } from "../sandbox.ts";
-import { callersLimits, type Engine } from "./engine.ts";
+import { callersLimits, type Engine, gVisor } from "./engine.ts";
 import type { RootImage } from "./image.ts";
 import { type Layout, stageInside } from "./layout.ts";
 
@@ -28,6 +28,8 @@ export function runArguments({ engine, runtime, image }: Setting, { limits, netw
   const copied = layout.disks.reduce((sum, { bytes }) => sum + bytes, 0);
   // A tmpfs is charged to the container's memory.
   const memory = limits.memoryBytes + limits.diskBytes + copied + spareBytes;
+  // gVisor spends several of the host's threads on each process, and dies where it is refused one.
+  const tasks = taskLimit(limits) * (runtime === gVisor ? 8 : 1);
   const isPodman = engine.name === "podman";
   const options = `rw,exec,nosuid,nodev,mode=1777${isPodman ? ",notmpcopyup" : ""}`;
   return [
@@ -35,13 +37,15 @@ export function runArguments({ engine, runtime, image }: Setting, { limits, netw
     ...["--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", `--user=${keeperId}:${keeperId}`],
     // SELinux would let a container read the host's files only after relabelling them.
     "--security-opt=label=disable",
-    // As in bubblewrap, root keeps its reach over files of any owner.
-    ...(process.geteuid?.() === 0 ? ["DAC_OVERRIDE", "FOWNER", "CHOWN"].map((name) => `--cap-add=${name}`) : []),
+    // As in bubblewrap, root keeps its reach over files of any owner. In gVisor that would take in the keeper's.
+    ...(process.geteuid?.() === 0 && runtime !== gVisor
+      ? ["DAC_OVERRIDE", "FOWNER", "CHOWN"].map((name) => `--cap-add=${name}`)
+      : []),
     ...(network ? ["--network=host"] : ["--network=none"]),
     ...["--hostname=localhost", "--ipc=private", "--workdir=/", "--entrypoint=/bin/sh"],
     ...(isPodman ? ["--read-only-tmpfs=false", "--http-proxy=false", "--systemd=false"] : [`--runtime=${runtime}`]),
     ...callersLimits(engine),
-    ...(engine.hasCgroups ? [`--memory=${memory}`, `--pids-limit=${taskLimit(limits)}`] : []),
+    ...(engine.hasCgroups ? [`--memory=${memory}`, `--pids-limit=${tasks}`] : []),
     `--shm-size=${limits.diskBytes}`,
     ...mountPointsOf(layout).map((point) => {
       const held = layout.disks.filter(({ path }) => mountPointOf(path) === point);
