@@ -1,4 +1,4 @@
-import { homeInside, type Layer, type Mount } from "../sandbox/sandbox.ts";
+import { homeInside, type Image, type Layer, type Mount } from "../sandbox/sandbox.ts";
 import { unique } from "../support/collections.ts";
 
 /** A language's interpreter and installed packages, as a sandbox needs to show them. */
@@ -10,6 +10,8 @@ export interface Toolchain {
   /** History and secrets inside the readable folders. */
   readonly concealed: readonly string[];
   readonly variables: Readonly<Record<string, string>>;
+  /** Set where it lies in a container image, and not on the host. */
+  readonly image?: Image;
   /** Folders to show at another path, as an installed `node_modules` is. */
   readonly mounts?: readonly Mount[];
   /** What installing the project wrote among its files, by their paths in it. */

@@ -25,7 +25,8 @@ export async function openSupply(
   if (!(options.install ?? target.origin !== undefined)) return undefined;
   const { installing } = await import("../environment/install/installers.ts");
   const onInstall = (what: string): void => emit({ type: "installing", what });
-  const install = installing({ target, base, python: options.python, runJob: workshop.runJob, signal, onInstall });
+  const { image, runJob } = workshop;
+  const install = installing({ target, base, python: options.python, image, runJob, signal, onInstall });
   return await Supply.open(workshop, base, allowedDependencies(pinned, options), install);
 }
 

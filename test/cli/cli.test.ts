@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, readFileSync } from "node:fs";
+import { chmodSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { calc, proposal, proposalsOf, read, right, sumDuty, wrong } from "../operations/calc.ts";
@@ -193,6 +193,7 @@ describe.skipIf(lacks("sandbox"))("commands", () => {
   it("with a broken sandbox, doctor names the remedy, nothing is judged, and only a demo runs directly", async () => {
     const tools = folderWith({ bwrap: "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1\n" });
     chmodSync(join(tools, "bwrap"), 0o755);
+    for (const engine of ["docker", "podman"]) symlinkSync("bwrap", join(tools, engine));
     chmodSync(tools, 0o755);
     const options = { cwd: folderWith(calc), env: { PATH: `${tools}:${process.env.PATH}` } };
     expect(await cli(["doctor"], options)).toMatchObject({

@@ -24,7 +24,7 @@ export function openDepot({ cache, runJob, signal, onInstall, ...depot }: DepotO
     if (isWithin(environmentsFolder(), depot.target.repository.top))
       throw new InstallError("The cache lies inside the project. Set XDG_CACHE_HOME to a folder outside it.");
     try {
-      return await cache.obtain(kind, key, (folder, work) => {
+      return await cache.obtain(kind, depot.image ? [depot.image.id, key] : key, (folder, work) => {
         onInstall(kind);
         return fill(openSite(folder, work, depot.target, runJob, signal));
       });

@@ -16,6 +16,11 @@ export const mavenRunner: Runner = {
     if (!base.has("pom.xml")) return undefined;
     const rules = mavenRules(base);
     if (![...base.paths].some((path) => rules.holdsTests(path, () => base.text(path)))) return undefined;
+    if (workshop.image)
+      throw new SetupError(
+        "runner_unavailable",
+        'An image\'s Maven is run by way of --test-cmd, such as "mvn -o test".',
+      );
     const installed = workshop.installations.find(({ ecosystem }) => ecosystem === "maven");
     const [jdk, maven] = [findJdk(javaLevelOf(base)), findMaven(installed?.entries[0]?.folder)];
     const compiler = new WarmCompiler(base, jdk, [maven], workshop);

@@ -29,7 +29,7 @@ const script = [
 export const mavenInstaller: Installer = {
   ecosystem: "maven",
   async install(files, depot) {
-    if (!files.has("pom.xml")) return undefined;
+    if (depot.image || !files.has("pom.xml")) return undefined;
     const [jdk, maven] = [findJdk(javaLevelOf(files)), findMaven()];
     const inputs = [...files.paths].filter((path) =>
       /(^|[/-])pom\.xml$|^\.mvn\/(maven\.config|extensions\.xml)$/.test(path),

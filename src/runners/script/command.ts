@@ -27,7 +27,7 @@ export function commandSuite({ command, junit, known }: TestCommand, base: Snaps
   const reports = junit === undefined ? undefined : new ReportFiles(junit, workshop.target);
   const named = namedBy(command, base);
   const usual = [...(known?.toolchains ?? []), ...workshop.toolchains()];
-  const toolchains = [...usual, programsFor(wordsIn(command), named.words, usual)];
+  const toolchains = workshop.image ? usual : [...usual, programsFor(wordsIn(command), named.words, usual)];
   return {
     name: "command",
     script: command,

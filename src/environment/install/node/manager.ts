@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { findProgram, isFile, realPath } from "../../../support/places.ts";
 import type { Snapshot } from "../../../target/snapshot.ts";
 import type { Toolchain } from "../../environment.ts";
+import { imageProgram } from "../../image.ts";
 import { fromJson, stringAt } from "../../manifests/data.ts";
 import { isBerryLock } from "../../manifests/node.ts";
 import { demand, InstallError } from "../failure.ts";
@@ -49,6 +50,10 @@ export function managerOf(files: Snapshot): Manager {
 
 /** Our Node alone, with nothing of the project's. */
 export function npmProgram(node: Toolchain): Program {
+  if (node.image) {
+    const command = [imageProgram(node.image, "npm").executable];
+    return { command, toolchain: { ...node, description: `npm ${node.image.versions.npm}` } };
+  }
   const places = [join(dirname(process.execPath), "npm"), findProgram("npm") ?? ""];
   const script = places
     .filter(isFile)

@@ -8,6 +8,7 @@ import type { Snapshot } from "../../../target/snapshot.ts";
 import { listFolder } from "../../../target/survey.ts";
 import type { Toolchain } from "../../environment.ts";
 import { namedPython } from "../../find-python.ts";
+import { imageProgram } from "../../image.ts";
 import { languageVersions } from "../../manifests/index.ts";
 import { fromPoetry } from "../../manifests/pyproject.ts";
 import { pythonToolchain } from "../../python.ts";
@@ -32,7 +33,8 @@ export interface Wishes {
 const supported = ">=3.8";
 
 /** Never a virtualenv's: uv starts it during downloads, and it would run the `.pth` files of installed packages. */
-export function chooseInterpreter(files: Snapshot, { target, python }: Depot): Interpreter {
+export function chooseInterpreter(files: Snapshot, { target, python, image }: Depot): Interpreter {
+  if (image) return { toolchain: imageProgram(image, "python3"), version: image.versions.python3 ?? "" };
   const paths = python ? [namedPython(python)] : installedPythons();
   const found = unique(paths.map(realPath))
     .filter((path) => !isWithin(path, target.repository.top) && hasStandardLibrary(prefixOf(path)))
