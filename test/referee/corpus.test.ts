@@ -11,13 +11,17 @@ import { lacks } from "../support/parts.ts";
 import { convene } from "./convene.ts";
 
 const corpus = fileURLToPath(new URL("../corpus", import.meta.url));
-const projects = readdirSync(corpus).filter((name) => existsSync(join(corpus, name, "cases.json")));
+const projects = readdirSync(corpus)
+  .filter((name) => existsSync(join(corpus, name, "cases.json")))
+  .filter((name) => !(name === "java-maven" && lacks("maven")));
 /** Which fault these show first differs between any two runs, so they need only be refused both times. */
 const tossesCoins = /^unstable-(random|sampled|hash-seed)/;
 /** Judging every case cold as well doubles the time of the whole suite. */
 const coldOneIn = process.env.WHOLE_CORPUS ? 1 : 6;
 
-describe.skipIf(lacks("sandbox", "pytest")).each(projects)("%s", (project) => {
+const isRunnable = (project) => !lacks(...(/^(go|cargo)(?=-)/.exec(project) ?? []));
+
+describe.skipIf(lacks("sandbox", "pytest")).each(projects.filter(isRunnable))("%s", (project) => {
   const cases = JSON.parse(readFileSync(join(corpus, project, "cases.json"), "utf8"));
   const firstGood = cases.find((one) => one.expect === "accept");
   const closers = [];
