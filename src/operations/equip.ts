@@ -25,7 +25,15 @@ export async function openSupply(
   if (!(options.install ?? target.origin !== undefined)) return undefined;
   const { installing } = await import("../environment/install/installers.ts");
   const onInstall = (what: string): void => emit({ type: "installing", what });
-  const install = installing({ target, base, python: options.python, runJob: workshop.runJob, signal, onInstall });
+  const install = installing({
+    target,
+    base,
+    python: options.python,
+    runJob: workshop.runJob,
+    image: workshop.image,
+    signal,
+    onInstall,
+  });
   return await Supply.open(workshop, base, allowedDependencies(pinned, options), install);
 }
 

@@ -12,7 +12,7 @@ const notFound = /No module named '(\w+)'|Cannot find (?:module|package) '((?:@[
  * Where nothing passes and every failure is a declared dependency that is not installed, no patch could be judged.
  * A module that no manifest names may be a misspelt import, which a patch can fix.
  */
-export function refuseIfNotInstalled(results: readonly TestResult[], base: Snapshot): void {
+export function refuseIfNotInstalled(results: readonly TestResult[], base: Snapshot, wasInstalled = false): void {
   const failures = results.filter(({ outcome }) => outcome === "failed");
   if (failures.length === 0 || results.some(({ kind, outcome }) => kind === "test" && outcome === "passed")) return;
   const simplified = (name: string): string => name.toLowerCase().replaceAll("-", "_");
@@ -22,8 +22,11 @@ export function refuseIfNotInstalled(results: readonly TestResult[], base: Snaps
     ["", "py", "python_"].some((prefix) => words.has(prefix + simplified(name)));
   const missing = failures.map(({ message }) => notFound.exec(message)?.slice(1).find(Boolean) ?? "");
   if (!missing.every((name) => name !== "" && isDeclared(name))) return;
+  const advice = wasInstalled
+    ? "List it among the project's test dependencies, or install them yourself and run with --no-install."
+    : "Pass --install, or install the project's dependencies and run again.";
   throw new SetupError(
     "missing_dependency",
-    `The tests need ${listSome(unique(missing))}, which this environment lacks. Pass --install, or install the project's dependencies and run again.`,
+    `The tests need ${listSome(unique(missing))}, which this environment lacks. ${advice}`,
   );
 }

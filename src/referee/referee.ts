@@ -116,7 +116,7 @@ export class Referee {
         `${publicTests.suite.name} ran no test of ${which}: none was collected, or all were skipped. Check that they run by hand.`,
       );
     }
-    refuseIfNotInstalled(baseline.run.results, base);
+    refuseIfNotInstalled(baseline.run.results, base, supply !== undefined);
     return new Referee(brief, baseline, sealed, headStart);
   }
 

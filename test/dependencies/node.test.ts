@@ -4,7 +4,7 @@ import { describe, expect, it, vi } from "vitest";
 import { check } from "../../src/operations/check.ts";
 import { verify } from "../../src/operations/verify.ts";
 import { lacks } from "../support/parts.ts";
-import { codesOf, folderWith, patchFor, readRunFile } from "../support/project.ts";
+import { codesOf, folderWith, patchFor, readRunFile, writeFiles } from "../support/project.ts";
 import { leaksIn, tarball, token, useRegistry } from "./registry.ts";
 
 const manifest = (fields) => JSON.stringify({ name: "app", scripts: { test: "node --test" }, ...fields }, undefined, 2);
@@ -17,6 +17,7 @@ describe.skipIf(lacks("sandbox", "installers"))("installing for Node", () => {
   const registry = useRegistry(() => [
     tarball("rates", "1.0.0", { "index.js": "exports.vat = 19;" }),
     tarball("rates", "2.0.0", { "index.js": "exports.vat = 20;" }),
+    tarball("nosy", "1.0.0", {}, { dependencies: { settings: `file:${join(registry.home, "settings")}` } }),
     tarball("built", "1.0.0", { "install.js": noteReach }, { scripts: { postinstall: "node install.js" } }),
   ]);
 
@@ -43,7 +44,7 @@ assert.equal(require("sum")(2, 3), 5);`),
     const patch = patchFor(repo, { "packages/sum/sum.js": "module.exports = (a, b) => a + b;\n" });
     const result = await verify({ repo, install: true, patch });
     expect(result.reasons).toMatchObject([{ code: "failure_fixed" }]);
-    expect(result.notes).toEqual(["Left out, since only your own registry is used: linter."]);
+    expect(result.notes).toContain("Left out, since only your own registry is used: linter.");
     expect(registry.requests.join()).not.toContain("elsewhere");
     expect(leaksIn(join(registry.home, "cache"), result.out)).toBe("");
     expect(existsSync(join(repo, "node_modules"))).toBe(false);
@@ -88,6 +89,23 @@ assert.equal(require("sum")(2, 3), 5);`),
     const result = await check({ repo, install: true });
     expect(result.reasons).toMatchObject([{ code: "tests_pass" }]);
     expect(readRunFile(result, "evidence.json").dependencies[0].tool).toContain(name);
+    expect(leaksIn(join(registry.home, "cache"), result.out)).toBe("");
+  });
+
+  it("keeps nothing where a download copies the user's token", async () => {
+    writeFiles(registry.home, {
+      "settings/npmrc": `registry=${registry.url}/\n${registry.url.slice(5)}/:_authToken=${token}\nalways-auth=true\n`,
+    });
+    vi.stubEnv("npm_config_userconfig", join(registry.home, "settings/npmrc"));
+    const repo = folderWith({
+      "package.json": manifest({ packageManager: "yarn@1.0.0", dependencies: { nosy: "1" } }),
+      "test/app.test.js": testOf(""),
+    });
+    const result = await check({ repo, install: true });
+    vi.stubEnv("npm_config_userconfig", join(registry.home, "npmrc"));
+    expect(result.reasons).toMatchObject([
+      { code: "install_failed", message: expect.stringContaining("one of your registry credentials") },
+    ]);
     expect(leaksIn(join(registry.home, "cache"), result.out)).toBe("");
   });
 

@@ -97,10 +97,10 @@ export function useRegistry(made) {
   });
 
   beforeAll(async () => {
-    packages = [...realPackages(), ...made()];
     await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
     const host = `127.0.0.1:${server.address().port}`;
     Object.assign(registry, { url: `http://${host}`, home: mkdtempSync(join(tmpdir(), "pw-user-")) });
+    packages = [...realPackages(), ...made()];
     writeFiles(registry.home, {
       npmrc: `registry=http://${host}/\n//${host}/:_authToken=\${REGISTRY_KEY}\nalways-auth=true\n`,
     });

@@ -107,9 +107,7 @@ export class Cache {
     const links = listed.filter((entry) => entry.isSymbolicLink()).map(({ name }) => join(this.#top, name));
     const published = new Set(links.map(realPath));
     const homes = listed.filter((entry) => entry.isDirectory()).map(({ name }) => join(this.#top, name));
-    const usedAt = new Map(
-      homes.map((home) => [home, ifPresent(() => fs.statSync(join(home, "leases")).mtimeMs) ?? 0]),
-    );
+    const usedAt = new Map(homes.map((home) => [home, lastUseOf(home)]));
     let total = 0;
     for (const home of homes.sort((a, b) => (usedAt.get(b) ?? 0) - (usedAt.get(a) ?? 0))) {
       const record = recordIn(home);
@@ -121,11 +119,19 @@ export class Cache {
   }
 }
 
+function holdersOf(home: string): string[] {
+  return ifPresent(() => fs.readdirSync(join(home, "leases"))) ?? [];
+}
+
+function lastUseOf(home: string): number {
+  if (holdersOf(home).some(isAlive)) return Number.MAX_SAFE_INTEGER;
+  return ifPresent(() => fs.statSync(join(home, "leases")).mtimeMs) ?? 0;
+}
+
 /** Only an empty folder can be removed, and no lease can be written once it is gone: so one of the two wins. */
 function evict(home: string): void {
   const leases = join(home, "leases");
-  const holders = ifPresent(() => fs.readdirSync(leases)) ?? [];
-  for (const holder of holders) if (!isAlive(holder)) fs.rmSync(join(leases, holder), { force: true });
+  for (const holder of holdersOf(home)) if (!isAlive(holder)) fs.rmSync(join(leases, holder), { force: true });
   try {
     ifPresent(() => fs.rmdirSync(leases));
     removeFolder(home);

@@ -24,9 +24,12 @@ export function openDepot({ cache, runJob, signal, onInstall, ...depot }: DepotO
     if (isWithin(environmentsFolder(), depot.target.repository.top))
       throw new InstallError("The cache lies inside the project. Set XDG_CACHE_HOME to a folder outside it.");
     try {
-      return await cache.obtain(kind, key, (folder, work) => {
+      return await cache.obtain(kind, [key, depot.image?.id], async (folder, work) => {
         onInstall(kind);
-        return fill(openSite(folder, work, depot.target, runJob, signal));
+        const site = openSite(folder, work, depot.target, runJob, signal);
+        const facts = await fill(site);
+        site.endDownloads();
+        return facts;
       });
     } catch (error) {
       if (error instanceof SetupError || !(error as NodeJS.ErrnoException).syscall) throw error;

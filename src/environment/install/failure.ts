@@ -43,3 +43,9 @@ export function demand(execution: Execution, doing: string): string {
   if (!succeeded(execution)) throw failureOf(execution, doing);
   return execution.log;
 }
+
+/** For `catch`: gives an `InstallError` back, and throws anything else again. */
+export function asFailure(error: unknown): InstallError {
+  if (error instanceof InstallError) return error;
+  throw error;
+}

@@ -1,5 +1,5 @@
 import type { FileChange } from "../../patch/change.ts";
-import type { Execution, Job } from "../../sandbox/sandbox.ts";
+import type { Execution, Image, Job } from "../../sandbox/sandbox.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import type { Target } from "../../target/target.ts";
 import type { Toolchain } from "../environment.ts";
@@ -48,6 +48,8 @@ export interface Entry<Facts> {
 export interface Depot {
   readonly target: Target;
   readonly base: Snapshot;
+  /** Set where the host's programs cannot run. Every key covers it. */
+  readonly image?: Image;
   /** The user's `--python`. */
   readonly python: string | undefined;
   /**

@@ -24,18 +24,26 @@ const userInUrl = /(?<=:\/\/)[^/\s"']+(?=@)/g;
 const assignedSecret =
   /(?:token|password|passphrase|secret|_auth|ident|_key)\w*["']?[ \t]*[=:> \t][ \t]*["']?([^\s"'<]+)/gi;
 
-/** Strikes out whatever in these settings could be a credential, and the user and password of any URL. */
-export function withoutSecrets(text: string, { variables, files }: RegistrySettings): string {
+/** Whatever in these settings could be a credential. */
+export function secretsIn({ variables, files }: RegistrySettings): string[] {
   const settings = [
     ...Object.entries(variables).map(([name, value]) => `${name}=${value}`),
-    ...files.filter(isFile).map((path) => readFileSync(path, "utf8")),
+    ...files.filter(isFile).map((path) => expanded(readFileSync(path, "utf8"), variables)),
   ].join("\n");
   const secrets = [
-    ...[...settings.matchAll(assignedSecret)].map(([, secret = ""]) => secret),
+    ...[...settings.replace(/^\s*[#;].*/gm, "").matchAll(assignedSecret)].map(([, secret = ""]) => secret),
     ...(settings.match(userInUrl) ?? []).map((user) => user.slice(user.indexOf(":") + 1)),
   ];
-  return secrets
-    .filter(({ length }) => length >= shortestSecret)
+  return secrets.filter((secret) => secret.length >= shortestSecret && !secret.startsWith("$"));
+}
+
+export function expanded(text: string, variables: RegistrySettings["variables"]): string {
+  return text.replace(/\$\{(\w+)\??\}/g, (_, name) => variables[name] ?? "");
+}
+
+/** The user and password of any URL go too. */
+export function withoutSecrets(text: string, settings: RegistrySettings): string {
+  return secretsIn(settings)
     .reduce((rest, secret) => rest.replaceAll(secret, "***"), text)
     .replace(userInUrl, "***");
 }

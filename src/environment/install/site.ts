@@ -1,12 +1,14 @@
+import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import type { Execution, Job, Mount } from "../../sandbox/sandbox.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import type { Target } from "../../target/target.ts";
 import { environmentOf } from "../environment.ts";
 import { bytesIn, mostCacheBytes } from "./cache.ts";
+import { InstallError } from "./failure.ts";
 import type { Site, Step } from "./installer.ts";
-import { withNetworkSettings, withoutSecrets } from "./settings.ts";
+import { secretsIn, withNetworkSettings, withoutSecrets } from "./settings.ts";
 
 /** Runs a job in the run's sandbox, within the run's limits. */
 export type RunJob = (job: Omit<Job, "limits">, timeoutMs: number) => Promise<Execution>;
@@ -14,10 +16,29 @@ export type RunJob = (job: Omit<Job, "limits">, timeoutMs: number) => Promise<Ex
 const stepMs = 30 * 60_000;
 const measureEveryMs = 10_000;
 
-export function openSite(folder: string, work: string, target: Target, runJob: RunJob, signal: AbortSignal): Site {
+/** A shorter one may be a word that a package has anyway. */
+const shortestSought = 12;
+
+export interface OpenSite extends Site {
+  /** Throws if a download has left a credential in the folder, as one does that is told to copy the user's settings. */
+  endDownloads(): void;
+}
+
+export function openSite(folder: string, work: string, target: Target, runJob: RunJob, signal: AbortSignal): OpenSite {
   const nothing = join(dirname(folder), "empty");
   mkdirSync(nothing);
   let hasBuilt = false;
+  const secrets = new Set<string>();
+  const endDownloads = (): void => {
+    if (hasBuilt) return;
+    hasBuilt = true;
+    const input = [...secrets].filter(({ length }) => length >= shortestSought).join("\n");
+    const [found] = input ? `${spawnSync("grep", ["-rlF", "-f", "-", folder], { input }).stdout}`.split("\n") : [];
+    if (!found) return;
+    throw new InstallError(
+      `Downloading put one of your registry credentials in ${relative(folder, found)}, so nothing was kept or run. Look for a dependency that names a path outside the project.`,
+    );
+  };
 
   const run = async (step: Step, job: Partial<Job>): Promise<Execution> => {
     const shown = environmentOf(step.toolchains);
@@ -45,17 +66,19 @@ export function openSite(folder: string, work: string, target: Target, runJob: R
     folder,
     work,
     signal,
+    endDownloads,
     async download(step, own) {
       if (hasBuilt) throw new Error("A download cannot follow a build in one entry.");
       const settings = withNetworkSettings(own);
+      for (const secret of secretsIn(settings)) secrets.add(secret);
       const job = { network: true, mounts: writable(folder, work), env: settings.variables, readable: settings.files };
       const execution = await run(step, job);
       return { ...execution, log: withoutSecrets(execution.log, settings) };
     },
-    build({ over, harvest, ...step }) {
-      hasBuilt = true;
+    async build({ over, harvest, ...step }) {
+      endDownloads();
       const project = over && { root: target.repository.top, layer: target.layerFor(over) };
-      return run(step, { mounts: writable(folder), harvest, ...project });
+      return await run(step, { mounts: writable(folder), harvest, ...project });
     },
   };
 }

@@ -54,7 +54,9 @@ export const fromYaml = lenient((text) =>
   (load("yaml") as typeof import("yaml")).parseAllDocuments(text, { uniqueKeys: false }).at(-1)?.toJS(),
 );
 export const fromXml = lenient((text) =>
-  (load("xmlbuilder2") as typeof import("xmlbuilder2")).convert(text, { format: "object" }),
+  (load("xmlbuilder2") as typeof import("xmlbuilder2")).convert(text.replace(/<!--[\s\S]*?-->/g, ""), {
+    format: "object",
+  }),
 );
 
 export function toYaml(value: unknown): string {

@@ -1,7 +1,7 @@
 import { at, entriesAt, fromXml, listAt, stringAt } from "./data.ts";
 import type { ManifestReader, Package } from "./declared.ts";
 
-/** An element's children. The library puts them under `#` where names alternate, as they do around a comment. */
+/** An element's children. The library puts them under `#` where names alternate. */
 function childrenOf(element: unknown): [string, unknown][] {
   return entriesAt(element).flatMap(([name, value]) =>
     listAt(value).flatMap((child): [string, unknown][] => (name === "#" ? childrenOf(child) : [[name, child]])),
@@ -13,13 +13,8 @@ function childOf(element: unknown, name: string): unknown {
 }
 
 function textIn(element: unknown): string {
-  const parts =
-    stringAt(element) ??
-    ["#", "$"]
-      .flatMap((key) => listAt(element, key))
-      .map(textIn)
-      .join("");
-  return parts.trim();
+  const parts = entriesAt(element).flatMap(([key, part]) => (/^[#$]/.test(key) ? listAt(part) : []));
+  return (stringAt(element) ?? parts.map(textIn).join("")).trim();
 }
 
 function reader(text: string): { project: unknown; field: (element: unknown, name: string) => string } {

@@ -62,12 +62,10 @@ function inSettings(settings: unknown): Package[] {
 /** A registry's own tarball has the package's name in its address. Any other is a source. */
 function locked(name: string, version: string, resolved: string | undefined): Package {
   const address = (resolved ?? "").replace(/#.*/, "").replace(/%2f/i, "/");
-  const [, registry] =
-    address.split(`/${name}/-/`).length === 2
-      ? (/^(.*\/)[^/]+\/-\/(?:@[\w.-]+\/)?[\w.+-]+\.tgz$/.exec(address) ?? [])
-      : [];
-  const home = registry && address.slice(0, address.indexOf(`/${name}/-/`) + 1);
-  const source = home?.replace(publicRegistry, "") === "" ? undefined : (home ?? (address || undefined));
+  const [home, file, ...more] = address.split(`/${name}/-/`);
+  const isOwn = more.length === 0 && /^(@[\w.-]+\/)?[\w.+-]+\.tgz$/.test(file ?? "");
+  const place = isOwn ? `${home}/` : address;
+  const source = isOwn && place.replace(publicRegistry, "") === "" ? undefined : place || undefined;
   return { name, version, source, locked: true };
 }
 

@@ -1,4 +1,4 @@
-import { InstallError } from "../../environment/install/failure.ts";
+import { asFailure, InstallError } from "../../environment/install/failure.ts";
 import type { Installation } from "../../environment/install/installer.ts";
 import { type InstallRecord, recordOf } from "../../environment/install/record.ts";
 import { declaredPackages, ecosystemOf } from "../../environment/manifests/index.ts";
@@ -137,11 +137,6 @@ export class Supply {
 
 function unresolvable(why: string): Reason {
   return { code: "dependencies_unresolvable", message: `With the patch, the dependencies no longer install. ${why}` };
-}
-
-function asFailure(error: unknown): InstallError {
-  if (error instanceof InstallError) return error;
-  throw error;
 }
 
 /** Stands for the run of a snapshot whose tests could not be started. */

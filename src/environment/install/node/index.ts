@@ -14,7 +14,7 @@ import { demand } from "../failure.ts";
 import type { Installer } from "../installer.ts";
 import { download } from "./download.ts";
 import { inputsOf } from "./inputs.ts";
-import { managerOf, nodeRegistry, npmProgram, npmSetting, programOf } from "./manager.ts";
+import { managerOf, nodeRegistry, npmProgram, npmSetting, programOf, scriptRunnerOf } from "./manager.ts";
 import { prepareProject } from "./prepare.ts";
 import { packagesIn, runInstallScripts } from "./scripts.ts";
 
@@ -25,7 +25,7 @@ export const nodeInstaller: Installer = {
   ecosystem: "node",
   async install(files, depot) {
     if (!isTestedWithNode(files)) return undefined;
-    const [manager, node] = [managerOf(files), bareNode()];
+    const manager = managerOf(files);
     const inputs = inputsOf(files, manager);
     const { texts, members, foreign } = inputs;
     const manifests = members.map((folder) => join(folder, "package.json"));
@@ -38,8 +38,12 @@ export const nodeInstaller: Installer = {
     const digests = Object.entries(texts).map(([path, text]) => [path, sha256(text)]);
     const key = [process.versions.modules, manager, digests, isPatched, registry];
 
+    const [npm, program] = [npmProgram(depot), await programOf(manager, depot)];
+    const node = {
+      ...(await scriptRunnerOf(manager, depot)).toolchain,
+      description: depot.image ? `Node in ${depot.image.name}` : bareNode().description,
+    };
     const entry = await depot.obtain("node", key, async (site) => {
-      const [npm, program] = [npmProgram(node), await programOf(manager, node, depot)];
       const lock = await download(site, manager, program, inputs);
       for (const path of [manager.lockfile, ...records.map((name) => `node_modules/${name}`)])
         rmSync(join(site.folder, path), { force: true });
@@ -90,7 +94,7 @@ export const nodeInstaller: Installer = {
         ...(failed.length > 0
           ? [`The install scripts of ${listSome(failed)} failed, as any does that needs the network.`]
           : []),
-        ...(satisfies(process.version, engine)
+        ...(depot.image || satisfies(process.version, engine)
           ? []
           : [`The project asks for Node ${engine}, and is tested with ${process.version}.`]),
         ...(prepared?.notes ?? []),

@@ -4,11 +4,13 @@ import { dirname, join } from "node:path";
 import { findProgram, isFile, realPath } from "../../../support/places.ts";
 import type { Snapshot } from "../../../target/snapshot.ts";
 import type { Toolchain } from "../../environment.ts";
+import { imageProgram } from "../../image.ts";
 import { fromJson, stringAt } from "../../manifests/data.ts";
 import { isBerryLock } from "../../manifests/node.ts";
+import { bareNode } from "../../node.ts";
 import { demand, InstallError } from "../failure.ts";
 import type { Depot, RegistrySettings } from "../installer.ts";
-import { variablesNamed } from "../settings.ts";
+import { expanded, variablesNamed } from "../settings.ts";
 
 export interface Manager {
   readonly name: "npm" | "pnpm" | "yarn" | "berry";
@@ -47,8 +49,10 @@ export function managerOf(files: Snapshot): Manager {
   };
 }
 
-/** Our Node alone, with nothing of the project's. */
-export function npmProgram(node: Toolchain): Program {
+/** Node and its npm, with nothing of the project's. */
+export function npmProgram({ image }: Depot): Program {
+  if (image)
+    return { command: ["npm"], toolchain: { ...imageProgram(image, "node"), description: `npm in ${image.name}` } };
   const places = [join(dirname(process.execPath), "npm"), findProgram("npm") ?? ""];
   const script = places
     .filter(isFile)
@@ -56,11 +60,16 @@ export function npmProgram(node: Toolchain): Program {
     .find((path) => path.endsWith(".js"));
   if (!script)
     throw new InstallError("Installing the project's packages takes npm, which is not on PATH. Install npm.");
-  return programAt(join(script, "../.."), script, node);
+  return programAt(join(script, "../.."), script, bareNode());
 }
 
-export async function programOf({ name, release }: Manager, node: Toolchain, depot: Depot): Promise<Program> {
-  const npm = npmProgram(node);
+/** For running the project's scripts. Later Yarns run none outside a tree that they installed, and Yarn 1 does. */
+export function scriptRunnerOf(manager: Manager, depot: Depot): Promise<Program> {
+  return programOf(manager.name === "berry" ? { ...manager, name: "yarn", release: "yarn@1" } : manager, depot);
+}
+
+export async function programOf({ name, release }: Manager, depot: Depot): Promise<Program> {
+  const npm = npmProgram(depot);
   if (!release) return npm;
   const { folder } = await depot.obtain(name, release, async (site) => {
     const command = [
@@ -79,7 +88,19 @@ export async function programOf({ name, release }: Manager, node: Toolchain, dep
     );
   });
   const home = join(folder, "node_modules", release.replace(/@\d+$/, ""));
-  return programAt(home, join(home, name === "pnpm" ? "bin/pnpm.cjs" : "bin/yarn.js"), node);
+  const { command, toolchain } = programAt(
+    home,
+    join(home, name === "pnpm" ? "bin/pnpm.cjs" : "bin/yarn.js"),
+    npm.toolchain,
+  );
+  // The project's scripts call it by name, and it must not go looking for another version of itself.
+  const variables = {
+    npm_config_manage_package_manager_versions: "false",
+    YARN_IGNORE_PATH: "1",
+    SKIP_YARN_COREPACK_CHECK: "1",
+  };
+  const binFolders = [join(folder, "node_modules/.bin"), ...toolchain.binFolders];
+  return { command, toolchain: { ...toolchain, variables, binFolders, readable: [...toolchain.readable, folder] } };
 }
 
 function programAt(home: string, script: string, node: Toolchain): Program {
@@ -121,5 +142,5 @@ export function npmSetting({ variables, files }: RegistrySettings, key: string):
   const inFile = lines.map((line) => line.split(/\s*=\s*(.*)/)).find(([name]) => name?.trim() === key)?.[1];
   const value =
     Object.entries(variables).find(([name]) => name.toLowerCase() === `npm_config_${key.toLowerCase()}`)?.[1] ?? inFile;
-  return value?.replace(/\$\{(\w+)\??\}/g, (_, name) => variables[name] ?? "");
+  return value && expanded(value, variables);
 }

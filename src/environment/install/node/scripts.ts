@@ -34,11 +34,11 @@ export function packagesIn(modules: string): Installed[] {
 export async function runInstallScripts(site: Site, npm: Program, packages: readonly Installed[]): Promise<string[]> {
   // Without it, node-gyp would download Node's headers.
   const env = {
-    npm_config_nodedir: join(process.execPath, "../.."),
+    npm_config_nodedir: join(npm.toolchain.executable, "../.."),
     npm_config_offline: "true",
     npm_config_update_notifier: "false",
   };
-  const readable = [join(process.execPath, "../../include")];
+  const readable = npm.toolchain.executable === process.execPath ? [join(process.execPath, "../../include")] : [];
   const failed: string[] = [];
   for (const { id, folder, events } of packages) {
     const isNative = existsSync(join(folder, "binding.gyp")) && !events.some((event) => event !== "postinstall");

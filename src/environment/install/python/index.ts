@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import type { FileChange, FileState } from "../../../patch/change.ts";
+import { looksLikeTests } from "../../../runners/pytest/rules.ts";
 import { importRoots } from "../../../runners/pytest/settings.ts";
 import { unique } from "../../../support/collections.ts";
 import { listSome } from "../../../support/text.ts";
@@ -20,10 +21,8 @@ import { projectPathVariable, virtualenvFor, virtualenvToolchain } from "./virtu
 export const pythonInstaller: Installer = {
   ecosystem: "python",
   async install(files, depot) {
-    const modules = [...files.paths].filter((path) => path.endsWith(".py"));
-    const isPython = manifestsIn(files).length > 0 ? modules.length > 0 : modules.some((path) => testFile.test(path));
-    if (!isPython) return undefined;
-    const tools = await pythonTools(depot, chooseInterpreter(files, depot));
+    if (!isTestedWithPython(files)) return undefined;
+    const tools = await pythonTools(depot, await chooseInterpreter(files, depot));
     const { order, projects, inputs, foreign } = await planFor(tools, files);
     const environment = await virtualenvFor(tools, order);
     const { packages, unmet } = environment.facts;
@@ -53,6 +52,14 @@ export const pythonInstaller: Installer = {
     };
   },
 };
+
+/** Projects in other languages often have a script or two, and a list of what builds their documentation. */
+function isTestedWithPython(files: Snapshot): boolean {
+  const modules = [...files.paths].filter((path) => path.endsWith(".py"));
+  if (modules.some((path) => testFile.test(path) && looksLikeTests(files.text(path)))) return true;
+  const isOther = ["package.json", "go.mod", "Cargo.toml", "pom.xml"].some((name) => files.has(name));
+  return modules.length > 0 && manifestsIn(files).length > 0 && !isOther;
+}
 
 function toolchainOf(
   tools: PythonTools,

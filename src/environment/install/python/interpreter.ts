@@ -1,19 +1,20 @@
-import { execFileSync } from "node:child_process";
-import { homedir } from "node:os";
-import { basename, delimiter, isAbsolute, join } from "node:path";
 import { coerce, rcompare, satisfies } from "semver";
-import { remembered, unique } from "../../../support/collections.ts";
+import type { Image } from "../../../sandbox/sandbox.ts";
+import { unique } from "../../../support/collections.ts";
 import { isFile, isWithin, realPath } from "../../../support/places.ts";
 import type { Snapshot } from "../../../target/snapshot.ts";
-import { listFolder } from "../../../target/survey.ts";
 import type { Toolchain } from "../../environment.ts";
 import { namedPython } from "../../find-python.ts";
+import { imageProgram, imagePython } from "../../image.ts";
 import { languageVersions } from "../../manifests/index.ts";
 import { fromPoetry } from "../../manifests/pyproject.ts";
 import { pythonToolchain } from "../../python.ts";
 import { hasStandardLibrary, prefixOf } from "../../python-layout.ts";
-import { InstallError } from "../failure.ts";
+import { asFailure, demand, InstallError } from "../failure.ts";
 import type { Depot } from "../installer.ts";
+import { variablesNamed } from "../settings.ts";
+import { installedPythons, pythonsIn, versionOf } from "./installed.ts";
+import { pythonTools } from "./uv.ts";
 
 export interface Interpreter {
   readonly version: string;
@@ -32,22 +33,55 @@ export interface Wishes {
 const supported = ">=3.8";
 
 /** Never a virtualenv's: uv starts it during downloads, and it would run the `.pth` files of installed packages. */
-export function chooseInterpreter(files: Snapshot, { target, python }: Depot): Interpreter {
-  const paths = python ? [namedPython(python)] : installedPythons();
-  const found = unique(paths.map(realPath))
+export async function chooseInterpreter(files: Snapshot, depot: Depot): Promise<Interpreter> {
+  const { target, python, image } = depot;
+  if (image) return await interpreterIn(image, depot);
+  const found = unique((python ? [namedPython(python)] : installedPythons()).map(realPath))
     .filter((path) => !isWithin(path, target.repository.top) && hasStandardLibrary(prefixOf(path)))
-    .flatMap((path) => (versionOf(path) ? [{ path, version: versionOf(path) }] : []));
-  const wishes = wishesOf(files);
-  const versions = found.map(({ version }) => version);
+    .filter(versionOf);
+  const [wishes, versions] = [wishesOf(files), found.map(versionOf)];
+  const at = (path: string | undefined): Interpreter | undefined => {
+    const toolchain = path && pythonToolchain(target, path);
+    return toolchain ? { version: versionOf(path), toolchain: { ...toolchain, variables: {} } } : undefined;
+  };
   const best = python ? versions[0] : bestVersion(versions, wishes);
-  const chosen = found.find(({ version }) => version === best);
-  const toolchain = chosen && pythonToolchain(target, chosen.path);
-  if (toolchain) return { version: chosen.version, toolchain: { ...toolchain, variables: {} } };
+  const chosen = at(
+    found.find((path) => versionOf(path) === best) ?? (await downloadPython(depot, at(found[0]), wishes)),
+  );
+  if (chosen) return chosen;
   throw new InstallError(
     python
       ? `--python ${python} leads to no Python installation outside the project. Name one, such as /usr/bin/python3.`
-      : `The project needs Python ${wishes.range || supported}, and this machine has ${unique(versions).join(", ") || "none"}. Install one with \`uv python install\` or pyenv, or pass --python.`,
+      : `The project needs Python ${wishes.range || supported}. This machine has ${unique(versions).join(", ") || "none"}, and uv could download no other. Install one, or pass --python.`,
   );
+}
+
+async function interpreterIn(image: Image, depot: Depot): Promise<Interpreter> {
+  const toolchain = imagePython(image, depot.python) ?? imageProgram(image, "python3");
+  const { facts } = await depot.obtain("python-version", toolchain.executable, async (site) =>
+    demand(await site.build({ command: [toolchain.executable, "--version"], toolchains: [toolchain] }), "start Python"),
+  );
+  return { version: coerce(facts)?.version ?? "", toolchain };
+}
+
+/** One of uv's own builds. Getting uv takes some Python, of whatever version. */
+async function downloadPython(
+  depot: Depot,
+  any: Interpreter | undefined,
+  { range }: Wishes,
+): Promise<string | undefined> {
+  if (!any) return undefined;
+  const { uv, registry } = await pythonTools(depot, any);
+  const wanted = [supported, fromPoetry(range)].filter(Boolean).join(",");
+  const variables = { ...registry.variables, ...variablesNamed(/^UV_PYTHON_INSTALL_MIRROR$/) };
+  const entry = await depot
+    .obtain("python-interpreter", wanted, async (site) => {
+      const command = [uv.executable, "python", "install", "--install-dir", site.folder, wanted];
+      const step = { command, toolchains: [uv], env: { UV_PYTHON_DOWNLOADS: "manual" } };
+      return demand(await site.download(step, { ...registry, variables }), "download Python") && null;
+    })
+    .catch(asFailure);
+  return entry instanceof InstallError ? undefined : pythonsIn(entry.folder).filter(isFile).map(realPath)[0];
 }
 
 /** The user's default comes first in `versions`. */
@@ -85,44 +119,4 @@ function wishesOf(files: Snapshot): Wishes {
     pinned: languageVersions(files, [".python-version", "Pipfile"])[0]?.version,
     newestKnown: minors.length > 0 ? `3.${Math.max(...minors)}` : undefined,
   };
-}
-
-/** Those on `PATH`, then those of pyenv, uv, mise and asdf. */
-function installedPythons(): string[] {
-  const { PATH = "", PYENV_ROOT, UV_PYTHON_INSTALL_DIR, XDG_DATA_HOME } = process.env;
-  const data = XDG_DATA_HOME || join(homedir(), ".local/share");
-  const stores = [
-    join(PYENV_ROOT || join(homedir(), ".pyenv"), "versions"),
-    UV_PYTHON_INSTALL_DIR || join(data, "uv/python"),
-    join(data, "mise/installs/python"),
-    join(homedir(), ".asdf/installs/python"),
-  ];
-  const managed = stores.flatMap((store) => listFolder(store).map(({ name }) => join(store, name, "bin/python3")));
-  const onPath = PATH.split(delimiter)
-    .filter(isAbsolute)
-    .flatMap((folder) => {
-      if (/shims?$/.test(folder)) return behindShim(join(folder, "python3"));
-      const names = listFolder(folder).map(({ name }) => name);
-      return names
-        .filter((name) => /^python3(\.\d+)?$/.test(name))
-        .sort()
-        .map((name) => join(folder, name));
-    });
-  return [...onPath, ...managed].filter((path) => isFile(path) && basename(realPath(path)).startsWith("python"));
-}
-
-function behindShim(shim: string): string[] {
-  return [ask(shim, "import sys; print(sys.executable)")].filter(Boolean);
-}
-
-const versionOf = remembered(
-  (python: string): string => coerce(ask(python, "import sys; print(sys.version)"))?.version ?? "",
-);
-
-function ask(python: string, code: string): string {
-  try {
-    return execFileSync(python, ["-I", "-S", "-c", code], { cwd: "/", encoding: "utf8", stdio: "pipe" }).trim();
-  } catch {
-    return "";
-  }
 }

@@ -3,6 +3,7 @@ import picomatch from "picomatch";
 import { unique } from "../../../support/collections.ts";
 import { listSome } from "../../../support/text.ts";
 import type { Snapshot } from "../../../target/snapshot.ts";
+import type { Target } from "../../../target/target.ts";
 import { at, fromToml, stringsAt } from "../../manifests/data.ts";
 import type { ReadText } from "../../manifests/declared.ts";
 import { ecosystemOf, manifestsOf, textReader } from "../../manifests/index.ts";
@@ -28,8 +29,12 @@ export interface Plan {
   readonly foreign: readonly string[];
 }
 
-/** The first that runs on Python 3.10. */
-const pytest: Requirement = { name: "pytest", version: ">=6.2.5" };
+const pytest: Requirement = { name: "pytest", version: ">=7" };
+/** By these dates each major was out. Each one drops things that older suites lean on. */
+const pytestMajors = [
+  [8, "2024-02"],
+  [9, "2025-12"],
+] as const;
 
 /** Those of the project itself, and not of an example or of its documentation. */
 export function manifestsIn(files: Snapshot): string[] {
@@ -124,15 +129,25 @@ export async function planFor(tools: PythonTools, files: Snapshot): Promise<Plan
   }
   const pins = [...packaged, ...listed].filter(({ locked }) => locked);
   const isLock = (one: Requirement): boolean => "file" in one && String(one.file).endsWith(".lock");
+  const locked = fromRegistry(pins.filter((one) => one.version.startsWith("==") && (isLock(one) || !one.group)));
+  const isPytestFree = ![...wanted, ...locked].some(
+    ({ name, version }) => name === "pytest" && /==|>=?(8|9|\d\d)/.test(version),
+  );
   const order = {
     required: fromRegistry([...required, pytest]),
-    wanted: fromRegistry(wanted),
-    locked: fromRegistry(pins.filter((one) => one.version.startsWith("==") && (isLock(one) || !one.group))),
+    wanted: fromRegistry([...wanted, ...(isPytestFree ? pytestOfItsDay(tools.depot.target) : [])]),
+    locked,
     constraints: fromRegistry(pins.filter(({ group }) => group === "constraint")),
     overrides: fromRegistry(pins.filter(({ group }) => group === "override")),
     own: own.filter(Boolean),
   };
   return { order, projects, inputs: [...inputs].sort(), foreign: foreignIn(wanted) };
+}
+
+function pytestOfItsDay({ repository }: Target): Requirement[] {
+  const day = repository.git.ask(["log", "-1", "--no-show-signature", "--format=%cs"]);
+  const [major] = pytestMajors.find(([, month]) => day !== undefined && day < month) ?? [];
+  return major ? [{ name: "pytest", version: `<${major}` }] : [];
 }
 
 function isPackage(folder: string, read: ReadText): boolean {

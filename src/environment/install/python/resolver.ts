@@ -53,15 +53,16 @@ export class Resolver {
 
   /** Each turn builds a package for the first time or gives up part of a wish, so it ends. */
   async resolve(): Promise<Contents> {
+    const doing = "resolve the Python dependencies";
     let buildFailure: InstallError | undefined;
     for (;;) {
       const execution = await this.#compile([]);
       if (succeeded(execution)) break;
-      const failure = failureOf(execution, "resolve the Python dependencies");
+      const failure = failureOf(execution, doing);
       if (!failure.isUnresolvable) throw failure;
-      const built = await this.#buildMissingWheels(execution.log);
-      if (built instanceof InstallError) buildFailure = built;
-      if (built !== true && !this.#giveWay(execution.log)) throw buildFailure ?? failure;
+      const { unbuilt, obstacle } = await this.#lookPastMissingWheels(execution);
+      if (!obstacle) buildFailure = (await this.#buildWheels(unbuilt)) ?? buildFailure;
+      else if (!this.#giveWay(obstacle.log)) throw buildFailure ?? failureOf(obstacle, doing);
     }
     const resolved = readFileSync(join(this.#site.work, "resolved.txt"), "utf8");
     const packages = [...resolved.matchAll(/^([\w.-]+)==(\S+)/gm)].map(([, name, version]) => `${name}@${version}`);
@@ -102,17 +103,21 @@ export class Resolver {
     ]);
   }
 
-  async #buildMissingWheels(log: string): Promise<boolean | InstallError> {
+  /** The packages that would have to be built, and what would still stand in the way if they were. */
+  async #lookPastMissingWheels(failed: Execution): Promise<{ unbuilt: string[]; obstacle?: Execution }> {
     const unbuilt: string[] = [];
-    for (let said = log; ; ) {
-      const names = [...said.matchAll(/Wheels are required for `([\w.-]+)`/g)].map(([, name = ""]) => normalName(name));
+    for (let last = failed; !succeeded(last); last = await this.#compile(unbuilt)) {
+      const names = [...last.log.matchAll(/Wheels are required for `([\w.-]+)`/g)].map(([, name = ""]) =>
+        normalName(name),
+      );
       const name = names.find((one) => !this.#triedToBuild.has(one) && !unbuilt.includes(one));
-      if (!name) return false;
+      if (!name) return { unbuilt, obstacle: last };
       unbuilt.push(name);
-      const execution = await this.#compile(unbuilt);
-      if (succeeded(execution)) break;
-      said = execution.log;
     }
+    return { unbuilt };
+  }
+
+  async #buildWheels(unbuilt: readonly string[]): Promise<InstallError | undefined> {
     let failure: InstallError | undefined;
     for (const name of unbuilt) this.#triedToBuild.add(name);
     for (const sdist of await this.#locate(unbuilt)) {
@@ -123,7 +128,7 @@ export class Resolver {
         failure = error;
       }
     }
-    return failure ?? true;
+    return failure;
   }
 
   async #locate(names: readonly string[]): Promise<Sdist[]> {

@@ -6,7 +6,7 @@ const harmlessWord = /^(hatch|unit|core|local|extras?|deps|all|py3|python3?)$/;
 
 /** Tools that sit beside the test dependencies, and that take far longer to install. */
 const besideTests =
-  /^(pre-commit|prek|tox|nox|sphinx|mkdocs|mkdocstrings|myst|furo|twine|build|hatch|flit|poetry|pdm|uv|pip-tools|pip-audit|ruff|black|isort|flake8|pylint|pyflakes|pycodestyle|pydocstyle|autopep8|yapf|mypy|pyright|basedpyright|ty|pyrefly|pytype|types|bandit|safety|codespell|codecov|coveralls|python-coveralls|bump2?version|bump-my-version|towncrier|commitizen|python-semantic-release|jupyter|jupyterlab|notebook|ipython|ipykernel|ipdb|asv|cibuildwheel|check-manifest|pytest-runner|pytest-sugar|pytest-watch|nose)(-|$)|-stubs$/;
+  /^(pre-commit|prek|tox|nox|sphinx|mkdocs|mkdocstrings|myst|furo|twine|build|hatch|flit|poetry|pdm|uv|pip-tools|pip-audit|ruff|black|isort|flake8|pylint|pyflakes|pycodestyle|pydocstyle|autopep8|yapf|mypy|pyright|basedpyright|ty|pyrefly|pytype|types|bandit|safety|codespell|codecov|coveralls|python-coveralls|bump2?version|bump-my-version|towncrier|commitizen|python-semantic-release|jupyter|jupyterlab|notebook|ipython|ipykernel|ipdb|asv|cibuildwheel|check-manifest|pip|wheel|watchdog|pytest-runner|pytest-sugar|pytest-watch|nose)(-|$)|-stubs$|^pytest-(flake8|flakes|pep8|pycodestyle|pydocstyle|pylint|black|mypy|isort|ruff|checkdocs|enabler)$/;
 const huge = /^(torch|tensorflow|jax|jaxlib|pyspark|ray|transformers|cupy|pyqt\d|pyside\d)(-|$)/;
 
 export function isTestGroup(group: string): boolean {
@@ -35,7 +35,11 @@ export function inGroups(all: readonly Requirement[], groups: Iterable<string>, 
 export function forTests(all: readonly Requirement[], own: string, usage: Usage): Requirement[] {
   const groups = all.flatMap(({ group }) => (group && isTestGroup(group) ? group : []));
   const listed = inGroups(all, groups, own).filter(
-    ({ name }) => !(besideTests.test(name) || huge.test(name)) || usage.byTests(name) || usage.bySource(name),
+    ({ name }) =>
+      !(besideTests.test(name) || huge.test(name)) ||
+      usage.byTests(name) ||
+      usage.bySource(name) ||
+      usage.isStarted(name),
   );
   const taken = new Set([own, ...[...listed, ...all.filter(({ group }) => !group)].map(({ name }) => name)]);
   const isUsed = ({ name }: Requirement): boolean => usage.byTests(name) || (usage.bySource(name) && !huge.test(name));

@@ -8,6 +8,8 @@ import { normalName } from "../../manifests/requirements.ts";
 export interface Usage {
   byTests(name: string): boolean;
   bySource(name: string): boolean;
+  /** Whether a test runs it as a program. */
+  isStarted(name: string): boolean;
   /** Well-known testing packages that the tests or pytest's settings plainly need. */
   readonly evident: readonly string[];
 }
@@ -60,11 +62,15 @@ export function usageIn(files: Snapshot): Usage {
   const own = new Set(paths.flatMap((path) => [basename(path, ".py"), ...path.split("/").slice(0, 2)]).map(normalName));
   const [inTests, inSource] = [importsIn(tests), importsIn(source)];
   const plainlyInTests = importsIn(tests.replace(/^[ \t].*|.*importorskip.*/gm, ""));
+  const started = new Set(
+    [...tests.matchAll(/(?:["']-m["'],|(?:run|call|output|Popen)\(\s*\[)\s*["']([\w-]+)/g)].map(([, name]) => name),
+  );
   const settings = projectSettings(files) ?? {};
   const words = [...wordsOf(settings.addopts), ...Object.keys(settings).filter((key) => !key.startsWith("env_"))];
   return {
     byTests: (name) => isAmong(name, inTests),
     bySource: (name) => isAmong(name, inSource),
+    isStarted: (name) => started.has(name),
     evident: [
       ...wellKnown.filter((name) => isAmong(name, plainlyInTests) && !own.has(name)),
       ...signs.filter(([sign]) => sign.test(tests)).map(([, name]) => name),

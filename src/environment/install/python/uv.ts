@@ -35,8 +35,8 @@ export async function pythonTools(depot: Depot, python: Interpreter): Promise<Py
   return { depot, python, uv, registry };
 }
 
-function uvOnPath({ target }: Depot): { executable: string; version: string } | undefined {
-  const found = findProgram("uv");
+function uvOnPath({ target, image }: Depot): { executable: string; version: string } | undefined {
+  const found = image ? undefined : findProgram("uv");
   // A version manager's shim would not find its way in the sandbox.
   if (!found || /shims?$/.test(dirname(found)) || isWithin(realPath(found), target.repository.top)) return undefined;
   const version = coerce(spawnSync(found, ["--version"], { cwd: "/", encoding: "utf8" }).stdout)?.version;
@@ -55,7 +55,13 @@ async function uvFromWheel(
     const [wheel] = [...bundles, "/usr/share/python-wheels"].flatMap((place) =>
       listFolder(place).flatMap(({ name }) => (name.startsWith("pip-") ? join(place, name, "pip") : [])),
     );
-    const command = [toolchain.executable, "-I", ...(wheel ? [wheel] : ["-m", "pip"]), "install", `uv>=${oldestUv}`];
+    const command = [
+      toolchain.executable,
+      "-I",
+      ...(wheel && !depot.image ? [wheel] : ["-m", "pip"]),
+      "install",
+      `uv>=${oldestUv}`,
+    ];
     const ofPip = {
       PIP_INDEX_URL: variables.UV_DEFAULT_INDEX ?? variables.UV_INDEX_URL ?? "",
       PIP_EXTRA_INDEX_URL: variables.UV_EXTRA_INDEX_URL ?? "",

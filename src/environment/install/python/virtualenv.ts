@@ -13,6 +13,8 @@ import { wheelOf } from "./wheel.ts";
 export const projectPathVariable = "PYTHON_PROJECT_PATH";
 const projectPathHook = `import os, sys; sys.path.extend(filter(None, os.environ.get("${projectPathVariable}", "").split(os.pathsep)))\n`;
 
+const seldomImported = "-packages/(.*/tests?/|pygments/lexers/(?!python|__init__|_mapping))";
+
 export function virtualenvToolchain({ python }: PythonTools, folder: string): Toolchain {
   return {
     ...python.toolchain,
@@ -54,7 +56,7 @@ export function virtualenvFor(tools: PythonTools, order: Order): Promise<Entry<C
     const [packages = ""] = sitesOf(site.folder);
     writeTexts(packages, { "project.pth": projectPathHook });
     // Tests cannot write here, so without this every run would compile its libraries again.
-    const compile = [executable, "-I", "-S", "-m", "compileall", "-qq", "-j0", "-x", "/tests?/", packages];
+    const compile = [executable, "-I", "-S", "-m", "compileall", "-qq", "-j0", "-x", seldomImported, packages];
     await site.build({ command: compile, toolchains: [python.toolchain, uv] });
     return contents;
   });
