@@ -48,7 +48,7 @@ export interface Entry<Facts> {
 export interface Depot {
   readonly target: Target;
   readonly base: Snapshot;
-  /** Set where a container image supplies the toolchains. */
+  /** Set where the host's programs cannot run. Every key covers it. */
   readonly image?: Image;
   /** The user's `--python`. */
   readonly python: string | undefined;
