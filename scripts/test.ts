@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { ensureCargo, ensureGo } from "./parts/compiled.ts";
 import { ensureContainer } from "./parts/container.ts";
+import { ensureInstallers } from "./parts/installers.ts";
 import { ensureMaven } from "./parts/maven.ts";
 import { ensurePythonMcp } from "./parts/python-mcp.ts";
 import { cache, ensureProgram, ensurePytest, ensureVirtualenv, succeeds } from "./setup.ts";
@@ -20,6 +21,7 @@ const parts: Record<string, () => Promise<string | boolean | undefined>> = {
   go: ensureGo,
   cargo: ensureCargo,
   container: ensureContainer,
+  installers: ensureInstallers,
   node22: async () => otherNode(22),
   node24: async () => otherNode(24),
 };
