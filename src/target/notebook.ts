@@ -6,7 +6,9 @@ import { replaceNodes } from "../syntax/walk.ts";
 const notebookSchema = z.object({
   nbformat: z.literal(4, "only version 4 is read; open and save it in Jupyter"),
   metadata: z.object({ kernelspec: z.object({ language: z.string().optional() }).optional() }).optional(),
-  cells: z.array(z.object({ cell_type: z.string(), source: z.union([z.string(), z.array(z.string())]) })),
+  cells: z.array(
+    z.object({ cell_type: z.enum(["code", "markdown", "raw"]), source: z.union([z.string(), z.array(z.string())]) }),
+  ),
 });
 
 const heading = /^# %% cell (\d+)\r?\n/m;
@@ -39,6 +41,8 @@ export class Notebook {
     this.#sources = new Map(
       cells.flatMap(({ cell_type, source }, at) => (cell_type === "code" ? [[at + 1, [source].flat().join("")]] : [])),
     );
+    if (this.#sources.size === 0)
+      throw new SetupError("usage_error", `${what} has no code cell. Name another notebook.`);
     this.code = [...this.#sources].map(([number, source]) => `# %% cell ${number}\n${asPython(source)}\n`).join("");
     this.skipsMagics = this.code.includes(magic);
   }

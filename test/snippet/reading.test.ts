@@ -75,6 +75,8 @@ it("keeps a source that is one string as one, and needs headings only to tell ce
 
 it.each([
   ['{"cells": [', "not valid JSON"],
+  ['{"nbformat": 4, "cells": []}', "no code cell"],
+  ['{"nbformat": 4, "cells": [{"cell_type": "Code", "source": ""}]}', "cell_type"],
   ['{"nbformat": 3, "cells": []}', "only version 4"],
   ['{"nbformat": 4, "cells": [], "metadata": {"kernelspec": {"language": "R"}}}', "notebook in R"],
 ])("refuses the notebook %s", (text, said) => expect(() => new Notebook(text, "it")).toThrow(said));

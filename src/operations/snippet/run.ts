@@ -1,4 +1,3 @@
-import { basename, dirname } from "node:path";
 import type { Bundle } from "../../evidence/bundle.ts";
 import type { Findings } from "../../evidence/record.ts";
 import { caseResultOf, type SnippetFindings, snippetStatusOf } from "../../evidence/snippet.ts";
@@ -12,11 +11,8 @@ import type { Execute, SnippetRuntime } from "../../runners/snippet/runtime.ts";
 import type { Isolation } from "../../sandbox/sandbox.ts";
 import type { Candidate } from "../../search/candidate.ts";
 import type { Emit } from "../../search/events.ts";
-import { messageOf } from "../../support/errors.ts";
-import { realPath } from "../../support/places.ts";
-import { readState } from "../../target/disk.ts";
-import { withText } from "../../target/snapshot.ts";
 import type { Context } from "../operation.ts";
+import { applyFix } from "./apply.ts";
 import type { PinnedSnippet } from "./pin.ts";
 import type { SnippetRequest, SnippetResult } from "./schemas.ts";
 
@@ -70,7 +66,8 @@ export class SnippetRun {
   async record(found: readonly Reason[], cleanupVerified: boolean): Promise<SnippetResult> {
     const { request, focus, bundle } = this;
     const winner = verdictOf(found) === "verified" ? focus : undefined;
-    const refusal = winner && request.applyTo ? await this.#apply(request.applyTo, winner.text) : undefined;
+    const refusal =
+      winner && request.applyTo ? applyFix(request.applyTo, request.original_code, winner.text) : undefined;
     const reasons = [...(refusal ?? []), ...found];
     const verdict = verdictOf(reasons);
     if (winner) this.emit({ type: "accepted", candidate: winner.candidate, among: 1, wasRanked: false, duties: null });
@@ -138,29 +135,5 @@ export class SnippetRun {
       }),
       files: Object.entries(texts).flatMap(([name, text]) => (text ? [{ name, text }] : [])),
     };
-  }
-
-  /** Why the fix could not be written into the file, if it could not. */
-  async #apply(file: string, text: string): Promise<Reason[]> {
-    const refuse = (why: string): Reason[] => [
-      {
-        code: "apply_failed",
-        message: `The fix is verified, but nothing was written: ${why}. It is in the run's folder.`,
-      },
-    ];
-    try {
-      const { applyToFolder, undoInterruptedApply } = await import("../../target/apply.ts");
-      const path = realPath(file);
-      undoInterruptedApply(dirname(path));
-      const now = readState(path);
-      const change = {
-        path: basename(path),
-        before: withText(now, this.request.original_code),
-        after: withText(now, text),
-      };
-      return applyToFolder(dirname(path), [change]).length > 0 ? refuse(`${file} is no longer what was judged`) : [];
-    } catch (error) {
-      return refuse(messageOf(error));
-    }
   }
 }

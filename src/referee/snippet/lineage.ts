@@ -54,7 +54,7 @@ export function lineageOf(originalCode: string, candidateCode: string): Lineage 
   const names = (tokens: readonly Token[]): Token[] => tokens.filter(({ kind }) => kind === "name");
   const keepsData = 2 * keptData.length >= original.filter(isData).length;
   const dropsLogic = logic(original) > logic(candidate);
-  const addsExit = names(gained).some(({ text }) => /exit$|^quit$/i.test(text));
+  const addsExit = names(gained).some(({ text }) => /exit$|^(quit|except)$/i.test(text));
   return {
     ...{ original, candidate, wording, kept, keepsData, dropsLogic },
     addedLiterals: gained.filter((token) => isLiteral(token) && !kept.has(token)),
