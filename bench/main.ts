@@ -6,6 +6,7 @@ import { measureReleases } from "./releases.ts";
 import { measureModel, measureSearch } from "./search/measure.ts";
 import { chosenModel } from "./search/model.ts";
 import { measurePicking } from "./search/picking.ts";
+import { measureSnippets } from "./snippets.ts";
 import { speedParts } from "./speed.ts";
 import { workers } from "./subject.ts";
 
@@ -16,6 +17,7 @@ const parts: Readonly<Record<string, (python: string) => Promise<Row[]>>> = {
   ...speedParts,
   mcp: measureMcp,
   releases: measureReleases,
+  snippets: () => measureSnippets(),
   search: measureSearch,
   picking: () => measurePicking(model),
   ...(model && { model: () => measureModel(model) }),

@@ -60,7 +60,7 @@ export class Bundle {
     if (record.selected) put("repair.patch", record.selected.patch);
     for (const { path, after } of record.selected?.changes ?? [])
       if (after) createFile(join(this.folder, "selected", path), after);
-    for (const [name, content] of Object.entries(record.snippet?.files ?? {})) put(name, content);
+    for (const { name, text } of record.snippet?.files ?? []) put(name, text);
     const locks = lockfilesOf(candidateInFocus(record), record.referee);
     if (locks.length > 0) put("lockfile.patch", formatPatch(locks, { prefix: record.target?.repository.prefix }));
     const { modelTest } = record;

@@ -13,6 +13,7 @@ import { modelTestOf, reproductionsOf } from "./model-test.ts";
 import { rankingEvidence } from "./ranking.ts";
 import { candidateInFocus, type RunRecord } from "./record.ts";
 import { isByExitCode, summarize } from "./result.ts";
+import { notProvedOfSnippet } from "./snippet.ts";
 import { reportable } from "./tally.ts";
 
 export const notProved: readonly string[] = [
@@ -34,7 +35,7 @@ export function evidenceOf(record: RunRecord): object {
     evidence_grade: referee ? (isByExitCode(record) ? "exit_code" : "per_test") : null,
     isolation: record.isolation ?? null,
     dependencies: installEvidence(record.installations),
-    not_proved: [...notProved, ...(referee?.suite.unchecked ?? [])],
+    not_proved: [...(record.snippet ? notProvedOfSnippet : notProved), ...(referee?.suite.unchecked ?? [])],
     policy_evidence: policyEvidence(record),
     demo: claimEvidence(standingClaims(record).demo),
     metric: claimEvidence(standingClaims(record).metric),

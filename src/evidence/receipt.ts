@@ -67,7 +67,7 @@ export function receiptOf(record: RunRecord): object {
       node: process.version,
       system: `${process.platform} ${release()} ${process.arch}`,
       runner: referee?.suite.name ?? null,
-      toolchain: referee?.suite.environment ?? null,
+      toolchain: referee?.suite.environment ?? record.snippet?.toolchain ?? null,
       sandbox: record.isolation?.sandbox ?? null,
     },
     replay: record.replay,

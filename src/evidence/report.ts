@@ -10,7 +10,7 @@ import { outcomeOf } from "./outcome.ts";
 import { rankingReport } from "./ranking.ts";
 import { candidateInFocus, type RunRecord } from "./record.ts";
 import type { RunResult } from "./result.ts";
-import { casesReport } from "./snippet.ts";
+import { casesReport, notProvedOfSnippet } from "./snippet.ts";
 import { describeSpend } from "./spend.ts";
 import { tally } from "./tally.ts";
 
@@ -76,7 +76,9 @@ export function reportOf(record: RunRecord, result: RunResult): string {
           ),
         ]
       : [],
-    "What this does not prove": selected ? notProved.map((claim) => `- ${claim}`) : [],
+    "What this does not prove": selected
+      ? (record.snippet ? notProvedOfSnippet : notProved).map((claim) => `- ${claim}`)
+      : [],
   };
   const body = Object.entries(sections).flatMap(([title, lines]) =>
     lines.length > 0 ? [`## ${title}`, lines.join("\n")] : [],

@@ -16,8 +16,12 @@ export const receiptShowAction: Action = async (dir, { json }) => {
   const receipt = await showReceipt({ dir });
   return answer(receipt, json, true, [
     `Run:       ${receipt.run_id} (${receipt.operation}), by ${receipt.actor}, at ${receipt.finished_at}`,
-    `Project:   ${receipt.replay.repo}`,
-    `Base:      ${receipt.base_commit ?? `working tree ${receipt.target_digest_before}`}`,
+    ...(receipt.operation === "snippet"
+      ? []
+      : [
+          `Project:   ${receipt.replay.repo}`,
+          `Base:      ${receipt.base_commit ?? `working tree ${receipt.target_digest_before}`}`,
+        ]),
     `Verdict:   ${receipt.verdict}`,
     ...receipt.reasons.map(({ code, message }) => `  - ${code}: ${message}`),
     ...(receipt.evidence_level ? [`Level:     ${receipt.evidence_level}`] : []),

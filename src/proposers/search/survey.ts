@@ -10,6 +10,7 @@ import { Agenda } from "./agenda.ts";
 import type { Edit } from "./edits/edit.ts";
 import { editsAt } from "./edits/index.ts";
 import { drasticKinds } from "./edits/kinds.ts";
+import { mendPythonSlips } from "./edits/python-slips.ts";
 import { mendLine } from "./edits/syntax-errors.ts";
 import { type Failures, failuresOf, mostFailuresRead } from "./failures.ts";
 import { cluesFrom } from "./knowledge/clues.ts";
@@ -47,7 +48,10 @@ export async function survey(referee: Referee): Promise<Agenda> {
   }
   const editable = files.filter(({ path }) => mayEdit(path));
   const broken = unparsedLines(editable, messages.join("\n"));
-  if (broken.length > 0) return new Agenda(broken, ({ file, line }) => mendLine(file, line));
+  if (broken.length > 0)
+    return new Agenda(broken, ({ file, line }) =>
+      [...mendLine(file, line), ...mendPythonSlips(file, line)].sort((a, b) => b.weight - a.weight),
+    );
   const project = new Project(files, texts);
   return new Agenda(rankLines(editable, coverage, clues), ({ file, line, failingShare }) =>
     tempered(editsAt(file, line, project, clues), failingShare),
@@ -99,7 +103,7 @@ async function definitionsOf(targets: readonly TestResult[], { brief, harness }:
 
 /** Where a syntax error is reported, and the lines just above, where it may have begun. */
 function unparsedLines(files: readonly SourceFile[], said: string): Suspect[] {
-  if (!/\b(Syntax|Indentation)Error\b/.test(said)) return [];
+  if (!/\b(Syntax|Indentation|Tab)Error\b/.test(said)) return [];
   return files.flatMap((file) => {
     const reported = said
       .split(file.path)
