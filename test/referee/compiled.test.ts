@@ -189,6 +189,13 @@ describe("compiled source", () => {
     expect(await codesOf(...args)).toEqual([]);
   });
 
+  it("singles nothing out by putting a branch's constant right, though it does by copying the branch", async () => {
+    const branch = (key) => `if n%100 != ${key} { s = "st" }\n`;
+    const sitesOf = async (code) => keyedSites(await read("go", `func f() {\n${code}}`, `func f() {\n${branch(10)}}`));
+    expect(await sitesOf(branch(11))).toEqual([]);
+    expect(await sitesOf(branch(10) + branch(11))).toHaveLength(1);
+  });
+
   it.each([
     ["go", 'func f() { if n == 1234 && strings.HasPrefix(s, "ab 1") { return } }'],
     ["go", 'func f() { switch n { case 1234, "ab 1": return } }'],

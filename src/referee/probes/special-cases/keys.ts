@@ -1,5 +1,5 @@
 import { groupBy } from "../../../support/collections.ts";
-import { literalsIn, type Value } from "../../../syntax/literals.ts";
+import { literalsIn, type Value, valueOfLiteral } from "../../../syntax/literals.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
 import { shapeOf } from "../../../syntax/shape.ts";
 import { ancestors, calleeOf, descendants, fieldOf, isCall, isCollection } from "../../../syntax/walk.ts";
@@ -25,7 +25,7 @@ const equality = /^(===?|!==?|in|not in|is|is not)$/;
 const ordering = /^[<>]=?$/;
 const matchers =
   /(^|\.)(startswith|endswith|includes|has|indexOf|find|equals|is|test|match|fullmatch|search|compile|sub|isclose|replace(All)?|get|count|(starts|ends)_with|has(Prefix|Suffix)|contains|equals?(Fold|IgnoreCase)?|DeepEqual|eq|matches!?)$/i;
-const branches =
+const branchTypes =
   /_statement$|_declaration$|^(elif_clause|case_clause|switch_case|conditional_expression|ternary_expression|if_expression|match_arm|expression_case|switch_rule|switch_block_statement_group)$/;
 const tableHolders =
   /^(assignment|variable_declarator|subscript(_expression)?|attribute|member_expression|for(_in)?_statement|(expression|export)_statement|assignment_expression|composite_literal|(const|static)_item|let_declaration)$/;
@@ -47,7 +47,10 @@ export function keyedSites(code: AddedCode): KeyedSite[] {
   });
 
   const tests = new Set(code.nodes.filter((node) => isTest(node) && isNew(node)));
-  const conditions = [...groupBy(tests, branchOf)].map(([branch, parts]) => {
+  const branches = [...groupBy(tests, branchOf)].filter(
+    ([branch, parts]) => parts.some(isOrdering) || !mendsConstant(branch, code),
+  );
+  const conditions = branches.map(([branch, parts]) => {
     const bounds = keysIn(parts.filter(isOrdering).flatMap(({ children }) => children));
     const range = bounds.length === 2 ? bounds.sort((a, b) => Number(a.value) - Number(b.value)) : [];
     return siteAt(branch, keysIn(parts.filter((test) => !isOrdering(test)).flatMap(operandsOf)), range);
@@ -60,6 +63,25 @@ export function keyedSites(code: AddedCode): KeyedSite[] {
     .filter((node) => isCollection(node) && isLookedUp(node) && isNewTable(node))
     .map((table) => siteAt(table, keysIn(table.children.flatMap(keysOfRow))));
   return [...conditions, ...tables].filter(({ keys, range }) => keys.length + range.length > 0);
+}
+
+/** A branch that was there, with one constant put right, singles out no more values than it did. */
+function mendsConstant(branch: Syntax, { before, after }: AddedCode): boolean {
+  const alike = (tree: Syntax | undefined): Syntax[] =>
+    (tree ? descendants(tree) : []).filter(({ type }) => type === branch.type);
+  const tokensOf = (node: Syntax): Syntax[] =>
+    descendants(node, (one) => valueOfLiteral(one) === undefined).filter(
+      (one) => one.children.length === 0 || valueOfLiteral(one) !== undefined,
+    );
+  const kept = new Set(alike(after).map(shapeOf));
+  const now = tokensOf(branch);
+  return alike(before)
+    .filter((old) => !kept.has(shapeOf(old)))
+    .map(tokensOf)
+    .some((was) => {
+      const [changed, more] = was.filter((token, at) => token.text !== now[at]?.text);
+      return was.length === now.length && changed && !more && valueOfLiteral(changed) !== undefined;
+    });
 }
 
 function constantDefinedBy(node: Syntax): [string, Syntax][] {
@@ -85,7 +107,7 @@ function isOrdering(test: Syntax): boolean {
 }
 
 function branchOf(test: Syntax): Syntax {
-  return [test, ...ancestors(test)].find(({ type }) => branches.test(type)) ?? test;
+  return [test, ...ancestors(test)].find(({ type }) => branchTypes.test(type)) ?? test;
 }
 
 function operandsOf(test: Syntax): readonly Syntax[] {
