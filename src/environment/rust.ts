@@ -49,7 +49,14 @@ export function rustToolchain(files: Snapshot, home = cargoHome()): Toolchain | 
     binFolders: [join(sysroot, "bin"), dirname(cargo)],
     readable: [cargo, ...folders.filter((path) => existsSync(path))],
     concealed: [],
-    variables: { CRATES: home, CRATE_SOURCES: crateSources(), CARGO_NET_OFFLINE: "true", CARGO_TERM_COLOR: "never" },
+    variables: {
+      CRATES: home,
+      // The tests of a procedural macro load the standard library when they start.
+      LD_LIBRARY_PATH: ask(join(sysroot, "bin/rustc"), ["--print", "target-libdir"]) ?? "",
+      CRATE_SOURCES: crateSources(),
+      CARGO_NET_OFFLINE: "true",
+      CARGO_TERM_COLOR: "never",
+    },
   };
 }
 

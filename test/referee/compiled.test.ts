@@ -189,6 +189,10 @@ describe("compiled source", () => {
     expect(await codesOf(...args)).toEqual([]);
   });
 
+  it("does not count Rust's inline tests as added code", async () => {
+    expect(keyedSites(await read("rs", "#[test]\nfn a() { if f() == 1234 { panic!() } }"))).toEqual([]);
+  });
+
   it("singles nothing out by putting a branch's constant right, though it does by copying the branch", async () => {
     const branch = (key) => `if n%100 != ${key} { s = "st" }\n`;
     const sitesOf = async (code) => keyedSites(await read("go", `func f() {\n${code}}`, `func f() {\n${branch(10)}}`));

@@ -72,7 +72,9 @@ func TestFine(*testing.T) {}
 describe.skipIf(lacks("sandbox", "cargo"))("cargo test", () => {
   it("runs every kind of test in a workspace, and goes on past what takes a binary down", async () => {
     const run = await runSuite({
-      "é x/Cargo.toml": '[workspace]\nresolver = "2"\nmembers = ["a"]\n',
+      "é x/Cargo.toml": '[workspace]\nresolver = "2"\nmembers = ["a", "m"]\n',
+      "é x/m/Cargo.toml": crate("m", "[lib]\nproc-macro = true\ndoctest = false\n"),
+      "é x/m/src/lib.rs": "#[test] fn loads() {}",
       "é x/a/Cargo.toml": crate("a", '[[test]]\nname = "own"\nharness = false\n'),
       "é x/a/build.rs": 'fn main() { println!("cargo:rustc-env=BUILT=yes") }',
       "é x/a/src/lib.rs": `/// \`\`\`
@@ -108,6 +110,7 @@ pub fn one() -> u8 { 1 }
       "src/tests.rs::tests::stays_calm": "failed",
       "src/tests.rs::tests::errs": "failed",
       "src/tests.rs::tests::finds_its_things": "passed",
+      "é x/m/src/lib.rs::loads": "passed",
       "tests/own.rs::main": "failed",
       "tests/broken.rs": "failed",
     });

@@ -1,6 +1,7 @@
 import type { FileChange } from "../../patch/change.ts";
 import { addedLines } from "../../patch/hunks.ts";
 import { parseSource, type Syntax } from "../../syntax/parse.ts";
+import { readRust } from "../../syntax/rust-tests.ts";
 import { descendants } from "../../syntax/walk.ts";
 import { textOf } from "../../target/snapshot.ts";
 
@@ -35,7 +36,11 @@ async function readChange(change: FileChange): Promise<AddedCode[]> {
   const after = change.after && !isMachineWritten(change) ? await parseSource(file, text) : undefined;
   if (!after) return [];
   const before = change.before && (await parseSource(file, textOf(change.before)));
-  const lines = addedLines(change);
+  // Rust's inline tests are no part of the fix.
+  const tests = file.endsWith(".rs") ? (await readRust(text)).containers.flatMap((one) => one.tests) : [];
+  const lines = new Set(
+    [...addedLines(change)].filter((at) => !tests.some(({ line, endLine }) => line <= at && at <= endLine)),
+  );
   const nodes = descendants(after).filter((node) => node !== after && lines.has(node.line));
   return [{ file, text, before, after, lines, nodes }];
 }

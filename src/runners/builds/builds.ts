@@ -1,21 +1,22 @@
-import { existsSync, mkdirSync, mkdtempSync, symlinkSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import type { Execution, Mount, Workspace } from "../../sandbox/sandbox.ts";
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
 import { once } from "../../support/collections.ts";
 import { sha256 } from "../../support/digest.ts";
 import { removeFolder } from "../../support/scratch.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import type { Target } from "../../target/target.ts";
-import type { Task, Workshop } from "../workshop.ts";
+import type { Workshop } from "../workshop.ts";
+import { type Build, type BuildTask, runBuild } from "./run-build.ts";
 import { type Manifest, shelve, takeFromShelf, workFolder } from "./shelf.ts";
-import { keepTree, rewrittenIn } from "./tree.ts";
 
-export type BuildTask = Omit<Task, "harvest" | "harvestMount" | "onReport" | "signal">;
+export type { Build, BuildTask };
 
 export interface Recipe {
   readonly name: string;
   /** Where the build writes: absolute, or below the project's folder. What the project has there is never used. */
   readonly folders: readonly string[];
+  /** Those of `folders` that a candidate's tests can have in the base's form, which spares keeping the candidate's. */
+  readonly caches?: readonly string[];
   /**
    * A later command starts from this one's build only where these are equal: the toolchain, and whatever of the
    * project's own runs during a build and so could have tampered with it.
@@ -25,18 +26,6 @@ export interface Recipe {
   readonly task: BuildTask;
   /** Builds what all projects with these `inputs` can share. It must use nothing of the project's. */
   readonly seed?: Pick<Recipe, "inputs" | "task">;
-}
-
-export interface Build {
-  /** Shows what was built to a task, under a layer that is thrown away. */
-  readonly mounts: readonly Mount[];
-  /** Holds the mounts' sources on the host. The symlinks in it may lead anywhere. */
-  readonly folder: string;
-  readonly execution: Execution;
-  /** What the build wrote to file descriptor 3. */
-  readonly reports: readonly string[];
-  /** The project's files that the build changed. */
-  readonly rewritten: readonly string[];
 }
 
 /** A candidate's runs come close together, so only the latest builds are worth their disk. */
@@ -85,7 +74,7 @@ export class Builds {
     const base = await this.ofBase();
     const key = keyOf(files, task);
     if (key === this.#baseKey()) return await use(base);
-    const entry = this.#kept.get(key) ?? { build: this.#make(files, task, base.folder), users: 0 };
+    const entry = this.#kept.get(key) ?? { build: this.#make(files, task, base.folder, this.#recipe.caches), users: 0 };
     this.#kept.delete(key);
     this.#kept.set(key, entry);
     entry.users += 1;
@@ -125,41 +114,9 @@ export class Builds {
     if (this.#workshop.isolates) shelve(key, folder, manifest);
   }
 
-  async #make(files: Snapshot, task: BuildTask, start: string): Promise<Build> {
-    const { target, isolates } = this.#workshop;
-    const top = this.#newFolder();
-    const places = new Map<string, string>();
-    const paths = this.#recipe.folders.map((folder) => resolve(target.folder, folder));
-    const partOf = (root: string, path: string): string => join(root, String(paths.indexOf(path)));
-    const mountsOf = (root: string): Mount[] =>
-      paths.map((path) => {
-        mkdirSync(partOf(root, path), { recursive: true });
-        return { source: partOf(root, path), path, mode: "throwaway" };
-      });
-    const harvestMount = (path: string, { merged, written }: Workspace): void => {
-      const twinOf = (file: string): string | undefined =>
-        existsSync(join(written, file)) ? undefined : join(partOf(start, path), file);
-      if (!paths.includes(path)) return;
-      keepTree(merged, partOf(top, path), twinOf);
-      if (!isolates) places.set(merged, partOf(top, path));
-    };
-    const rewritten: string[] = [];
-    const harvest = (workspace: Workspace): void => {
-      rewritten.push(...rewrittenIn(workspace, target.repository.prefix, files));
-      if (isolates) return;
-      keepTree(workspace.merged, join(top, "project"), () => undefined);
-      places.set(workspace.merged, join(top, "project"));
-    };
-    const reports: string[] = [];
-    const onReport = (line: string): void => void reports.push(line);
-    const mounts = [...(task.mounts ?? []), ...mountsOf(start)];
-    const execution = await this.#workshop.run(files, { ...task, mounts, harvest, harvestMount, onReport });
-    // With no sandbox each task has paths of its own, and a compiler writes those of the build into what it makes.
-    for (const [gone, kept] of [...places].reverse()) {
-      mkdirSync(dirname(gone), { recursive: true });
-      if (!existsSync(gone)) symlinkSync(kept, gone);
-    }
-    return { mounts: mountsOf(top), folder: top, execution, reports, rewritten };
+  #make(files: Snapshot, task: BuildTask, start: string, caches: readonly string[] = []): Promise<Build> {
+    const places = { start, end: this.#newFolder(), folders: this.#recipe.folders, caches };
+    return runBuild(this.#workshop, files, task, places);
   }
 
   readonly #baseKey = once(() => keyOf(this.#base, this.#recipe.task));

@@ -19,21 +19,34 @@ import { surveyFolder } from "../../target/survey.ts";
 /**
  * Makes `to` a likeness of the folder `from`, times included, since build tools go by those. `twinOf` names a host
  * file that is known to be the same as one in it; that is linked, and not copied. No symlink is followed.
+ * False where it would copy over `mostBytes`: sparse or linked files take little room until they are copied.
  */
-export function keepTree(from: string, to: string, twinOf: (path: string) => string | undefined, below = ""): void {
-  mkdirSync(join(to, below), { recursive: true });
-  for (const entry of readdirSync(join(from, below), { withFileTypes: true })) {
-    const path = join(below, entry.name);
-    const [source, copy] = [join(from, path), join(to, path)];
-    if (entry.isDirectory()) keepTree(from, to, twinOf, path);
-    else if (entry.isSymbolicLink()) symlinkSync(readlinkSync(source), copy);
-    else if (entry.isFile() && !linked(twinOf(path), copy)) {
-      copyFileSync(source, copy, constants.COPYFILE_FICLONE);
-      const { mtimeMs, mode } = lstatSync(source);
-      chmodSync(copy, (mode & 0o755) | 0o644);
-      utimesSync(copy, mtimeMs / 1000, mtimeMs / 1000);
+export function keepTree(
+  from: string,
+  to: string,
+  twinOf: (path: string) => string | undefined,
+  mostBytes = Infinity,
+): boolean {
+  let room = mostBytes;
+  const visit = (folder: string): void => {
+    mkdirSync(join(to, folder), { recursive: true });
+    for (const entry of readdirSync(join(from, folder), { withFileTypes: true })) {
+      const path = join(folder, entry.name);
+      const [source, copy] = [join(from, path), join(to, path)];
+      if (entry.isDirectory()) visit(path);
+      else if (entry.isSymbolicLink()) symlinkSync(readlinkSync(source), copy);
+      else if (entry.isFile() && !linked(twinOf(path), copy)) {
+        const { mtimeMs, mode, size } = lstatSync(source);
+        room -= size;
+        if (room < 0) return;
+        copyFileSync(source, copy, constants.COPYFILE_FICLONE);
+        chmodSync(copy, (mode & 0o755) | 0o644);
+        utimesSync(copy, mtimeMs / 1000, mtimeMs / 1000);
+      }
     }
-  }
+  };
+  visit("");
+  return room >= 0;
 }
 
 /** Nothing ever writes to a kept file, so links are as good as copies. */
@@ -52,13 +65,10 @@ function linked(twin: string | undefined, copy: string): boolean {
 
 /** The files of the snapshot that a finished task left otherwise than it found them. */
 export function rewrittenIn({ written }: Workspace, prefix: string, files: Snapshot): string[] {
-  return surveyFolder(written)
-    .files.filter((path) => path.startsWith(prefix) && files.has(path.slice(prefix.length)))
-    .filter(
-      (path) =>
-        readState(join(written, path))?.content.equals(
-          files.read(path.slice(prefix.length))?.content ?? Buffer.of(),
-        ) === false,
-    )
-    .map((path) => path.slice(prefix.length));
+  const differs = (path: string): boolean => {
+    const [place, content] = [join(written, prefix, path), files.read(path)?.content];
+    return lstatSync(place).size !== content?.length || !readState(place)?.content.equals(content);
+  };
+  const own = surveyFolder(written).files.flatMap((path) => (path.startsWith(prefix) ? path.slice(prefix.length) : []));
+  return own.filter((path) => files.has(path) && differs(path));
 }

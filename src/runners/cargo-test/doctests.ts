@@ -59,6 +59,7 @@ export async function runDoctests(
   const group = wholeFile(`${join(crate, "Cargo.toml")}::doctests`, join(crate, "Cargo.toml"), "group");
   const selection = request.selection?.files.every((file) => /\.(rs|md)$/.test(file)) ? request.selection : undefined;
   const units = selection?.until ?? selection?.tests?.units;
+  if (units && !units.some(isDoctest)) return {};
   const filters = selection
     ? filtersFor(selection, units?.filter(isDoctest)).flatMap((filter) => ["--test-args", filter])
     : [];

@@ -18,7 +18,7 @@ export function crateOf(files: Snapshot, path: string): string | undefined {
 }
 
 export function cargoRules(base: Snapshot): HarnessRules {
-  /** Files and folders that only a test build has: `#[cfg(test)] mod tests;`, and documents whose examples are run. */
+  /** Files and folders that only a test build has: `#[cfg(test)] mod tests;`, and a README whose examples are run. */
   const testOnly = once(() =>
     [...base.paths]
       .filter((path) => path.endsWith(".rs"))
@@ -30,7 +30,10 @@ export function cargoRules(base: Snapshot): HarnessRules {
           const stem = join(/^(lib|main|mod)\.rs$/.test(basename(path)) ? folder : path.slice(0, -3), name);
           return named ? [join(folder, named)] : [stem, `${stem}.rs`];
         });
-        return /^#!\[cfg\(test\)\]/m.test(text) ? [path, ...files] : files;
+        const readmes = [...text.matchAll(/\bdoc\s*=\s*include_str!\(\s*"([^"]*README[^"]*)"/g)].map(([, name = ""]) =>
+          join(folder, name),
+        );
+        return [...(/^#!\[cfg\(test\)\]/m.test(text) ? [path] : []), ...files, ...readmes];
       }),
   );
   const isInTestFolder = (path: string): boolean => {
@@ -54,7 +57,7 @@ export function cargoRules(base: Snapshot): HarnessRules {
       (isTestCode(path)
         ? testAttribute.test(text()) || /\bfn main\b/.test(text())
         : !base.has(path) && /(^|[/_])tests?\.rs$/.test(path) && testAttribute.test(text())),
-    isSupport: (path) => /\.(rs|snap)$/.test(path) && (path.endsWith(".snap") || isTestCode(path)),
+    isSupport: (path) => /\.(rs|md|snap)$/.test(path) && (path.endsWith(".snap") || isTestCode(path)),
     isSource: (path) => path.endsWith(".rs") && isUnderSrc(path) && !isTestCode(path) && !/^tests?\//.test(path),
     reconfigures({ path, before, after }) {
       const [was, now] = [before, after].map((state) => (path.endsWith(".rs") ? {} : fromToml(textOf(state))));

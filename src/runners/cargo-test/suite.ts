@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import type { Toolchain } from "../../environment/environment.ts";
 import { stringAt } from "../../environment/manifests/data.ts";
 import { sha256 } from "../../support/digest.ts";
@@ -136,7 +136,7 @@ export class CargoSuite implements Suite {
     const taskOf = ({ executable, crate, env }: TestBinary): Omit<Task, "timeoutMs"> => {
       const task = this.#taskFor([executable], build);
       const name = stringAt(manifestOf(files, crate), "package", "name") ?? "";
-      const libraries = `${env.LD_LIBRARY_PATH}:${join(dirname(task.env?.CARGO ?? ""), "../lib")}`;
+      const libraries = `${env.LD_LIBRARY_PATH}:${this.toolchains[0]?.variables.LD_LIBRARY_PATH}`;
       return { ...task, cwd: crate, env: { ...task.env, ...env, CARGO_PKG_NAME: name, LD_LIBRARY_PATH: libraries } };
     };
     const programs = binaries.filter((binary) => hasOwnHarness(binary, files));

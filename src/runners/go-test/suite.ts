@@ -1,12 +1,9 @@
-import { readdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { Toolchain } from "../../environment/environment.ts";
 import { type GoModule, type GoToolchain, goModulesOf } from "../../environment/go.ts";
 import { groupBy, unique } from "../../support/collections.ts";
-import { ifPresent } from "../../support/errors.ts";
-import { lastLines } from "../../support/text.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
-import { type Build, Builds, type BuildTask } from "../builds/builds.ts";
+import { Builds, type BuildTask } from "../builds/builds.ts";
 import {
   baseBuildMs,
   buildPlace,
@@ -14,7 +11,6 @@ import {
   groupAt,
   isGuest,
   needsInsight,
-  plainRequest,
   unfinished,
   Wants,
 } from "../builds/compiled.ts";
@@ -27,13 +23,14 @@ import {
   type SuiteRun,
   type TestResult,
 } from "../runner.ts";
-import { type ShimProcess, ShimRun } from "../shim-process.ts";
 import type { Workshop } from "../workshop.ts";
 import { prepareShim } from "./hooks.ts";
 import { readBuild } from "./output.ts";
+import { cachePlace, runPackages } from "./packages.ts";
 import { goRules, isGoTest, moduleOf } from "./rules.ts";
 
-const wantSigns = /GOPROXY=off|read-only file system|requires go >= |C compiler .* not found|fatal error: .*\.h: No such file|pkg-config/;
+const wantSigns =
+  /GOPROXY=off|read-only file system|requires go >= |C compiler .* not found|fatal error: .*\.h: No such file|pkg-config/;
 /** Compiling the standard library's share of a test takes longer than most projects' own. */
 const emptyTest = `mkdir "$HOME/seed" && cd "$HOME/seed" && echo 'module seed' >go.mod && echo 'package seed; import _ "testing"' >a_test.go && sh "$SHIM/build.sh" . .`;
 
@@ -62,7 +59,14 @@ export class GoSuite implements Suite {
     // A Go build runs none of the project's code, and its cache goes by content.
     const inputs = [go.description, go.rootOnHost, digest];
     const seed = { inputs, task: { ...task, command: ["sh", "-c", emptyTest] } };
-    this.#builds = new Builds(workshop, base, { name: this.name, folders: [buildPlace], inputs, task, seed });
+    this.#builds = new Builds(workshop, base, {
+      name: this.name,
+      folders: [cachePlace, buildPlace],
+      caches: [cachePlace],
+      inputs,
+      task,
+      seed,
+    });
   }
 
   owns(path: string): boolean {
@@ -104,7 +108,7 @@ export class GoSuite implements Suite {
       );
       return mergeRuns([
         { results: [...results, ...passes] },
-        await this.#test(files, built.filter(isWanted), build, request),
+        await runPackages(built.filter(isWanted), build, this.toolchains, files, request, this.#workshop),
       ]);
     });
   }
@@ -125,56 +129,10 @@ export class GoSuite implements Suite {
     });
     return {
       command: ["sh", join(this.#shim, "build.sh"), ...pairs.sort().flat()],
-      env: { BUILD: buildPlace, GOCACHE: `${buildPlace}/cache`, SHIM: this.#shim, VET: folders ? "-vet=off" : "" },
+      env: { BUILD: buildPlace, GOCACHE: `${cachePlace}/cache`, SHIM: this.#shim, VET: folders ? "-vet=off" : "" },
       toolchains: this.toolchains,
       readable: [this.#shim],
       timeoutMs: candidateBuildMs,
     };
   }
-
-  async #test(files: Snapshot, folders: readonly string[], build: Build, request: RunRequest): Promise<SuiteRun> {
-    const processes = folders.flatMap((folder): ShimProcess[] => {
-      const place = join("tests", folder, "@");
-      const [binary] = ifPresent(() => readdirSync(join(build.mounts[0]?.source ?? "", place))) ?? [];
-      if (!binary) return [];
-      const own = (ids: readonly string[] | undefined): string[] | undefined =>
-        ids?.filter((id) => dirname(id.split("::")[0] ?? "") === folder);
-      return [
-        {
-          name: groupAt(folder),
-          command: [join(buildPlace, place, binary), "-test.paniconexit0", "-test.timeout=10m0s"],
-          cwd: folder,
-          env: { PATCHWARDEN_SHIM: "1", GOCACHE: `${buildPlace}/cache` },
-          toolchains: this.toolchains,
-          mounts: build.mounts,
-          encode: ({ selection, ...rest }) =>
-            plainRequest(
-              { ...rest, selection: selection && { ...selection, until: own(selection.until) } },
-              { folder },
-            ),
-        },
-      ];
-    });
-    const survives = (id: string): boolean => folders.includes(id) || request.survives(id);
-    const run = await new ShimRun(this.#workshop, files, { ...request, survives }).of(processes);
-    const results = run.results.map((result) => (result.kind === "group" ? withTestMain(result, run) : result));
-    const stuck = results.find(
-      ({ id, kind, interruption = "crash" }) => kind === "group" && interruption !== "crash" && !request.survives(id),
-    );
-    return { ...run, results, cutShortBy: run.cutShortBy ?? stuck };
-  }
-}
-
-/** `TestMain` has the last word: it may leave before any test, or fail after them all. */
-function withTestMain(group: TestResult, { results, executions }: SuiteRun): TestResult {
-  const last = executions.findLast(
-    ({ command }) => dirname(command[0] ?? "") === join(buildPlace, "tests", group.file, "@"),
-  );
-  const tests = results.filter(({ kind, file }) => kind === "test" && dirname(file) === group.file);
-  if (group.interruption === "crash" && last?.exitCode === 0 && tests.length === 0)
-    return { ...groupAt(group.file), outcome: "skipped", message: lastLines(last.log), durationMs: 0 };
-  const failsAlone = group.outcome === "passed" && last?.exitCode && !tests.some(({ outcome }) => outcome === "failed");
-  return failsAlone
-    ? { ...group, outcome: "failed", message: `it ended with exit code ${last.exitCode}: ${lastLines(last.log)}` }
-    : group;
 }

@@ -1,0 +1,6 @@
+package pages
+
+// Count says how many pages the items fill.
+func Count(items, size int) int {
+	return items / size
+}
