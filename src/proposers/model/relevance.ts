@@ -2,7 +2,7 @@ import { basename, extname } from "node:path";
 import { pathMatcher } from "../../policy/patterns.ts";
 import { isDocument } from "../../referee/harness.ts";
 import type { Referee } from "../../referee/referee.ts";
-import { languageOf } from "../../syntax/parse.ts";
+import { isCode } from "../../syntax/parse.ts";
 import type { Library } from "./library.ts";
 
 const definition = /^[ \t]*(?:(?:export|default|async) )*(?:def|class|function\*?) +(\w+)|^(?:export )?const +(\w+)/gm;
@@ -24,7 +24,7 @@ export function byRelevance(
   const isWanted = (path: string): boolean => path === artifact || isRequired(path) || allowPaths.includes(path);
   // Other files, such as settings, leave the machine only where the user, the failure or the model points at them.
   const isWorthSending = (path: string): boolean =>
-    Boolean(languageOf(path)) || (isDocument(path) && !path.includes("/")) || isWanted(path) || clues.includes(path);
+    isCode(path) || (isDocument(path) && !path.includes("/")) || isWanted(path) || clues.includes(path);
   const relevance = (path: string): number =>
     (words.has(basename(path, extname(path))) ? 3 : 0) +
     definitionsIn(library.text(path) ?? "").filter((name) => words.has(name)).length;

@@ -24,7 +24,7 @@ export interface Expectations {
 const wants: readonly (readonly [AsideCause, RegExp])[] = [
   [
     "needs_network",
-    /gaierror|name resolution|Name or service not known|Network is unreachable|ENETUNREACH|ENOTFOUND|EAI_AGAIN|UnknownHostException|in offline mode/,
+    /gaierror|name resolution|Name or service not known|Network is unreachable|ENETUNREACH|ENOTFOUND|EAI_AGAIN|dial tcp.*(lookup |network is unreachable)|UnknownHostException|in offline mode/,
   ],
   [
     "needs_git_history",
@@ -32,7 +32,7 @@ const wants: readonly (readonly [AsideCause, RegExp])[] = [
   ],
   [
     "needs_program",
-    /FileNotFoundError.*\(while starting a program\)|spawn(Sync)? \S+ ENOENT|: (command )?not found$|exit status 127|Cannot run program/m,
+    /FileNotFoundError.*\(while starting a program\)|spawn(Sync)? \S+ ENOENT|: (command )?not found$|exit status 127|executable file not found in \$PATH|Cannot run program/m,
   ],
 ];
 
