@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { homeInside } from "../sandbox/sandbox.ts";
 import { ifPresent } from "../support/errors.ts";
-import { findProgram, isWithin, realPath } from "../support/places.ts";
+import { findProgram, foldersAbove, isWithin, realPath } from "../support/places.ts";
 import type { Snapshot } from "../target/snapshot.ts";
 import type { Toolchain } from "./environment.ts";
 import { fromJson, stringAt } from "./manifests/data.ts";
@@ -34,6 +34,19 @@ export function goModulesOf(files: Snapshot): GoModule[] {
     .filter((path) => basename(path) === "go.mod" && !isHiddenFromGo(path))
     .sort()
     .map((path) => ({ folder: dirname(path), name: /^\s*module[\s(]+"?([^\s"]+)/m.exec(files.text(path))?.[1] ?? "" }));
+}
+
+/** `GOWORK` for a module. Go refuses to work on one that lies below a `go.work` and is not listed in it. */
+export function goWorkFor(files: Snapshot, module: string): "auto" | "off" {
+  const top = [module, ...foldersAbove(module), "."].find((folder) => files.has(join(folder, "go.work")));
+  if (top === undefined) return "auto";
+  const uses =
+    files
+      .text(join(top, "go.work"))
+      .replace(/\/\/.*/g, "")
+      .match(/^\s*use\b\s*(\([^)]*\)|.*)/gm) ?? [];
+  const listed = uses.flatMap((use) => use.replace(/^\s*use/, "").match(/"[^"]*"|[^\s()]+/g) ?? []);
+  return listed.some((path) => join(top, path.replaceAll('"', ""), ".") === module) ? "auto" : "off";
 }
 
 /** The user's own settings. They are asked for outside the project, which could name another Go to download and run. */

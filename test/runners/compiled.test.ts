@@ -19,6 +19,7 @@ describe.skipIf(lacks("sandbox", "go"))("go test", () => {
   it("runs every kind of test in every module, and goes on past what takes a binary down", async () => {
     const run = await runSuite({
       "go.mod": "module example.test/a\r\n\r\ngo 1.18\r\n",
+      "go.work": "go 1.18\r\nuse (\r\n\t. // not tools\r\n\t./inner/\r\n)",
       "testdata/é x.txt": "data",
       "a_test.go": `package a
 import ("fmt"; "os"; "os/exec"; "testing")
@@ -36,9 +37,10 @@ func Example() {
 `,
       "tagged_test.go": '//go:build never\n\npackage a\nimport "testing"\nfunc TestNever(t *testing.T) { t.Fail() }\n',
       "broken/b_test.go": "package b\nvar x int = nothing\n",
+      "shared/s.go": "package shared\n",
       "inner/go.mod": "module example.test/inner\n",
       "inner/late_test.go": `package inner
-import ("fmt"; "os"; "testing")
+import ("fmt"; "os"; "testing"; _ "example.test/a/shared")
 func TestMain(m *testing.M) { m.Run(); fmt.Printf("%d leaks", "two"); os.Exit(3) }
 func TestFine(*testing.T) {}
 `,

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { unique } from "../../support/collections.ts";
 import { ifPresent } from "../../support/errors.ts";
-import { goModulesOf, goSettings, goToolchain } from "../go.ts";
+import { goModulesOf, goSettings, goToolchain, goWorkFor } from "../go.ts";
 import { fromJson, linesOf } from "../manifests/data.ts";
 import { demand, succeeded } from "./failure.ts";
 import type { Installer, RegistrySettings } from "./installer.ts";
@@ -35,7 +35,7 @@ export const goInstaller: Installer = {
             go.executable,
           ],
           toolchains: [{ ...go, variables: {} }],
-          env: { GOMODCACHE: site.folder, GOFLAGS: "-modcacherw" },
+          env: { GOMODCACHE: site.folder, GOFLAGS: "-modcacherw", GOWORK: goWorkFor(files, folder) },
           cwd,
         };
         const execution = await site.download(step, usersSettings());

@@ -11,7 +11,9 @@ export const goTestRunner: Runner = {
   detect(base, workshop) {
     const modules = goModulesOf(base);
     if (![...base.paths].some((path) => isGoTest(path) && moduleOf(path, modules))) return undefined;
-    const go = workshop.image ? undefined : goToolchain(base, workshop.installed("go")?.variables.GOMODCACHE);
-    return go ? new GoSuite(base, modules, go, workshop) : withoutToolchain("Go", "go test ./...", base, workshop);
+    const installed = workshop.installed("go");
+    const go = workshop.image ? undefined : goToolchain(base, installed?.variables.GOMODCACHE);
+    if (!go) return withoutToolchain("Go", "go test ./...", base, workshop);
+    return new GoSuite(base, modules, { ...go, generated: installed?.generated }, workshop);
   },
 };

@@ -1,6 +1,6 @@
 import { dirname, join, relative } from "node:path";
 import type { Toolchain } from "../../environment/environment.ts";
-import { type GoModule, type GoToolchain, goModulesOf } from "../../environment/go.ts";
+import { type GoModule, type GoToolchain, goModulesOf, goWorkFor } from "../../environment/go.ts";
 import { groupBy, unique } from "../../support/collections.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { Builds, type BuildTask } from "../builds/builds.ts";
@@ -32,7 +32,7 @@ import { goRules, isGoTest, moduleOf } from "./rules.ts";
 const wantSigns =
   /GOPROXY=off|read-only file system|requires go >= |C compiler .* not found|fatal error: .*\.h: No such file|pkg-config/;
 /** Compiling the standard library's share of a test takes longer than most projects' own. */
-const emptyTest = `mkdir "$HOME/seed" && cd "$HOME/seed" && echo 'module seed' >go.mod && echo 'package seed; import _ "testing"' >a_test.go && sh "$SHIM/build.sh" . .`;
+const emptyTest = `mkdir "$HOME/seed" && cd "$HOME/seed" && echo 'module seed' >go.mod && echo 'package seed; import _ "testing"' >a_test.go && sh "$SHIM/build.sh" . off .`;
 
 export class GoSuite implements Suite {
   readonly name = "go test";
@@ -123,12 +123,18 @@ export class GoSuite implements Suite {
   #buildTask(files: Snapshot, folders?: readonly string[]): BuildTask {
     const modules = goModulesOf(files);
     const byModule = groupBy(folders ?? [...files.paths].filter(isGoTest), (path) => moduleOf(path, modules)?.folder);
-    const pairs = [...byModule].flatMap(([module, paths]) => {
+    const triples = [...byModule].flatMap(([module, paths]) => {
       if (module === undefined) return [];
-      return [[module, folders ? paths.map((path) => `./${relative(module, path)}`).join("\n") : "./..."]];
+      return [
+        [
+          module,
+          goWorkFor(files, module),
+          folders ? paths.map((path) => `./${relative(module, path)}`).join("\n") : "./...",
+        ],
+      ];
     });
     return {
-      command: ["sh", join(this.#shim, "build.sh"), ...pairs.sort().flat()],
+      command: ["sh", join(this.#shim, "build.sh"), ...triples.sort().flat()],
       env: { BUILD: buildPlace, GOCACHE: `${cachePlace}/cache`, SHIM: this.#shim, VET: folders ? "-vet=off" : "" },
       toolchains: this.toolchains,
       readable: [this.#shim],

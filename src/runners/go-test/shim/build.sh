@@ -1,4 +1,4 @@
-# Builds test binaries and runs none. The arguments come in pairs: a module's folder, and its packages, one a line.
+# Builds test binaries and runs none. Arguments come in threes: a module's folder, its GOWORK, and its packages, one a line.
 set -fu
 IFS='
 '
@@ -16,12 +16,13 @@ build() {
 
 while [ $# -gt 0 ]; do
   echo "@module $1"
-  if cd "$PROJECT/$1" && ! build $VET $2; then
+  export GOWORK="$2"
+  if cd "$PROJECT/$1" && ! build $VET $3; then
     echo "@failed"
     # Where only vet objects, the tests can still run.
     failed=$(awk '$1 == "FAIL" && /\[build failed\]$/ { print $2 }' "$HOME/output")
     if [ -z "$VET" ] && [ -n "$failed" ]; then echo "@unvetted" && build -vet=off $failed; fi
   fi
-  shift 2
+  shift 3
 done >&3
 exit 0
