@@ -74,7 +74,7 @@ export function findMaven(repository: string = usersRepository()): Maven {
     description: `Maven ${version[0] ?? ""}`.trim(),
     binFolders: [join(home, "bin")],
     readable: [...parts.map(realPath), ...(holdsHome(repository) ? [] : [repository])],
-    concealed: [join(home, "conf/settings.xml")],
+    concealed: [realPath(join(home, "conf/settings.xml"))],
     variables: { MAVEN_OPTS: [`-Dmaven.repo.local=${repository}`, ...anyOrigin].join(" ") },
   };
 }

@@ -1,11 +1,13 @@
 import fc from "fast-check";
 import { quote } from "shell-quote";
 import { describe, expect, it } from "vitest";
+import { check } from "../../src/index.ts";
 import { argumentsOf } from "../../src/runners/maven/forks.ts";
 import { surefireFilter } from "../../src/runners/maven/patterns.ts";
 import { keepsOutline } from "../../src/runners/maven/recompile.ts";
 import { withText } from "../../src/target/snapshot.ts";
 import { lacks } from "../support/parts.ts";
+import { folderWith } from "../support/project.ts";
 import { frameworks, pomWith } from "./maven-projects.ts";
 import { runSuite, snapshotOf } from "./support.ts";
 
@@ -69,6 +71,14 @@ describe("compiling one file alone", () => {
 });
 
 describe.skipIf(lacks("sandbox", "maven"))("Maven", () => {
+  it("starts as a test command too, though its settings are hidden", async () => {
+    const { tests } = await check({
+      repo: folderWith({ "pom.xml": pomWith({}), "src/test/java/ATest.java": "@Test" }),
+      testCmd: "mvn -o -q validate",
+    });
+    expect(tests).toMatchObject([{ id: "command", outcome: "passed" }]);
+  });
+
   it("runs JUnit 4 and TestNG modules by Surefire's settings, past a linter, a crash and a broken module", async () => {
     const surefire = `<plugin><artifactId>maven-surefire-plugin</artifactId><configuration>
       <includes><include>**/*Check.java</include></includes><excludedGroups>java.io.Serializable</excludedGroups>

@@ -22,7 +22,8 @@ export function frameworkOn(classPath: readonly string[], repository: string): F
   const versionOf = (artifact: string): string | undefined =>
     classPath.flatMap((jar) => new RegExp(`^${artifact}-(\\d.*)\\.jar$`).exec(basename(jar))?.[1] ?? [])[0];
   const platform = versionOf("junit-platform-commons");
-  if (!platform) {
+  // A library may bring the platform's base along to a project that has no tests for it.
+  if (!platform || !versionOf("junit-(?:jupiter-api|platform-engine)")) {
     if (versionOf("testng")) return { driver: "TestNg", jars: [], dialect: testng };
     return versionOf("junit(?:-dep)?")?.startsWith("4") ? { driver: "JUnit4", jars: [], dialect: junit4 } : undefined;
   }

@@ -45,7 +45,7 @@ function refuseIfUnusable({ results }: SuiteRun, java: string): void {
   if (results.some(({ kind }) => kind === "test")) return;
   for (const { message } of results.filter(isBuildFailure)) {
     if (/offline mode|Error resolving version for plugin|Could not create local repository/.test(message)) {
-      const artifact = /(?<=artifact )\S+(?= has not been)|(?<=for plugin ')[^']+/.exec(message)?.[0] ?? "a file";
+      const artifact = /(?<=artifact )\S+(?= has not been)|(?<=for plugin ')[^']+/.exec(message)?.[0] ?? "its packages";
       throw new SetupError(
         "missing_dependency",
         `The build needs ${artifact}, which the local Maven repository lacks. Pass --install, or run \`mvn test\` once.`,

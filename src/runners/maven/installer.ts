@@ -37,7 +37,9 @@ export const mavenInstaller: Installer = {
     const texts = textsOf(files, inputs);
     const key = [texts, jdk.major, maven.home, maven.description];
     const entry = await depot.obtain("maven", key, (site) => download(site, files, texts, jdk, maven));
-    const { packages, missing } = entry.facts;
+    const { packages } = entry.facts;
+    // Surefire's providers serve only a test command, and not every version has each.
+    const missing = entry.facts.missing.filter((name) => !name.startsWith("org.apache.maven.surefire:"));
     return {
       ...{ ecosystem: "maven", tool: maven.description, entries: [entry], inputs, packages },
       toolchain: findMaven(entry.folder),

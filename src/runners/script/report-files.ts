@@ -35,7 +35,7 @@ export class ReportFiles {
     this.pattern = pattern;
     this.#target = target;
     this.matches = (path) =>
-      path === pattern || isGlobbed(path) || (path.endsWith(".xml") && (pattern === "" || isWithin(path, pattern)));
+      path === pattern || isGlobbed(path) || (/\.xml$/i.test(path) && (pattern === "" || isWithin(path, pattern)));
   }
 
   /** Takes away every report that is there before the run, whether the user's or a patch's. */

@@ -80,7 +80,7 @@ function testOf([, not, number, rest = ""]: RegExpExecArray, notes: readonly str
   const outcome = kind === "todo" ? "expected_failure" : kind === "skip" && !not ? "skipped" : ofPoint;
   const details = notes
     .map((line) => line.replace(/^#/, "").trim())
-    .filter((line) => !/^(---|\.\.\.|duration_ms: .*|)$/.test(line));
+    .filter((line) => !/^(---|\.\.\.|(duration_ms|type|location|failureType): .*|)$/.test(line));
   const message = outcome === "failed" ? shorten(details.join("\n") || "not ok", longestMessage) : "";
   return { path: [name], outcome, message, durationMs: 0 };
 }

@@ -95,6 +95,7 @@ final class Platform implements Session.Driver, TestExecutionListener, PostDisco
       else if (value.startsWith("initializationError(")) return name;
       else if (value.startsWith("#")) name = name.inner("[".concat(value.substring(1)).concat("]"));
       else if (segment.getType().equals("test")) name = name.inner(value.replaceFirst("\\([\\w.$]+\\)$", ""));
+      // Parameter types go without their packages, and an array's bracket must not look like a row's.
       else name = name.inner(value.replaceAll("\\(\\)$|(?<=[(, L])([a-z]\\w*\\.)+", "").replaceAll("\\[(?=[^)]*\\))", "*"));
     }
     if (name == null || !isTest) return name;

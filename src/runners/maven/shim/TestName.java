@@ -28,8 +28,7 @@ final class TestName {
 
   static String unitOf(String id) {
     int start = id.indexOf("::");
-    // The brackets of `int[]` are no row's.
-    return start < 0 ? id : id.substring(0, start).concat(id.substring(start).replaceFirst("(?s)(::)?\\[(?!\\]).*", ""));
+    return start < 0 ? id : id.substring(0, start).concat(id.substring(start).replaceFirst("(?s)(::)?\\[.*", ""));
   }
 
   /** Whether one of these is its unit, or a group around it. */
