@@ -5,21 +5,24 @@ import { bubblewrapSandbox } from "../../src/sandbox/bubblewrap.ts";
 import { defaultLimits } from "../../src/sandbox/open.ts";
 import { Scratch } from "../../src/support/scratch.ts";
 import { Target } from "../../src/target/target.ts";
+import { linkRunners } from "../support/javascript.ts";
 import { folderWith } from "../support/project.ts";
 
 export function snapshotOf(files) {
   return targetOf(files).workingTree;
 }
 
-function targetOf(files) {
+function targetOf(files, runners) {
   const scratch = new Scratch();
   onTestFinished(() => void scratch.remove());
-  return new Target(folderWith(files), scratch);
+  const project = folderWith(files);
+  if (runners) linkRunners(project, runners);
+  return new Target(project, scratch);
 }
 
 /** One real run of a project's suite, as the base gets it. */
-export async function runSuite(files, { python, limits, ...request } = {}) {
-  const target = targetOf(files);
+export async function runSuite(files, { python, limits, runners, ...request } = {}) {
+  const target = targetOf(files, runners);
   const workshop = new Workshop({
     target,
     python,

@@ -31,7 +31,7 @@ function programOf({ text }: Word): string {
 }
 
 /** Where among a command's words one of these programs is started, if one is. */
-export function positionOf(words: readonly Word[], isWanted: (program: string) => boolean): number {
+function positionOf(words: readonly Word[], isWanted: (program: string) => boolean): number {
   const programs = words.map(programOf);
   const at = programs.findIndex(
     (program, index) => isWanted(program) && !/^-(r|-require)$/.test(programs[index - 1] ?? ""),

@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { unique } from "../../support/collections.ts";
 import { foldersAbove } from "../../support/places.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { mayHoldTests } from "./files.ts";
@@ -6,8 +7,15 @@ import type { Plan } from "./invocations.ts";
 import { manifestIn, workspacesOf } from "./manifest.ts";
 import { type Command, commandsOf } from "./scripts.ts";
 
-const outputFolder = /(^|\/)\.?(dist|build|out|lib|cjs|esm|es|umd|compiled)(-\w+)?(\/|$)/;
+const outputFolder = /^(.*?\/)??\.?(dist|build|out|lib|cjs|esm|es|umd|compiled)(-\w+)?(?=\/|$)/;
 const specifier = /(?:require\(|import\(|from|import)\s*["']([^"'\n]+)["']/g;
+const startsPrograms = /["'](node:)?(child_process|execa|tinyexec|cross-spawn)["']/;
+
+export interface Builds {
+  readonly commands: readonly Command[];
+  /** Where an alias may lead the tests' imports to the source: the folders that they would otherwise need. */
+  readonly unlessUnused: readonly string[];
+}
 
 export function isBuild({ script, words }: Command): boolean {
   const texts = words.map(({ text }) => text);
@@ -18,52 +26,45 @@ export function isBuild({ script, words }: Command): boolean {
 }
 
 /** The build steps that the tests need. These runners mostly compile the source themselves, and then need none. */
-export function buildsFor(
-  { commands, invocations }: Plan,
-  base: Snapshot,
-  isRunner: (one: Command) => boolean,
-): Command[] {
+export function buildsFor({ commands, invocations }: Plan, base: Snapshot): Builds {
+  const own = commands.filter(isBuild);
   const folders = new Set([...base.paths].flatMap(foldersAbove));
-  const isAbsent = (path: string): boolean => {
-    const [top = ""] = outputFolder.exec(path) ? [path.slice(0, endOfOutput(path))] : [];
-    return top !== "" && !folders.has(top) && !["", ".js", ".ts"].some((ending) => base.has(top + ending));
+  const isOutput = (folder: string): boolean => {
+    if (!folders.has(folder)) return !["", ".js", ".ts"].some((ending) => base.has(folder + ending));
+    // A build that is committed is as stale for a candidate as one that is ignored.
+    return own.length > 0 && folders.has(join(dirname(folder), "src"));
   };
-  // A build that is committed is as stale for a candidate as one that is ignored.
-  const isCommitted = (path: string): boolean =>
-    outputFolder.test(path) &&
-    !/(^|\/)src\//.test(path) &&
-    folders.has(join(dirname(path.slice(0, endOfOutput(path))), "src"));
-  const used = [
-    ...invocations
-      .flatMap(({ cwd, program, args }) => [program, ...args.map(({ text }) => text)].map((text) => join(cwd, text)))
-      .filter((path) => path.includes("/")),
-    ...importedByTests(base),
-  ];
-  const own = commands.filter((command) => isBuild(command) && !isRunner(command));
-  if (own.length > 0) return used.some((path) => isAbsent(path) || isCommitted(path)) ? own : [];
-  // The script takes it for granted that somebody has made the build.
-  const isChore = ({ script }: Command): boolean => /doc|lint|size|format|test/.test(script);
-  return used.some(isAbsent) ? commandsOf(base, "build").filter((command) => !isChore(command)) : [];
+  const outputsAmong = (paths: readonly string[]): string[] =>
+    unique(paths.flatMap((path) => outputFolder.exec(path)?.[0] ?? [])).filter(isOutput);
+  const tests = [...base.paths].filter((path) => mayHoldTests(path) && !path.includes("fixture"));
+  const given = invocations.flatMap(({ cwd, program, args }) =>
+    [program, ...args.map(({ text }) => text)].filter((text) => text.includes("/")).map((text) => join(cwd, text)),
+  );
+  // With no build in it, the script takes it for granted that somebody has made one.
+  const steps =
+    own.length > 0 ? own : commandsOf(base, "build").filter(({ script }) => !/doc|lint|size|format|test/.test(script));
+  const isSure =
+    outputsAmong(given).length > 0 || (own.length > 0 && tests.some((file) => startsPrograms.test(base.text(file))));
+  if (isSure) return { commands: steps, unlessUnused: [] };
+  const imported = outputsAmong(importedBy(tests, base));
+  return imported.length > 0 && steps.length > 0
+    ? { commands: steps, unlessUnused: imported }
+    : { commands: [], unlessUnused: [] };
 }
 
-function endOfOutput(path: string): number {
-  const match = outputFolder.exec(path);
-  return match ? match.index + match[0].replace(/\/$/, "").length : 0;
-}
-
-/** The paths in the project that the tests import, with a package's entry in place of its name or folder. */
-function importedByTests(base: Snapshot): string[] {
+/** The paths in the project that these files import, with a package's entry in place of its name or folder. */
+function importedBy(files: readonly string[], base: Snapshot): string[] {
   const entries = new Map<string, string>();
   for (const folder of ["", ...workspacesOf(base, "")]) {
     const { name, main, exports } = manifestIn(base, folder);
     const [exported] = /\.\/[^"]+(?<!\.d)\.[cm]?[jt]s(?=")/.exec(JSON.stringify(exports ?? "")) ?? [];
-    const entry = join(folder, main ?? exported ?? ".");
-    entries.set(join(folder, "."), entry).set(`:${name}`, join(folder, exported ?? main ?? "."));
+    entries.set(join(folder, "."), join(folder, main ?? exported ?? "."));
+    entries.set(`:${name}`, join(folder, exported ?? main ?? "."));
   }
-  return [...base.paths].filter(mayHoldTests).flatMap((file) =>
+  return files.flatMap((file) =>
     [...base.text(file).matchAll(specifier)].flatMap(([, name = ""]) => {
       const path = name.startsWith(".") ? join(dirname(file), name, ".") : undefined;
-      return entries.get(path ?? `:${name}`) ?? (path?.includes("fixture") ? [] : (path ?? []));
+      return entries.get(path ?? `:${name}`) ?? path ?? [];
     }),
   );
 }

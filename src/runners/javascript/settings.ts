@@ -15,7 +15,7 @@ const typeScriptsSettings = /^tsconfig(\..+)?\.json$/;
 const harmlessLine =
   /^\s*(\/\/.*|"(target|lib|outDir|declaration\w*|sourceMap|removeComments|downlevelIteration|resolveJsonModule)"\s*:\s*("[^"]*"|\w+|\[[^\]]*\]),?)?\s*$/;
 const loadingKeys =
-  /(?:^|[^\w-]|--)(?:setupFiles(?:AfterEnv)?|global(?:Setup|Teardown)|(?:testE|e)nvironment|snapshot(?:Serializers|Resolver)|transform|resolver|preset|test(?:Runner|Sequencer)|require|import|loader|file|config|opts|ui|r|c)["']?[ \t]*[:= ][ \t]*(\[[^\]]*\]|\{[^}]*\}|(?:\s+- .*)+|[^\s,]+)|from\s+(["']\..*)|require\((["']\..*)/g;
+  /\b(?:setupFiles(?:AfterEnv)?|global(?:Setup|Teardown)|(?:testE|e)nvironment|snapshot(?:Serializers|Resolver)|transform|resolver|preset|test(?:Runner|Sequencer)|require|import|loader|file|config|opts|ui|r|c)["']?[ \t]*[:= ][ \t]*(\[[^\]]*\]|\{[^}]*\}|(?:\s+- .*)+|[^\s,]+)|(?:from\s+|require\()["'](\.[^"']*)/g;
 const setUpName = /(^|\/)((jest|vitest|mocha)[._-]?setup|setup[._-]?(tests?|jest|vitest))[\w.-]*\.[cm]?[jt]sx?$/i;
 const endings = ["", ".js", ".cjs", ".mjs", ".ts", ".mts", ".cts", ".json", "/index.js", "/index.ts"];
 
@@ -29,6 +29,11 @@ export function settingsOf(framework: Framework, { invocations }: Plan, base: Sn
       [cwd, JSON.stringify(framework.manifestKeys.map((key) => manifestIn(base, cwd)[key]))],
     ]),
   ];
+}
+
+/** A set-up file imports the source, which does not become the harness by that. */
+function isSettings(path: string, text: string): boolean {
+  return /config|rc\b|opts/.test(basename(path)) || /\b(setupFiles|globalSetup)/.test(text);
 }
 
 /** The project's files that these settings have the runner load, and those that they load in turn. */
@@ -49,7 +54,7 @@ function filesNamedIn(settings: readonly [string, string][], base: Snapshot, fou
       /(^|\/)(src|lib)\/|^index\.|package\.json$/.test(path) && !/setup|test|spec|mock/i.test(path);
     for (const path of paths.filter((one) => !found.has(one) && !isSubject(one))) {
       found.add(path);
-      if (/config|rc\b|opts/.test(basename(path))) filesNamedIn([[dirname(path), base.text(path)]], base, found);
+      if (isSettings(path, base.text(path))) filesNamedIn([[dirname(path), base.text(path)]], base, found);
     }
   }
   return found;
@@ -77,7 +82,7 @@ export function frameworkRules(framework: Framework, plan: Plan, base: Snapshot)
       // The shim tells of a set-up file as one that is read by no file of the project's.
       if (loaded.has(path) || baseRun.reads.some((read) => read.by === "" && read.path === path))
         return `${framework.name} is told to load it around the tests`;
-      if (!isAFixture(path, baseRun)) {
+      if (!isAFixture(path, baseRun) || path.endsWith("test/mocha.opts")) {
         if (framework.settingsFiles.test(name)) return `it holds ${framework.name}'s settings`;
         const compilesTests =
           baseRun.results.some(({ file }) => /\.[cm]?tsx?$/.test(file)) ||

@@ -1,23 +1,32 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import { SetupError } from "../../support/errors.ts";
+import { once, unique } from "../../support/collections.ts";
 import { foldersAbove, isWithin } from "../../support/places.ts";
-import { firstLine } from "../../support/text.ts";
 import { languageOf } from "../../syntax/parse.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
-import { mergeRuns, type Runner, type RunRequest, type Suite, type SuiteRun, wholeFile } from "../runner.ts";
+import {
+  mergeRuns,
+  type Runner,
+  type RunRequest,
+  type Suite,
+  type SuiteRun,
+  type TestResult,
+  wholeFile,
+} from "../runner.ts";
 import { type ShimProcess, ShimRun } from "../shim-process.ts";
 import { shimFolder, type Workshop } from "../workshop.ts";
 import { builder } from "./build.ts";
 import { CompiledCache, cacheFolder } from "./cache.ts";
 import { installedCopies } from "./copies.ts";
-import { importsNodeTest } from "./files.ts";
+import { importsNodeTest, mayHoldTests } from "./files.ts";
 import type { Framework, Invocation } from "./framework.ts";
-import { expanded, type Plan, planFor, positionOf } from "./invocations.ts";
+import { expanded, type Plan, planFor } from "./invocations.ts";
 import { buildsFor } from "./products.ts";
 import { frameworkRules, settingsOf } from "./settings.ts";
 import { StartedAhead } from "./standby.ts";
+import { vetBase } from "./vetting.ts";
 
+const loadingMs = 10 * 60_000;
 const otherLanguages = [
   "pyproject.toml",
   "setup.py",
@@ -51,35 +60,43 @@ export function runnerFor(framework: Framework): Runner {
 }
 
 function suiteOf(framework: Framework, plan: Plan, base: Snapshot, workshop: Workshop): Suite {
-  const names = [...framework.packages, ...(framework.aliases ?? [])];
-  const builds = buildsFor(plan, base, ({ words }) => positionOf(words, (program) => names.includes(program)) >= 0);
-  const build = builder(builds, workshop);
+  const builds = buildsFor(plan, base);
+  const build = builder(builds.commands, workshop);
   const cache = framework.caches ? new CompiledCache(workshop.target.repository.prefix) : undefined;
-  // A build makes other files for each candidate, so no process could be started ahead over them.
-  const ahead = workshop.keepsWarm && builds.length === 0 ? new StartedAhead(base, workshop) : undefined;
+  const ahead = workshop.keepsWarm ? new StartedAhead(base, workshop) : undefined;
   const runnersOf = (file: string): Invocation[] =>
     plan.invocations.filter(({ cwd }) => cwd === "" || isWithin(file, cwd));
 
-  async function run(files: Snapshot, request: RunRequest): Promise<SuiteRun> {
-    const { built, step } = await build(files, request.timeoutMs);
-    const { selection, forceFiles, glance } = request;
+  /** `built` is `files` with what a build has made of them. */
+  function start(files: Snapshot, built: Snapshot, request: RunRequest): Promise<SuiteRun> {
+    const { forceFiles = false, glance } = request;
+    const selection = request.selection?.files.some(isStartUp) ? undefined : request.selection;
     const copies = installedCopies(Object.keys(request.watched), files, workshop);
-    // The start-up stands before every file, so to select it is to select them all.
-    const isWhole = !selection || selection.files.some((file) => file === "" || file.endsWith("package.json"));
-    const chosen = isWhole ? plan.invocations : [...new Set(selection.files.flatMap(runnersOf))];
+    const chosen = selection ? unique(selection.files.flatMap(runnersOf)) : plan.invocations;
     const processes = chosen.map((invocation): ShimProcess => {
       const shim = {
-        ...processFor(framework, invocation, built, forceFiles === true, workshop),
+        ...processFor(framework, invocation, built, forceFiles, workshop),
         extras: { root: relative(invocation.cwd, "") || ".", copies, forceFiles, cache: cacheFolder },
         // A run that a verdict rests on compiles everything afresh.
         overlay: selection && cache?.layer,
       };
       const harvest = files.changedSince(base).length === 0 && !glance ? cache?.harvest.bind(cache) : undefined;
-      return { ...shim, harvest, standby: glance ? ahead?.standbyFor(shim) : undefined };
+      // A build makes other files for each candidate, so no process could be started ahead over them.
+      const canWait = glance && built === files && !loadsFirst(invocation);
+      return { ...shim, harvest, standby: canWait ? ahead?.standbyFor(shim) : undefined };
     });
-    const narrowed = { ...request, selection: isWhole ? undefined : selection };
-    return mergeRuns([step, await new ShimRun(workshop, built, narrowed).of(processes)]);
+    return new ShimRun(workshop, built, { ...request, selection }).of(processes);
   }
+
+  /** Loads the base's test files without the build's output, and runs none of their tests. */
+  const needsBuild = once(async (): Promise<boolean> => {
+    if (builds.unlessUnused.length === 0) return builds.commands.length > 0;
+    const unbuilt = builds.unlessUnused.reduce((files, folder) => files.without(folder), base);
+    const selection = { files: [...base.paths].filter(mayHoldTests), tests: { units: [], families: [] } };
+    const fails = ({ outcome }: TestResult): boolean => outcome === "failed";
+    const request = { watched: {}, harness: [], timeoutMs: loadingMs, patienceMs: loadingMs, survives: () => false };
+    return (await start(unbuilt, unbuilt, { ...request, selection, stopsAt: fails })).results.some(fails);
+  });
 
   return {
     name: framework.name,
@@ -88,12 +105,19 @@ function suiteOf(framework: Framework, plan: Plan, base: Snapshot, workshop: Wor
     toolchains: [workshop.node()],
     isolatesFiles: framework.isolatesFiles(settingsOf(framework, plan, base).join("\n")),
     owns: (file) =>
-      file === "" ||
-      file.endsWith("package.json") ||
-      (languageOf(file) !== "python" && !importsNodeTest(base.text(file)) && runnersOf(file).length > 0),
-    run,
-    vetBase: refuseIfUnfollowed,
+      isStartUp(file) ||
+      (languageOf(file) === "javascript" && !importsNodeTest(base.text(file)) && runnersOf(file).length > 0),
+    async run(files, request) {
+      const { built, step } = (await needsBuild()) ? await build(files, request.timeoutMs) : { built: files, step: {} };
+      return mergeRuns([step, await start(files, built, request)]);
+    },
+    vetBase: (run) => vetBase(run, framework, base),
   };
+}
+
+/** A runner's start-up stands before every file, so to select it is to select them all. */
+function isStartUp(file: string): boolean {
+  return file === "" || file.endsWith("package.json");
 }
 
 function processFor(
@@ -126,11 +150,7 @@ function processFor(
   };
 }
 
-function refuseIfUnfollowed({ results }: SuiteRun): void {
-  const refusal = results.find(({ kind, message }) => kind === "group" && message.startsWith("patchwarden cannot"));
-  if (!refusal) return;
-  throw new SetupError(
-    "runner_unavailable",
-    `${firstLine(refusal.message)}. Give the command that runs the tests with --test-cmd.`,
-  );
+/** Such modules would be loaded before the shim, and so before a waiting process has its candidate. */
+function loadsFirst({ env }: Invocation): boolean {
+  return /(^|\s)(-r|--require)\b/.test(env.NODE_OPTIONS ?? "");
 }

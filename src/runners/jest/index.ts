@@ -1,10 +1,11 @@
 import { basename, dirname, extname, join } from "node:path";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { callsGlobals } from "../javascript/files.ts";
+import type { Framework } from "../javascript/framework.ts";
 import { runnerFor } from "../javascript/suite.ts";
 import type { Runner } from "../runner.ts";
 
-export const jestRunner: Runner = runnerFor({
+export const jest: Framework = {
   name: "jest",
   packages: ["jest", "react-scripts"],
   aliases: ["jest-cli"],
@@ -20,7 +21,9 @@ export const jestRunner: Runner = runnerFor({
   declaresTests: callsGlobals,
   isolatesFiles: () => true,
   takesUp: automaticMock,
-});
+};
+
+export const jestRunner: Runner = runnerFor(jest);
 
 /** A mock of one of the project's modules lies beside it, and waits for `jest.mock`. That of a package does not wait. */
 function automaticMock(path: string, patched: Snapshot): string | undefined {

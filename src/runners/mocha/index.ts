@@ -1,8 +1,9 @@
 import { callsGlobals } from "../javascript/files.ts";
+import type { Framework } from "../javascript/framework.ts";
 import { runnerFor } from "../javascript/suite.ts";
 import type { Runner } from "../runner.ts";
 
-export const mochaRunner: Runner = runnerFor({
+export const mocha: Framework = {
   name: "mocha",
   packages: ["mocha"],
   aliases: ["_mocha", "ts-mocha"],
@@ -14,4 +15,6 @@ export const mochaRunner: Runner = runnerFor({
   manifestKeys: ["mocha"],
   declaresTests: callsGlobals,
   isolatesFiles: () => false,
-});
+};
+
+export const mochaRunner: Runner = runnerFor(mocha);

@@ -31,9 +31,14 @@ function runnerByTap(
       const manifest = workshop.hostPathOf(join("node_modules", name, "package.json"));
       const [, major] = /"version":\s*"(\d+)/.exec(ifPresent(() => readFileSync(manifest, "utf8")) ?? "") ?? [];
       const start = [name, ...asksForTap(Number(major))].map((text) => ({ text, isGlob: false }));
+      // In CI, neither writes a snapshot that is missing.
       const commands = [
-        ...buildsFor(plan, base, () => false).map((build) => `${shellLine(build)} >&2 && `),
-        plan.invocations.map((one) => shellLine({ ...one, script: "test", words: [...start, ...one.args] })).join("; "),
+        ...buildsFor(plan, base).commands.map((build) => `${shellLine(build)} >&2 && `),
+        plan.invocations
+          .map((one) =>
+            shellLine({ ...one, env: { ...one.env, CI: "1" }, script: "test", words: [...start, ...one.args] }),
+          )
+          .join("; "),
       ];
       const known = { rules: frameworkRules(framework, plan, base), toolchains: [workshop.node()] };
       const suite = commandSuite({ command: commands.join(""), known }, base, workshop);

@@ -1,9 +1,10 @@
 import { importsPackage, mayHoldTests } from "../javascript/files.ts";
+import type { Framework } from "../javascript/framework.ts";
 import { runnerFor } from "../javascript/suite.ts";
 import type { Runner } from "../runner.ts";
 import { tapeEntryOf } from "./entry.ts";
 
-export const tapeRunner: Runner = runnerFor({
+export const tape: Framework = {
   name: "tape",
   packages: ["tape"],
   dropped: { flags: /^--strict$/, withValue: /^$/ },
@@ -14,4 +15,6 @@ export const tapeRunner: Runner = runnerFor({
   defaultArgs: (base) =>
     [...base.paths].filter((path) => mayHoldTests(path) && importsPackage(base.text(path), "tape")),
   entryOf: tapeEntryOf,
-});
+};
+
+export const tapeRunner: Runner = runnerFor(tape);

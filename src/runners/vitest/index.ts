@@ -1,8 +1,9 @@
 import { callsGlobals, importsPackage } from "../javascript/files.ts";
+import type { Framework } from "../javascript/framework.ts";
 import { runnerFor } from "../javascript/suite.ts";
 import type { Runner } from "../runner.ts";
 
-export const vitestRunner: Runner = runnerFor({
+export const vitest: Framework = {
   name: "vitest",
   packages: ["vitest"],
   dropped: {
@@ -14,4 +15,6 @@ export const vitestRunner: Runner = runnerFor({
   manifestKeys: [],
   declaresTests: (text) => importsPackage(text, "vitest") || callsGlobals(text),
   isolatesFiles: (settings) => !/no-isolate|isolate["']?\s*[:= ]\s*false/.test(settings),
-});
+};
+
+export const vitestRunner: Runner = runnerFor(vitest);

@@ -41,12 +41,12 @@ function servesOthers(file: string): boolean {
   );
 }
 
-/** Files share one process, and may lean on what the others do as they load. Only a glance takes that risk. */
+/** Files share one process, and may lean on what the others do as they load. Only a glance at single tests takes that risk. */
 function filesToLoad(mocha: Mocha): string[] {
   const known = new Set(mocha.files.map(relative));
   const forced = forceFiles ? (selection?.files ?? []).filter((file) => !known.has(file)) : [];
   const isNeeded = (file: string): boolean =>
-    !ledger.isDone(file) && (!glance || ledger.isFileWanted(file) || servesOthers(file));
+    !ledger.isDone(file) && (!glance || !selection?.tests || ledger.isFileWanted(file) || servesOthers(file));
   return [...mocha.files, ...forced.map((file) => `${channel.root}/${file}`)].filter((path) =>
     isNeeded(relative(path)),
   );

@@ -1,12 +1,14 @@
 import children = require("node:child_process");
+import path = require("node:path");
 import threads = require("node:worker_threads");
 import launcher = require("../../javascript/shim/launcher.cjs");
 
 /** Starts the project's Mocha with the shim inside. */
 function start(): void {
   const home = launcher.find("mocha");
+  const hasOwnModules = process.execArgv.includes("esm");
   // First what needs no request: a process that is started ahead waits for that in the next line.
-  const mocha = home && require(home.folder);
+  if (home && !hasOwnModules) require(home.folder);
   const channel: typeof import("../../javascript/shim/channel.cjs") = require("../../javascript/shim/channel.cjs");
   const ending: typeof import("../../javascript/shim/ending.cjs") = require("../../javascript/shim/ending.cjs");
   if (!home) return void ending.lacks("mocha");
@@ -29,8 +31,13 @@ function start(): void {
     });
     loading.beforeFiles(() => Reflect.set(children, "spawn", spawn));
   }
-  loading.follow(mocha.Mocha ?? mocha);
-  running.follow(mocha.Mocha ?? mocha);
+  const follow = (mocha: never): void => {
+    for (const part of [loading, running]) part.follow(mocha);
+  };
+  if (hasOwnModules) {
+    process.argv.push("--require", path.join(__dirname, "late.cjs"));
+    process.once("patchwarden:mocha", (load) => follow(load(home.folder) as never));
+  } else follow(require(home.folder) as never);
   ending.reportAtExit((code) => {
     probes.noteExit(code);
     probes.report();

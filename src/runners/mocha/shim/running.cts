@@ -5,6 +5,7 @@ import ending = require("../../javascript/shim/ending.cjs");
 import launcher = require("../../javascript/shim/launcher.cjs");
 import ledger = require("../../javascript/shim/ledger.cjs");
 import probes = require("../../javascript/shim/probes.cjs");
+import state = require("../../javascript/shim/state.cjs");
 import loading = require("./loading.cjs");
 
 /** Follows Mocha's runner by its events. A hook that fails there fails its suite, whose other tests never run. */
@@ -17,6 +18,8 @@ interface Node {
   readonly pending?: boolean;
   readonly suites?: Node[];
   readonly tests?: Node[];
+  readonly fn?: unknown;
+  readonly ctx?: object;
   clone(): Node;
   afterAll(hook: (this: { timeout(ms: number): void }) => unknown): void;
 }
@@ -68,9 +71,17 @@ function known(node: Node): Node {
   return node;
 }
 
+/** What hooks and other tests have left on `this`. */
+function sharedWith({ ctx }: Node): unknown[] {
+  const fields: unknown[] = [];
+  for (const name in ctx) if (!/^(_runnable|test|currentTest)$/.test(name)) fields.push(name, Reflect.get(ctx, name));
+  return fields;
+}
+
 function hearFailure(runner: Runner, node: Node, error: unknown): void {
   const test = node.type === "test" ? known(node) : ledger.isUnderWay(runner.test) ? runner.test : undefined;
   if (test) ledger.settle(test, "failed", error);
+  if (test && !ledger.isCanary(test)) state.report(ledger.nameOf(test)?.unit ?? "", [test.fn, sharedWith(test)]);
   if (node.type === "test") return;
   if (node.parent && !node.parent.root) ledger.settle(known(node.parent), "failed", error);
   else ending.fail(error);

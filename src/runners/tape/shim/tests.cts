@@ -5,6 +5,7 @@ import channel = require("../../javascript/shim/channel.cjs");
 import ending = require("../../javascript/shim/ending.cjs");
 import ledger = require("../../javascript/shim/ledger.cjs");
 import probes = require("../../javascript/shim/probes.cjs");
+import state = require("../../javascript/shim/state.cjs");
 
 /** Follows tape's tests by their own events, so nothing that is printed counts. */
 interface Assertion {
@@ -84,6 +85,7 @@ function watch(test: Test, node: Test = test, failParent?: (error: unknown) => v
       fail(`it planned ${plan} assertions, and made ${assertCount}`);
     const kept = test._todo ? "expected_failure" : test._skip || !test._cb ? "skipped" : "passed";
     ledger.settle(node, failure === undefined ? kept : "failed", failure);
+    if (failure !== undefined && !failParent) state.report(ledger.nameOf(node)?.unit ?? "", [test._cb]);
   });
 }
 

@@ -1,0 +1,4 @@
+module.exports = {
+  transform: {},
+  setupFilesAfterEnv: ["<rootDir>/tools/prepare.js"],
+};

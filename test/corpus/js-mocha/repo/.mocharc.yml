@@ -1,0 +1,3 @@
+require:
+  - tools/prepare.js
+timeout: 20000
