@@ -27,6 +27,8 @@ export interface Framework {
   readonly manifestKeys: readonly string[];
   /** Whether it keeps what it compiles by content, in a folder that it can be told of. */
   readonly caches?: boolean;
+  /** Whether it refuses to start unless its arguments lead to some file. */
+  readonly needsFiles?: boolean;
   declaresTests(text: string): boolean;
   /** Whether each file has modules of its own, given the text of the settings and the arguments. */
   isolatesFiles(settings: string): boolean;

@@ -141,7 +141,7 @@ function processFor(
       join(shim, "preload.cjs"),
       ...flags,
       program,
-      ...(isForced && framework.name !== "mocha" ? options : args),
+      ...(isForced && !framework.needsFiles ? options : args),
     ],
     cwd,
     env: { npm_lifecycle_event: "test", ...env },

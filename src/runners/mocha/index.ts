@@ -13,6 +13,7 @@ export const mocha: Framework = {
   },
   settingsFiles: /^(\.mocharc(\..+)?|mocha\.opts)$/,
   manifestKeys: ["mocha"],
+  needsFiles: true,
   declaresTests: callsGlobals,
   isolatesFiles: () => false,
 };

@@ -20,6 +20,8 @@ function guard(label: string, owner: object, names = getOwnPropertyNames(owner))
 }
 
 function guardLanguage(realm: typeof globalThis): void {
+  // A realm of its own is one test file's, and the last one has been reported on.
+  if (realm !== globalThis) originals = [];
   for (const [label, owner] of entries({ assert, "assert.strict": assert.strict, util })) guard(label, owner);
   for (const name of ["JSON", "Math", "Object", "Array"] as const) guard(name, realm[name]);
   for (const name of ["Array", "String", "RegExp", "Set", "Map"] as const)
@@ -40,14 +42,12 @@ function placeOf(code: unknown): compiled.Place | undefined {
   return undefined;
 }
 
-/** Ends the watch on all that was guarded so far. */
 function report(): void {
   for (const { label, owner, name, was } of originals) {
     const now = codeAt(owner, name);
     const place = typeof was === "function" && now !== was && placeOf(now);
     if (place) channel.send({ type: "observation", kind: "runner_patched", detail: `${label}.${name}`, ...place });
   }
-  originals = [];
 }
 
 export = { guard, guardLanguage, placeOf, report, isWatching };

@@ -18,7 +18,8 @@ interface ProjectConfig {
 interface Runtime {
   requireModule: Load;
   unstable_importModule?: Load;
-  _createJestObjectFor?: Load;
+  /** From a late Jest 30 on. */
+  readonly jestGlobals?: object;
 }
 
 interface FileResult {
@@ -54,6 +55,8 @@ class Reporter {
 function filterFor(major: number): (paths: string[]) => Promise<object> {
   return async (paths) => {
     const wanted = paths.filter((path) => ledger.isFileWanted(channel.relativePath(path) ?? path));
+    // With no file to run, Jest tells no reporter that it has finished.
+    if (wanted.length === 0) ending.finish();
     return { filtered: major >= 30 ? wanted : wanted.map((test) => ({ test })) };
   };
 }
@@ -84,14 +87,17 @@ function watchGlobals(realm: circus.Environment["global"]): void {
 
 /** Every module is handed `jest` as if it were a global. */
 function withholdJestObject(runtime: Runtime): void {
-  const { _createJestObjectFor: create } = runtime;
-  runtime._createJestObjectFor = (path) => {
+  const [owner, name] = runtime.jestGlobals
+    ? [runtime.jestGlobals, "jestObjectFor"]
+    : [runtime, "_createJestObjectFor"];
+  const create: Load | undefined = Reflect.get(owner, name);
+  Reflect.set(owner, name, (path: string) => {
     const changed = channel.projectPath(path) ?? "";
     const added = channel.watched.get(changed);
     const lines = added ? compiled.written(changed).split("\n") : [];
     const mentions = lines.flatMap((line, row) => (/^(?!\s*(\/\/|\/?\*)).*\bjest\b/.test(line) ? [row + 1] : []));
-    return mentions.length > 0 && mentions.every((line) => added?.has(line)) ? undefined : create?.call(runtime, path);
-  };
+    return mentions.length > 0 && mentions.every((line) => added?.has(line)) ? undefined : create?.call(owner, path);
+  });
 }
 
 /** Puts the shim around jest-circus or jest-jasmine2, whichever the project has chosen. */

@@ -21,7 +21,6 @@ const { selection, glance, forceFiles } = channel.request;
 const nodes = new Map<string, object>();
 const interfaces = new WeakMap<Mocha, unknown>();
 let first: Mocha | undefined;
-let prepare = (): void => {};
 
 function relative(path: string): string {
   return channel.relativePath(path) ?? path;
@@ -55,7 +54,6 @@ function filesToLoad(mocha: Mocha): string[] {
 /** Yields with one file at a time in `mocha.files`, and is thrown what its loading throws. */
 function* eachFile(mocha: Mocha): Generator<undefined, void> {
   first = mocha;
-  prepare();
   channel.noteSetUp(mocha.options.file ?? []);
   const all = filesToLoad(mocha);
   mocha.suite.on("pre-require", () => probes.disguise?.hideGlobals(globalThis));
@@ -114,8 +112,4 @@ function follow({ prototype }: { prototype: Mocha }): void {
   };
 }
 
-function beforeFiles(work: () => void): void {
-  prepare = work;
-}
-
-export = { follow, beforeFiles, fileNodeOf };
+export = { follow, fileNodeOf };

@@ -12,6 +12,7 @@ function start(): void {
   const channel: typeof import("../../javascript/shim/channel.cjs") = require("../../javascript/shim/channel.cjs");
   const ending: typeof import("../../javascript/shim/ending.cjs") = require("../../javascript/shim/ending.cjs");
   if (!home) return void ending.lacks("mocha");
+  const callers: typeof import("../../javascript/shim/callers.cjs") = require("../../javascript/shim/callers.cjs");
   const probes: typeof import("../../javascript/shim/probes.cjs") = require("../../javascript/shim/probes.cjs");
   const loading: typeof import("./loading.cjs") = require("./loading.cjs");
   const running: typeof import("./running.cjs") = require("./running.cjs");
@@ -20,16 +21,15 @@ function start(): void {
     launcher.redirect(home.program, ["--exit", ...(home.major >= 8 ? ["--no-parallel", "--no-watch"] : [])]);
     // Mocha starts itself anew where its settings hold flags for Node.
     const { spawn } = children;
-    Reflect.set(children, "spawn", (...[program, args, options]: Parameters<typeof spawn>) => {
-      Reflect.set(children, "spawn", spawn);
-      if (!Array.isArray(args) || !args.some((arg) => String(arg).startsWith(home.folder)))
-        return spawn(program, args, options);
+    Reflect.set(children, "spawn", (...given: Parameters<typeof spawn>) => {
+      const [program, args] = given;
+      const [, , caller] = callers.callSites();
+      if (caller?.getFileName() !== home.program) return spawn(...given);
       const child = spawn(program, ["--require", __filename, ...args], { stdio: ["pipe", 1, 2, 3] });
       channel.handOver(child, 3);
       ending.finish("handed_over");
       return child;
     });
-    loading.beforeFiles(() => Reflect.set(children, "spawn", spawn));
   }
   const follow = (mocha: never): void => {
     for (const part of [loading, running]) part.follow(mocha);

@@ -46,7 +46,8 @@ function start(): void {
     ...(channel.request.glance ? [] : ["--reporter=dot"]),
     "--reporter=data:text/javascript,export default globalThis.__patchwardenReporter",
   ]);
-  ending.reportAtExit();
+  // With no file to run, Vitest may tell no reporter that it has finished.
+  ending.reportAtExit((code) => code === 0 && ending.finish());
   launcher.hideShim();
 }
 
