@@ -1,10 +1,12 @@
 import { ensureProgram, ensureVirtualenv } from "../scripts/setup.ts";
+import { measureMcp } from "./mcp.ts";
 import { type Row, scratch } from "./measure.ts";
 import { lineOf, publish } from "./publish.ts";
 import { measureReleases } from "./releases.ts";
 import { measureModel, measureSearch } from "./search/measure.ts";
 import { chosenModel } from "./search/model.ts";
 import { measurePicking } from "./search/picking.ts";
+import { measureSnippets } from "./snippets.ts";
 import { speedParts } from "./speed.ts";
 import { workers } from "./subject.ts";
 
@@ -13,7 +15,9 @@ const model = chosenModel();
 /** `npm run bench -- [PART]...` measures those parts, or all, and writes their rows into the docs. */
 const parts: Readonly<Record<string, (python: string) => Promise<Row[]>>> = {
   ...speedParts,
+  mcp: measureMcp,
   releases: measureReleases,
+  snippets: () => measureSnippets(),
   search: measureSearch,
   picking: () => measurePicking(model),
   ...(model && { model: () => measureModel(model) }),

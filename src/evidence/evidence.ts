@@ -1,3 +1,4 @@
+import { installEvidence } from "../environment/install/record.ts";
 import type { Baseline } from "../referee/baseline.ts";
 import { type Inventory, inventoryOf } from "../referee/judge/inventory.ts";
 import type { KeptRun } from "../referee/ruling.ts";
@@ -12,6 +13,7 @@ import { modelTestOf, reproductionsOf } from "./model-test.ts";
 import { rankingEvidence } from "./ranking.ts";
 import { candidateInFocus, type RunRecord } from "./record.ts";
 import { isByExitCode, summarize } from "./result.ts";
+import { notProvedOfSnippet } from "./snippet.ts";
 import { reportable } from "./tally.ts";
 
 export const notProved: readonly string[] = [
@@ -32,7 +34,8 @@ export function evidenceOf(record: RunRecord): object {
     evidence_level: levelOf(record),
     evidence_grade: referee ? (isByExitCode(record) ? "exit_code" : "per_test") : null,
     isolation: record.isolation ?? null,
-    not_proved: [...notProved, ...(referee?.suite.unchecked ?? [])],
+    dependencies: installEvidence(record.installations),
+    not_proved: [...(record.snippet ? notProvedOfSnippet : notProved), ...(referee?.suite.unchecked ?? [])],
     policy_evidence: policyEvidence(record),
     demo: claimEvidence(standingClaims(record).demo),
     metric: claimEvidence(standingClaims(record).metric),
@@ -90,6 +93,7 @@ function candidateEvidence(candidate: Candidate, record: RunRecord, inFocus: boo
     reproductions: reproductionsOf(candidate, record),
     runs: Object.fromEntries(runs),
     probes: ruling.probes,
+    dependencies: installEvidence(ruling.dependencies),
   };
 }
 

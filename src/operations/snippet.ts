@@ -3,6 +3,7 @@ import type { Reason } from "../referee/reasons.ts";
 import { failingIn, hear, type Reproduced, reproduce } from "../referee/snippet/judge.ts";
 import { SnippetRuntime } from "../runners/snippet/runtime.ts";
 import { enter } from "../search/candidate.ts";
+import { outOfTime } from "../search/court.ts";
 import { SetupError } from "../support/errors.ts";
 import { type Context, defineOperation, type Operation } from "./operation.ts";
 import { type PinnedSnippet, pinSnippet, type Source } from "./snippet/pin.ts";
@@ -54,7 +55,10 @@ async function rescue(
       context.signal?.throwIfAborted();
       return found;
     })
-    .catch((error: unknown) => [reasonFor(error, run.deadline, context)]);
+    .catch((error: unknown) => {
+      const isLate = run.base && run.deadline.aborted && !context.signal?.aborted;
+      return [isLate ? outOfTime : reasonFor(error, run.deadline, context)];
+    });
   return await run.record(reasons, await cleanUp());
 }
 
@@ -87,9 +91,18 @@ async function reproduceOn(
   if (original.notebook?.skipsMagics)
     run.notes.push("The notebook's magics and shell lines were not run, and are kept.");
   const base = await reproduce(original.program, cases, run.execute);
+  const ofJupyter = /^name '(display|get_ipython)' is not|^'await' outside/;
+  const lack = original.notebook && base.before.find(({ error }) => ofJupyter.test(error?.message ?? ""))?.error;
+  if (lack)
+    throw new SetupError(
+      "base_cannot_run",
+      `The notebook needs Jupyter itself (${lack.message}). Use print() and plain calls.`,
+    );
   run.base = base;
   const failing = failingIn(base).length;
   run.emit({ type: "reproduced", failing, passing: cases.length - failing, setAside: 0 });
+  if (base.before.some(({ stop }) => stop))
+    run.notes.push("The original was stopped at a limit. With more room it might have finished.");
   const reported = run.request.reported_error?.match(/\b[A-Z]\w*(Error|Exception)\b/g)?.at(-1);
   if (reported && !base.before.some(({ error }) => error?.type === reported))
     run.notes.push(`The reported ${reported} came in no case, so nothing here shows that it is fixed.`);
@@ -106,7 +119,7 @@ async function judgeGiven(
   const { ruling, after } = await hear(base, given.program, run.execute);
   const candidate = { ...enter({ changes: original.changesTo(given.script) }, 0, 1, ""), ruling };
   run.candidates = [candidate];
-  run.focus = { candidate, after, text: original.with(given.script) ?? given.text };
+  run.focus = { candidate, after, text: (given.notebook ? undefined : original.with(given.script)) ?? given.text };
   run.emit({ type: "judged", candidate });
   return ruling.reasons;
 }

@@ -1,5 +1,5 @@
 import type { FileChange } from "../../patch/change.ts";
-import type { Execution, Job } from "../../sandbox/sandbox.ts";
+import type { Execution, Image, Job } from "../../sandbox/sandbox.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import type { Target } from "../../target/target.ts";
 import type { Toolchain } from "../environment.ts";
@@ -26,6 +26,8 @@ export interface Installation {
   readonly packages: readonly string[];
   /** What was left out, or differs from what the project asks for. */
   readonly notes: readonly string[];
+  /** The packages that were left out, or are not at a version that the project asks for. */
+  readonly unmet?: readonly string[];
   /** The packages that only running the project's build showed it to ask for. */
   readonly discovered?: readonly string[];
   /** The new text of each lockfile that no longer agreed with its manifest. */
@@ -46,6 +48,8 @@ export interface Entry<Facts> {
 export interface Depot {
   readonly target: Target;
   readonly base: Snapshot;
+  /** Set where the host's programs cannot run. Every key covers it. */
+  readonly image?: Image;
   /** The user's `--python`. */
   readonly python: string | undefined;
   /**
