@@ -6,7 +6,33 @@ import type { Subject } from "./subject.ts";
 
 const [testFiles, testsInEach, buggy] = [4, 5, 7];
 
+/** A project for a runner that has `it` and `expect`. */
+function withExpect(runner: string, header: string, matcher: string, isModule = false) {
+  const manifest = {
+    type: isModule ? "module" : "commonjs",
+    scripts: { test: runner },
+    devDependencies: { chai: "4" },
+  };
+  return {
+    file: "prices.js",
+    others: { "package.json": JSON.stringify(manifest) },
+    source: (name: string, body: string) =>
+      `${isModule ? "export const " : "exports."}${name} = (count, price) => ${body};\n`,
+    testFile: (index: number) => `test/prices-${index}.test.js`,
+    header: `${header}\n${isModule ? 'import * as prices from "../prices.js";' : 'const prices = require("../prices.js");'}\n`,
+    test: (name: string, total: number) =>
+      `\nit("${name}", () => { expect(prices.${name}(2, 3)).${matcher}(${total}); });\n`,
+  };
+}
+
 const dialects = {
+  jest: withExpect("jest", "", "toBe"),
+  mocha: withExpect("mocha", 'const { expect } = require("chai");', "to.equal"),
+  vitest: withExpect("vitest run", 'import { expect, it } from "vitest";', "toBe", true),
+  tape: {
+    ...withExpect("tape test/*.js", 'const test = require("tape");', ""),
+    test: (name: string, total: number) => `\ntest("${name}", async (t) => t.equal(prices.${name}(2, 3), ${total}));\n`,
+  },
   pytest: {
     file: "shop/prices.py",
     others: { "shop/__init__.py": "" },
@@ -58,7 +84,12 @@ export function madeProject(runner: keyof typeof dialects, python: string, paddi
     project,
     file: dialect.file,
     fixedSource: sourceWith(`count * price + ${buggy}`),
-    plainCommand: runner === "pytest" ? [python, "-m", "pytest", "-q"] : [process.execPath, "--test"],
+    plainCommand:
+      runner === "pytest"
+        ? [python, "-m", "pytest", "-q"]
+        : runner === "node:test"
+          ? [process.execPath, "--test"]
+          : ["npm", "test"],
     wrongSources: (amount) => times(amount, (at) => sourceWith(`count * price + ${buggy + 1 + at}`)),
   };
 }

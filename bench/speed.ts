@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, realpathSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { ensureJavaScriptRunners } from "../scripts/parts/javascript.ts";
 import type * as Library from "../src/index.ts";
 import { longSuite } from "./long-suite.ts";
 import { type Made, madeProject } from "./made.ts";
@@ -30,6 +31,19 @@ export const speedParts: Readonly<Record<string, (python: string) => Promise<Row
       await oneFix("`verify`, the pytest project", "at most 8x", pytest, python, 7),
       await oneFix("`verify`, the node:test project", "at most 8x", node, python, 7),
     ];
+  },
+
+  async javascript(python) {
+    const installed = await ensureJavaScriptRunners();
+    if (!installed) throw new Error("Could not install the JavaScript runners.");
+    const rows: Row[] = [];
+    for (const runner of ["vitest", "jest", "mocha", "tape"] as const) {
+      const subject = madeProject(runner, python);
+      // A link, so that the baseline's copy costs next to nothing.
+      symlinkSync(realpathSync(join(installed, "newest/node_modules")), join(subject.project, "node_modules"));
+      rows.push(await refusals(`200 wrong candidates, 20-test ${runner} project`, "3x", subject, python, 10 * workers));
+    }
+    return rows;
   },
 
   async long(python) {

@@ -75,6 +75,7 @@ function keepCanariesBack(runner: Runner, file: Task): void {
 
 function hooksFor(vitest: Vitest, tasks: Tasks): Record<string, Hook> {
   let file: object = {};
+  let isFirstFile = true;
   const running = new Set<Task>();
   /** The tests whose bodies came to a good end. A hook of the project's could rewrite a result, but not this. */
   const returned = new Set<Task>();
@@ -86,6 +87,9 @@ function hooksFor(vitest: Vitest, tasks: Tasks): Record<string, Hook> {
   return {
     onBeforeCollect([path = ""]: string[]) {
       Object.assign(this.config, { passWithNoTests: true });
+      // Only by now has Vitest set all of its variables.
+      if (isFirstFile) probes.enterRealm(globalThis);
+      isFirstFile = false;
       file = ledger.fileNode(channel.relativePath(path) ?? path);
       ledger.begin(file);
       probes.disguise?.hideGlobals(globalThis);
@@ -154,7 +158,6 @@ function runnerOver(Base: new (config: object) => Runner, vitest: Vitest, tasks:
   probes.coverage?.expectRawStacks();
   process.on("exit", probes.noteExit);
   launcher.hideShim();
-  probes.enterRealm(globalThis);
   return Followed;
 }
 
