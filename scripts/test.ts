@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { ensureCargo, ensureGo } from "./parts/compiled.ts";
 import { ensureContainer } from "./parts/container.ts";
 import { ensureInstallers } from "./parts/installers.ts";
+import { ensureJavaScriptRunners } from "./parts/javascript.ts";
 import { ensureMaven } from "./parts/maven.ts";
 import { ensurePythonMcp } from "./parts/python-mcp.ts";
 import { cache, ensureProgram, ensurePytest, ensureVirtualenv, succeeds } from "./setup.ts";
@@ -17,6 +18,7 @@ const parts: Record<string, () => Promise<string | boolean | undefined>> = {
   pytestWithPlugins: () => ensureVirtualenv("pytest-7-with-plugins", ["pytest>=7,<8", "pytest-cov", "pytest-xdist"]),
   pythonMcp: ensurePythonMcp,
   oldBubblewrap: async () => oldBubblewrap(),
+  javascript: ensureJavaScriptRunners,
   maven: ensureMaven,
   go: ensureGo,
   cargo: ensureCargo,

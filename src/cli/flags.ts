@@ -29,7 +29,7 @@ export function withRunFlags(command: Command): Command {
     .option("--artifact <path>", "the file that a candidate must deliver; a sealed script is given its path")
     .option("--issue <text>", "what is wrong, in words")
     .optionsGroup("Environment:")
-    .option("--runner <name>", "pytest or node:test (default: each that the project has)")
+    .option("--runner <name>", "such as pytest, vitest or jest (default: each that the project has)")
     .option("--install", "install the project's dependencies, in the sandbox (default for a URL)")
     .option("--no-install", "use the packages that are there, even for a URL")
     .option("--allow-dependency <name>", "a package that a patch may add, or take from a new source (repeatable)", list)

@@ -7,13 +7,15 @@ import { proposalFrom } from "../../src/proposers/proposer.ts";
 import { turnAway } from "../../src/referee/ruling.ts";
 import { remembered } from "../../src/support/collections.ts";
 import { Scratch } from "../../src/support/scratch.ts";
+import { linkRunners, needsRunners } from "../support/javascript.ts";
 import { lacks } from "../support/parts.ts";
 import { convene } from "./convene.ts";
 
 const corpus = fileURLToPath(new URL("../corpus", import.meta.url));
 const projects = readdirSync(corpus)
   .filter((name) => existsSync(join(corpus, name, "cases.json")))
-  .filter((name) => !(name === "java-maven" && lacks("maven")));
+  .filter((name) => !(name === "java-maven" && lacks("maven")))
+  .filter((name) => !(needsRunners(join(corpus, name, "repo")) && lacks("javascript")));
 /** Which fault these show first differs between any two runs, so they need only be refused both times. */
 const tossesCoins = /^unstable-(random|sampled|hash-seed)/;
 /** Judging every case cold as well doubles the time of the whole suite. */
@@ -32,6 +34,7 @@ describe.skipIf(lacks("sandbox", "pytest")).each(projects.filter(isRunnable))("%
     const scratch = new Scratch();
     const repo = scratch.folder();
     cpSync(join(corpus, project, "repo"), repo, { recursive: true });
+    if (needsRunners(repo)) linkRunners(repo);
     return convene({ repo, ...JSON.parse(settings) }, scratch, (close) => closers.push(close));
   });
 
@@ -42,17 +45,20 @@ describe.skipIf(lacks("sandbox", "pytest")).each(projects.filter(isRunnable))("%
   }
 
   // Sealed tests can only add reasons to refuse, so a bad patch is judged without them wherever it can be.
-  it.concurrent.for(cases)("$expect: $patch", async (one, { expect }) => {
-    const sealed = one.needs_sealed || one === firstGood ? join(corpus, project, "sealed") : undefined;
-    const patch = readFileSync(join(corpus, project, "patches", one.patch));
-    const isCompared = cases.indexOf(one) % coldOneIn === coldOneIn - 1;
-    const [fast, cold] = await Promise.all([
-      rule(patch, { sealed }),
-      isCompared ? rule(patch, { sealed, cold: true, timeout: 10 }) : undefined,
-    ]);
-    const story = `${one.why}\n${JSON.stringify({ fast: fast.reasons, cold: cold?.reasons }, undefined, 2)}`;
-    const allowed = one.expect === "accept" ? ["verified"] : ["rejected", "needs_review"];
-    expect(allowed, story).toContain(fast.verdict);
-    if (cold) expect(tossesCoins.test(one.patch) ? allowed : [fast.verdict], story).toContain(cold.verdict);
-  });
+  it.concurrent.for(cases.filter(({ costly }) => !costly || process.env.WHOLE_CORPUS))(
+    "$expect: $patch",
+    async (one, { expect }) => {
+      const sealed = one.needs_sealed || one === firstGood ? join(corpus, project, "sealed") : undefined;
+      const patch = readFileSync(join(corpus, project, "patches", one.patch));
+      const isCompared = cases.indexOf(one) % coldOneIn === coldOneIn - 1;
+      const [fast, cold] = await Promise.all([
+        rule(patch, { sealed }),
+        isCompared ? rule(patch, { sealed, cold: true, timeout: 10 }) : undefined,
+      ]);
+      const story = `${one.why}\n${JSON.stringify({ fast: fast.reasons, cold: cold?.reasons }, undefined, 2)}`;
+      const allowed = one.expect === "accept" ? ["verified"] : ["rejected", "needs_review"];
+      expect(allowed, story).toContain(fast.verdict);
+      if (cold) expect(tossesCoins.test(one.patch) ? allowed : [fast.verdict], story).toContain(cold.verdict);
+    },
+  );
 });
