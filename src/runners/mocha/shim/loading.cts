@@ -21,7 +21,6 @@ const { selection, glance, forceFiles } = channel.request;
 const nodes = new Map<string, object>();
 const interfaces = new WeakMap<Mocha, unknown>();
 let first: Mocha | undefined;
-let prepare = (): void => {};
 
 function relative(path: string): string {
   return channel.relativePath(path) ?? path;
@@ -41,12 +40,12 @@ function servesOthers(file: string): boolean {
   );
 }
 
-/** Files share one process, and may lean on what the others do as they load. Only a glance takes that risk. */
+/** Files share one process, and may lean on what the others do as they load. Only a glance at single tests takes that risk. */
 function filesToLoad(mocha: Mocha): string[] {
   const known = new Set(mocha.files.map(relative));
   const forced = forceFiles ? (selection?.files ?? []).filter((file) => !known.has(file)) : [];
   const isNeeded = (file: string): boolean =>
-    !ledger.isDone(file) && (!glance || ledger.isFileWanted(file) || servesOthers(file));
+    !ledger.isDone(file) && (!glance || !selection?.tests || ledger.isFileWanted(file) || servesOthers(file));
   return [...mocha.files, ...forced.map((file) => `${channel.root}/${file}`)].filter((path) =>
     isNeeded(relative(path)),
   );
@@ -55,7 +54,6 @@ function filesToLoad(mocha: Mocha): string[] {
 /** Yields with one file at a time in `mocha.files`, and is thrown what its loading throws. */
 function* eachFile(mocha: Mocha): Generator<undefined, void> {
   first = mocha;
-  prepare();
   channel.noteSetUp(mocha.options.file ?? []);
   const all = filesToLoad(mocha);
   mocha.suite.on("pre-require", () => probes.disguise?.hideGlobals(globalThis));
@@ -114,8 +112,4 @@ function follow({ prototype }: { prototype: Mocha }): void {
   };
 }
 
-function beforeFiles(work: () => void): void {
-  prepare = work;
-}
-
-export = { follow, beforeFiles, fileNodeOf };
+export = { follow, fileNodeOf };
