@@ -24,7 +24,7 @@ export interface Expectations {
 const wants: readonly (readonly [AsideCause, RegExp])[] = [
   [
     "needs_network",
-    /gaierror|name resolution|Name or service not known|Network is unreachable|ENETUNREACH|ENOTFOUND|EAI_AGAIN|dial tcp.*(lookup |network is unreachable)|UnknownHostException|in offline mode/,
+    /gaierror|name resolution|Name or service not known|Network is unreachable|ENETUNREACH|ENOTFOUND|EAI_AGAIN|dial tcp.*(lookup |network is unreachable)|UnknownHostException|in offline mode|execute goal \S*:(download|frontend)-maven-plugin/,
   ],
   [
     "needs_git_history",
