@@ -3,6 +3,8 @@ import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { ensureCargo, ensureGo } from "./parts/compiled.ts";
 import { ensureContainer } from "./parts/container.ts";
+import { ensureInstallers } from "./parts/installers.ts";
+import { ensureJavaScriptRunners } from "./parts/javascript.ts";
 import { ensureMaven } from "./parts/maven.ts";
 import { ensurePythonMcp } from "./parts/python-mcp.ts";
 import { cache, ensureProgram, ensurePytest, ensureVirtualenv, succeeds } from "./setup.ts";
@@ -16,10 +18,12 @@ const parts: Record<string, () => Promise<string | boolean | undefined>> = {
   pytestWithPlugins: () => ensureVirtualenv("pytest-7-with-plugins", ["pytest>=7,<8", "pytest-cov", "pytest-xdist"]),
   pythonMcp: ensurePythonMcp,
   oldBubblewrap: async () => oldBubblewrap(),
+  javascript: ensureJavaScriptRunners,
   maven: ensureMaven,
   go: ensureGo,
   cargo: ensureCargo,
   container: ensureContainer,
+  installers: ensureInstallers,
   node22: async () => otherNode(22),
   node24: async () => otherNode(24),
 };

@@ -16,6 +16,11 @@ export const mavenRunner: Runner = {
     if (!base.has("pom.xml")) return undefined;
     const rules = mavenRules(base);
     if (![...base.paths].some((path) => rules.holdsTests(path, () => base.text(path)))) return undefined;
+    if (workshop.image)
+      throw new SetupError(
+        "runner_unavailable",
+        'An image\'s Maven is run by way of --test-cmd, such as "mvn -o test".',
+      );
     const installed = workshop.installations.find(({ ecosystem }) => ecosystem === "maven");
     const [jdk, maven] = [findJdk(javaLevelOf(base)), findMaven(installed?.entries[0]?.folder)];
     const compiler = new WarmCompiler(base, jdk, [maven], workshop);
@@ -40,7 +45,7 @@ function refuseIfUnusable({ results }: SuiteRun, java: string): void {
   if (results.some(({ kind }) => kind === "test")) return;
   for (const { message } of results.filter(isBuildFailure)) {
     if (/offline mode|Error resolving version for plugin|Could not create local repository/.test(message)) {
-      const artifact = /(?<=artifact )\S+(?= has not been)|(?<=for plugin ')[^']+/.exec(message)?.[0] ?? "a file";
+      const artifact = /(?<=artifact )\S+(?= has not been)|(?<=for plugin ')[^']+/.exec(message)?.[0] ?? "its packages";
       throw new SetupError(
         "missing_dependency",
         `The build needs ${artifact}, which the local Maven repository lacks. Pass --install, or run \`mvn test\` once.`,

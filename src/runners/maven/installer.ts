@@ -29,7 +29,7 @@ const script = [
 export const mavenInstaller: Installer = {
   ecosystem: "maven",
   async install(files, depot) {
-    if (!files.has("pom.xml")) return undefined;
+    if (depot.image || !files.has("pom.xml")) return undefined;
     const [jdk, maven] = [findJdk(javaLevelOf(files)), findMaven()];
     const inputs = [...files.paths].filter((path) =>
       /(^|[/-])pom\.xml$|^\.mvn\/(maven\.config|extensions\.xml)$/.test(path),
@@ -37,7 +37,9 @@ export const mavenInstaller: Installer = {
     const texts = textsOf(files, inputs);
     const key = [texts, jdk.major, maven.home, maven.description];
     const entry = await depot.obtain("maven", key, (site) => download(site, files, texts, jdk, maven));
-    const { packages, missing } = entry.facts;
+    const { packages } = entry.facts;
+    // Surefire's providers serve only a test command, and not every version has each.
+    const missing = entry.facts.missing.filter((name) => !name.startsWith("org.apache.maven.surefire:"));
     return {
       ...{ ecosystem: "maven", tool: maven.description, entries: [entry], inputs, packages },
       toolchain: findMaven(entry.folder),
