@@ -25,7 +25,6 @@ export async function openSupply(
   if (!(options.install ?? target.origin !== undefined)) return undefined;
   const { installing } = await import("../environment/install/installers.ts");
   const onInstall = (what: string): void => emit({ type: "installing", what });
-<<<<<<< Updated upstream
   const install = installing({
     target,
     base,
@@ -35,10 +34,6 @@ export async function openSupply(
     signal,
     onInstall,
   });
-=======
-  const { image, runJob } = workshop;
-  const install = installing({ target, base, python: options.python, image, runJob, signal, onInstall });
->>>>>>> Stashed changes
   return await Supply.open(workshop, base, allowedDependencies(pinned, options), install);
 }
 

@@ -24,11 +24,7 @@ export function openDepot({ cache, runJob, signal, onInstall, ...depot }: DepotO
     if (isWithin(environmentsFolder(), depot.target.repository.top))
       throw new InstallError("The cache lies inside the project. Set XDG_CACHE_HOME to a folder outside it.");
     try {
-<<<<<<< Updated upstream
       return await cache.obtain(kind, [key, depot.image?.id], async (folder, work) => {
-=======
-      return await cache.obtain(kind, depot.image ? [depot.image.id, key] : key, (folder, work) => {
->>>>>>> Stashed changes
         onInstall(kind);
         const site = openSite(folder, work, depot.target, runJob, signal);
         const facts = await fill(site);

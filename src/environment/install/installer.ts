@@ -48,11 +48,7 @@ export interface Entry<Facts> {
 export interface Depot {
   readonly target: Target;
   readonly base: Snapshot;
-<<<<<<< Updated upstream
   /** Set where the host's programs cannot run. Every key covers it. */
-=======
-  /** Set where a container image supplies the toolchains. */
->>>>>>> Stashed changes
   readonly image?: Image;
   /** The user's `--python`. */
   readonly python: string | undefined;

@@ -7,7 +7,6 @@ import { sha256 } from "../../../support/digest.ts";
 import { isRealFolder, liesInRealFolders } from "../../../support/places.ts";
 import { listSome } from "../../../support/text.ts";
 import type { Snapshot } from "../../../target/snapshot.ts";
-import { imageProgram } from "../../image.ts";
 import { fromJson, stringAt } from "../../manifests/data.ts";
 import { declaredPackages } from "../../manifests/index.ts";
 import { bareNode } from "../../node.ts";
@@ -26,11 +25,7 @@ export const nodeInstaller: Installer = {
   ecosystem: "node",
   async install(files, depot) {
     if (!isTestedWithNode(files)) return undefined;
-<<<<<<< Updated upstream
     const manager = managerOf(files);
-=======
-    const [manager, node] = [managerOf(files), depot.image ? imageProgram(depot.image, "node") : bareNode()];
->>>>>>> Stashed changes
     const inputs = inputsOf(files, manager);
     const { texts, members, foreign } = inputs;
     const manifests = members.map((folder) => join(folder, "package.json"));
@@ -85,7 +80,6 @@ export const nodeInstaller: Installer = {
       mounts,
     };
     const prepared = await prepareProject(depot, files, members, toolchain, entry.digest);
-    const version = depot.image?.versions.node ?? process.version;
     const engine = validRange(stringAt(manifest, "engines", "node") ?? "*") ?? "*";
     return {
       ecosystem: "node",
@@ -100,13 +94,9 @@ export const nodeInstaller: Installer = {
         ...(failed.length > 0
           ? [`The install scripts of ${listSome(failed)} failed, as any does that needs the network.`]
           : []),
-<<<<<<< Updated upstream
         ...(depot.image || satisfies(process.version, engine)
           ? []
           : [`The project asks for Node ${engine}, and is tested with ${process.version}.`]),
-=======
-        ...(satisfies(version, engine) ? [] : [`The project asks for Node ${engine}, and is tested with ${version}.`]),
->>>>>>> Stashed changes
         ...(prepared?.notes ?? []),
       ],
       lockfiles: lock && foreign.length === 0 ? { [manager.lockfile]: lock } : {},

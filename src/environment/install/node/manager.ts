@@ -49,19 +49,10 @@ export function managerOf(files: Snapshot): Manager {
   };
 }
 
-<<<<<<< Updated upstream
 /** Node and its npm, with nothing of the project's. */
 export function npmProgram({ image }: Depot): Program {
   if (image)
     return { command: ["npm"], toolchain: { ...imageProgram(image, "node"), description: `npm in ${image.name}` } };
-=======
-/** Our Node alone, with nothing of the project's. */
-export function npmProgram(node: Toolchain): Program {
-  if (node.image) {
-    const command = [imageProgram(node.image, "npm").executable];
-    return { command, toolchain: { ...node, description: `npm ${node.image.versions.npm}` } };
-  }
->>>>>>> Stashed changes
   const places = [join(dirname(process.execPath), "npm"), findProgram("npm") ?? ""];
   const script = places
     .filter(isFile)

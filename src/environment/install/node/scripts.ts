@@ -38,11 +38,7 @@ export async function runInstallScripts(site: Site, npm: Program, packages: read
     npm_config_offline: "true",
     npm_config_update_notifier: "false",
   };
-<<<<<<< Updated upstream
   const readable = npm.toolchain.executable === process.execPath ? [join(process.execPath, "../../include")] : [];
-=======
-  const readable = npm.toolchain.image ? [] : [join(process.execPath, "../../include")];
->>>>>>> Stashed changes
   const failed: string[] = [];
   for (const { id, folder, events } of packages) {
     const isNative = existsSync(join(folder, "binding.gyp")) && !events.some((event) => event !== "postinstall");

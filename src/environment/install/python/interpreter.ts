@@ -5,11 +5,7 @@ import { isFile, isWithin, realPath } from "../../../support/places.ts";
 import type { Snapshot } from "../../../target/snapshot.ts";
 import type { Toolchain } from "../../environment.ts";
 import { namedPython } from "../../find-python.ts";
-<<<<<<< Updated upstream
 import { imageProgram, imagePython } from "../../image.ts";
-=======
-import { imageProgram } from "../../image.ts";
->>>>>>> Stashed changes
 import { languageVersions } from "../../manifests/index.ts";
 import { fromPoetry } from "../../manifests/pyproject.ts";
 import { pythonToolchain } from "../../python.ts";
@@ -37,17 +33,10 @@ export interface Wishes {
 const supported = ">=3.8";
 
 /** Never a virtualenv's: uv starts it during downloads, and it would run the `.pth` files of installed packages. */
-<<<<<<< Updated upstream
 export async function chooseInterpreter(files: Snapshot, depot: Depot): Promise<Interpreter> {
   const { target, python, image } = depot;
   if (image) return await interpreterIn(image, depot);
   const found = unique((python ? [namedPython(python)] : installedPythons()).map(realPath))
-=======
-export function chooseInterpreter(files: Snapshot, { target, python, image }: Depot): Interpreter {
-  if (image) return { toolchain: imageProgram(image, "python3"), version: image.versions.python3 ?? "" };
-  const paths = python ? [namedPython(python)] : installedPythons();
-  const found = unique(paths.map(realPath))
->>>>>>> Stashed changes
     .filter((path) => !isWithin(path, target.repository.top) && hasStandardLibrary(prefixOf(path)))
     .filter(versionOf);
   const [wishes, versions] = [wishesOf(files), found.map(versionOf)];

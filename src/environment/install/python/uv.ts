@@ -36,11 +36,7 @@ export async function pythonTools(depot: Depot, python: Interpreter): Promise<Py
 }
 
 function uvOnPath({ target, image }: Depot): { executable: string; version: string } | undefined {
-<<<<<<< Updated upstream
   const found = image ? undefined : findProgram("uv");
-=======
-  const found = !image && findProgram("uv");
->>>>>>> Stashed changes
   // A version manager's shim would not find its way in the sandbox.
   if (!found || /shims?$/.test(dirname(found)) || isWithin(realPath(found), target.repository.top)) return undefined;
   const version = coerce(spawnSync(found, ["--version"], { cwd: "/", encoding: "utf8" }).stdout)?.version;
