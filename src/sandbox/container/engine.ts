@@ -126,7 +126,8 @@ export function globalFlags({ name, usualRuntime }: Engine, runtime: string, net
 export function callersLimits({ name, isRootless }: Engine): string[] {
   if (name === "docker" || isRootless || process.platform !== "linux") return [];
   const limits = readFileSync("/proc/self/limits", "utf8");
-  const hard = (label: string): number => Number(new RegExp(`^Max ${label} +\\S+ +(\\d+)`, "m").exec(limits)?.[1] ?? Infinity);
+  const hard = (label: string): number =>
+    Number(new RegExp(`^Max ${label} +\\S+ +(\\d+)`, "m").exec(limits)?.[1] ?? Infinity);
   // Podman lowers its own limit on processes to this.
   const mostIds = Number(readFileSync("/proc/sys/kernel/pid_max", "utf8"));
   return Object.entries({ nofile: hard("open files"), nproc: Math.min(hard("processes"), mostIds) }).map(
