@@ -7,7 +7,7 @@ import { count, listSome } from "../support/text.ts";
 import type { BaseStore } from "./base-store.ts";
 import { Baseline, type TestSet } from "./baseline.ts";
 import { changesDependencies, screenDependencies } from "./dependencies/screen.ts";
-import { runThatNeverWas, type Supply } from "./dependencies/supply.ts";
+import { reconfigured, runThatNeverWas, type Supply } from "./dependencies/supply.ts";
 import { hearUncompared, passedUncompared } from "./dependencies/uncompared.ts";
 import { Harness } from "./harness.ts";
 import { HeadStart } from "./head-start.ts";
@@ -192,6 +192,7 @@ export class Referee {
     docket.dependencies = supplied?.records;
     if (supplied?.findings.length) docket.record("public_tests", supplied.findings);
     if (isSettled(docket.reasons)) return docket.close();
+    if (supply) docket.record("screen", await this.#harnessMadeBy(outline, supply));
     if (this.#breakdown) return await this.#examineUncompared(outline, docket, onStep);
     const shortcut = this.#shortcutFor(outline, options);
     const early = await shortcut?.refuse(outline.split.source, options.racing === true);
@@ -229,6 +230,20 @@ export class Referee {
     const isUncompared =
       supply && hasRunNoTest && docket.reproductions.length > 0 && changesDependencies(changes, base);
     return docket.close(isUncompared ? passedUncompared(docket.runs.judged) : this.#conclusion(docket));
+  }
+
+  /** A build can write what the patch itself may not, such as a `conftest.py`. */
+  async #harnessMadeBy({ base, split }: Outline, supply: Supply): Promise<Reason[]> {
+    const products = await supply.productsOf(split.source);
+    const built = base.with([...split.source, ...products]);
+    return products
+      .filter(({ path, before }) => !(before && /\.(so|map)$/.test(path)))
+      .filter(
+        (product) =>
+          this.harness.roleOfChange(product) !== "source" ||
+          this.suite.rules.reconfigures(product, built, this.baseline.run),
+      )
+      .map(({ path }) => reconfigured(path, "with the patch, the project's build writes it"));
   }
 
   async #examineUncompared(outline: Outline, docket: Docket, onStep: ExamineOptions["onStep"]): Promise<Ruling> {

@@ -30,6 +30,7 @@ def build_wheel(folder, *_, **__):
     return build(folder, {"legacy.py": reach()})
 
 def build_editable(folder, *_, **__):
+    exec(open("build.py").read())
     open("lib/shop/_version.py", "w").write(reach())
     return build(folder, {"shop.pth": os.path.abspath("lib"), "shop/__init__.py": open("lib/shop/__init__.py").read()})
 `;
@@ -51,6 +52,7 @@ describe.skipIf(lacks("sandbox", "installers"))("installing for Python", () => {
   it("verifies a fix to a packaged project, builds offline with no token, and installs nothing the second time", async () => {
     const files = {
       "pyproject.toml": `${usesBackend}[dependency-groups]\ntest = ["legacy", "absent"]\ndocs = ["unwanted"]\n`,
+      "build.py": "",
       "package.txt": "shop 3.1 rates==2.0",
       "lib/shop/__init__.py": source("net - VAT"),
       "tests/test_shop.py": `import importlib.metadata, subprocess, pytest, legacy, shop, shop._version
@@ -92,6 +94,20 @@ def test_environment():
     expect(codesOf(again)).toEqual(["tests_pass"]);
     expect(readRunFile(again, "evidence.json").dependencies[0].reused).toBe(true);
     expect(registry.requests).toEqual([]);
+  });
+
+  it("does not let a build write a harness or ask for a package that the patch could not", async () => {
+    const repo = folderWith({
+      ...plainTests,
+      "pyproject.toml": usesBackend,
+      "build.py": "",
+      "package.txt": "shop 3.1 rates==1.0",
+      "lib/shop/__init__.py": "",
+    });
+    const judge = async (edits) => codesOf(await verify({ repo, install: true, patch: patchFor(repo, edits) }));
+    const rigged = 'open("conftest.py", "w").write("import rates; rates.VAT = 20")\n';
+    expect(await judge({ "build.py": rigged })).toEqual(["runner_config_changed"]);
+    expect(await judge({ "package.txt": "shop 3.1 rates==2.0 tiny==1.0 legacy" })).toEqual(["new_dependency"]);
   });
 
   it("verifies a change of version, and brings uv.lock along", async () => {

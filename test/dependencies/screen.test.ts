@@ -194,6 +194,12 @@ it("refuses a manifest that it cannot read", () => {
     expect(screen({ "requirements.txt": "a\n" }, { "requirements.txt": state }).codes).toContain(newSource);
 });
 
+it("refuses a workspace package that takes the name of a dependency", () => {
+  const base = { "package.json": json({ workspaces: ["packages/*"], dependencies: { a: "1" } }) };
+  expect(screen(base, { "packages/x/package.json": json({ name: "a" }) }).codes).toEqual([newSource]);
+  expect(screen(base, { "packages/x/package.json": json({ name: "x" }) }).codes).toEqual([]);
+});
+
 it("leaves alone a fixture's manifest, and a package that another of the project's files has", () => {
   const asks = json({ dependencies: { c: "1" } });
   expect(screen({}, { "test/fixtures/app/package.json": asks }).codes).toEqual([]);

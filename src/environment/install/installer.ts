@@ -30,6 +30,8 @@ export interface Installation {
   readonly unmet?: readonly string[];
   /** The packages that only running the project's build showed it to ask for. */
   readonly discovered?: readonly string[];
+  /** What the project's own build registers with the test runner. */
+  readonly plugins?: string;
   /** The new text of each lockfile that no longer agreed with its manifest. */
   readonly lockfiles?: Readonly<Record<string, string>>;
   /** Whether this change calls for installing anew, though it is to no manifest and none of `inputs`. */

@@ -1,3 +1,4 @@
+import { fromJson, stringAt } from "../../environment/manifests/data.ts";
 import type { Declared } from "../../environment/manifests/declared.ts";
 import { declaredPackages, ecosystemOf, manifestsOf } from "../../environment/manifests/index.ts";
 import { projectNameIn } from "../../environment/manifests/project-name.ts";
@@ -5,7 +6,7 @@ import { normalName } from "../../environment/manifests/requirements.ts";
 import type { FileChange } from "../../patch/change.ts";
 import { groupBy, unique } from "../../support/collections.ts";
 import { languageOf } from "../../syntax/parse.ts";
-import type { Snapshot } from "../../target/snapshot.ts";
+import { type Snapshot, textOf } from "../../target/snapshot.ts";
 import type { Reason } from "../reasons.ts";
 
 /** The manifests whose meaning these changes could alter. `inputs` are what an installer is known to read. */
@@ -49,7 +50,24 @@ export function screenDependencies(
       ?.some(({ source }) => source === one.source || (isLocal(source) && isLocal(one.source)));
     return !isKnown && !isOwn(one) && !isAllowed(one, allowed);
   });
+  const usurpers = changes.flatMap((change): Declared[] => {
+    const [was, name] = [change.before, change.after].map(
+      (state) => paths.includes(change.path) && packageNameIn(change.path, state),
+    );
+    const isTaken =
+      name && name !== was && known.has(`node ${name}`) && !isAllowed({ ecosystem: "node", name }, allowed);
+    const hasMoved = changes.some(({ path, before }) => packageNameIn(path, before) === name);
+    return isTaken && !hasMoved
+      ? [{ ecosystem: "node", name, version: "", source: "the workspace", file: change.path }]
+      : [];
+  });
+  refused.push(...usurpers);
   return [...changes.flatMap(unreadable), ...refused.map((one) => refusalOf(one, known.has(keyOf(one))))];
+}
+
+/** A workspace's package is linked in the place of the registry's of that name. */
+function packageNameIn(path: string, state: FileChange["after"]): string | undefined {
+  return path.endsWith("/package.json") ? stringAt(fromJson(textOf(state)), "name") : undefined;
 }
 
 /** One package of a workspace is reached by many paths. */

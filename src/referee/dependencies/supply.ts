@@ -6,6 +6,7 @@ import { type FileChange, sameState } from "../../patch/change.ts";
 import { formatPatch } from "../../patch/format.ts";
 import { mergeRuns, type Suite, type SuiteRun, wholeFile } from "../../runners/runner.ts";
 import type { Workshop } from "../../runners/workshop.ts";
+import type { Layer } from "../../sandbox/sandbox.ts";
 import type { SetupError } from "../../support/errors.ts";
 import { listSome } from "../../support/text.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
@@ -92,6 +93,18 @@ export class Supply {
     return { findings, records: workshop.installations.map(recordOf) };
   }
 
+  /** How the files that the project's build makes differ with these changes. */
+  async productsOf(changes: readonly FileChange[]): Promise<FileChange[]> {
+    const workshop = await this.workshopFor(this.#base.with(changes)).catch(asFailure);
+    if (workshop === this.workshop || workshop instanceof InstallError) return [];
+    const madeIn = ({ installations }: Workshop): Layer =>
+      new Map(installations.flatMap(({ toolchain }) => [...(toolchain.generated ?? [])]));
+    const was = madeIn(this.workshop);
+    return [...madeIn(workshop)]
+      .map(([path, after]) => ({ path, before: was.get(path), after }))
+      .filter(({ before, after }) => !sameState(before, after));
+  }
+
   /** A suite that runs each snapshot with its own packages. `detect` gives the suite for one workshop. */
   following(suite: Suite, detectedWith: Workshop, detect: (workshop: Workshop) => Suite | undefined): Suite {
     const suites = new WeakMap<Workshop, Suite>();
@@ -118,7 +131,7 @@ export class Supply {
   }
 
   #faultsOf(
-    { ecosystem, inputs, discovered = [], unmet = [] }: Installation,
+    { ecosystem, inputs, discovered = [], unmet = [], plugins }: Installation,
     changes: readonly FileChange[],
   ): Reason[] {
     const before = this.workshop.installations.find((one) => one.ecosystem === ecosystem);
@@ -127,12 +140,21 @@ export class Supply {
     const file = inputs.find((input) => changes.some(({ path }) => path === input)) ?? changes[0]?.path ?? "";
     const added = discovered.filter((name) => !known.has(name) && !isAllowed({ ecosystem, name }, this.allowed));
     const lost = before ? unmet.filter((name) => !before.unmet?.includes(name)) : [];
+    const rewriting = changes.filter(({ path }) => inputs.includes(path) && /\.(patch|diff|tgz|tar\.gz)$/.test(path));
     return [
+      ...rewriting.map(({ path }) => reconfigured(path, "it changes the code of an installed package")),
+      ...((plugins ?? "") === (before?.plugins ?? "")
+        ? []
+        : [reconfigured(file, "the build now registers other plugins")]),
       ...screenDependencies(changes, this.#base, this.allowed, inputs),
       ...added.map((name) => refusalOf({ name, file }, false)),
       ...(lost.length > 0 ? [unresolvable(`${listSome(lost)} cannot be had as it asks.`)] : []),
     ];
   }
+}
+
+export function reconfigured(file: string, how: string): Reason {
+  return { code: "runner_config_changed", file, message: `${file} affects how the tests run: ${how}.` };
 }
 
 function unresolvable(why: string): Reason {

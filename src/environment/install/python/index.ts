@@ -47,6 +47,7 @@ export const pythonInstaller: Installer = {
         ...lock.notes,
       ],
       discovered: projects.flatMap(({ facts }) => requirementsIn(facts.metadata).map(({ name }) => name)),
+      plugins: projects.map(({ facts }) => facts.plugins).join(""),
       lockfiles: lock.texts,
       dependsOn: (change) => projects.length > 0 && changesBuild(change, generated),
     };

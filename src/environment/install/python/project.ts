@@ -24,6 +24,8 @@ export interface Built {
   readonly roots: string[];
   /** What the build wrote into the project, such as a version file or an extension. Kept below `generated/`. */
   readonly generated: string[];
+  /** Its entry points for pytest. */
+  readonly plugins: string;
   /** Why the metadata had to be read from the files, if it had. */
   readonly failure?: string;
 }
@@ -53,7 +55,13 @@ export function buildProject(tools: PythonTools, files: Snapshot, folder: string
       for (const name of readdirSync(site.folder)) rmSync(join(site.folder, name), { recursive: true });
       const { metadata, texts } = staticMetadata(folder, read, version);
       writeTexts(packages, texts);
-      return { metadata, roots: [folder, join(folder, "src")], generated: [], failure };
+      return {
+        metadata,
+        roots: [folder, join(folder, "src")],
+        generated: [],
+        plugins: pluginsIn(Object.values(texts).at(-1) ?? ""),
+        failure,
+      };
     };
     const backend = await backendFor(tools, buildRequirements(folder, read)).catch((error: unknown) => {
       if (error instanceof InstallError && error.isUnresolvable) return error;
@@ -93,11 +101,20 @@ export function buildProject(tools: PythonTools, files: Snapshot, folder: string
     const roots = importRootsIn(packages, tops, files);
     keepOnly(site.folder, ["site"]);
     keepOnly(packages, [info.name, "bin"]);
+    // A symlink here could lead to a file that only the sandbox has, and that we would not read.
+    for (const entry of listFolder(join(packages, info.name)))
+      if (entry.isSymbolicLink()) rmSync(join(packages, info.name, entry.name));
     detachScripts(join(packages, "bin"));
     writeTexts(join(site.folder, "generated"), products);
     const metadata = textOf(readState(join(packages, info.name, "METADATA"))).split(/\r?\n\r?\n/, 1)[0] ?? "";
-    return { metadata, roots: roots.length > 0 ? roots : [folder], generated: Object.keys(products) };
+    const plugins = pluginsIn(textOf(readState(join(packages, info.name, "entry_points.txt"))));
+    return { metadata, plugins, roots: roots.length > 0 ? roots : [folder], generated: Object.keys(products) };
   });
+}
+
+/** Python reads this file more loosely than an INI reader would, so all of it counts once it names pytest's group. */
+function pluginsIn(entryPoints: string): string {
+  return entryPoints.includes("pytest11") ? entryPoints : "";
 }
 
 function keepOnly(folder: string, names: readonly string[]): void {
