@@ -74,7 +74,7 @@ export async function planFor(tools: PythonTools, files: Snapshot): Promise<Plan
   const others = manifests.filter((path) => !packagingFiles.some((name) => name === path));
   const listed = others.flatMap((path) => pythonRequirements(path, noting).map((one) => ({ ...one, file: path })));
   // Beside a package's own list, `requirements.txt` is only how its authors set up their work.
-  const hasOwnList = packaged.some(({ group }) => !group);
+  const hasOwnList = projects.some(({ facts }) => !facts.failure) || packaged.some(({ group }) => !group);
   const all = [...packaged, ...listed.map((one) => (hasOwnList ? { ...one, group: one.group ?? "dev" } : one))].filter(
     ({ name, locked, group }) => name !== "*" && !locked && group !== "build-system",
   );

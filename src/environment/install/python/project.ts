@@ -15,6 +15,7 @@ import { writeTexts } from "../site.ts";
 import { buildRequirements } from "./backend.ts";
 import { staticMetadata } from "./metadata.ts";
 import type { PythonTools } from "./uv.ts";
+import { likelyVersion, withVersion } from "./version.ts";
 import { backendFor } from "./virtualenv.ts";
 
 export interface Built {
@@ -30,15 +31,6 @@ export interface Built {
   readonly failure?: string;
 }
 
-/** The sandbox shows no history, from which these backends would take the version. */
-const versionVariables = [
-  "SETUPTOOLS_SCM_PRETEND_VERSION",
-  "PDM_BUILD_SCM_VERSION",
-  "POETRY_DYNAMIC_VERSIONING_BYPASS",
-  "UV_DYNAMIC_VERSIONING_BYPASS",
-  "PBR_VERSION",
-];
-
 /**
  * Makes an editable install, offline, and keeps only its metadata and scripts, in `site/`: no copy of the project's
  * code stays. A build can run any file of the project, so the whole tree is in the key.
@@ -46,8 +38,7 @@ const versionVariables = [
 export function buildProject(tools: PythonTools, files: Snapshot, folder: string): Promise<Entry<Built>> {
   const { depot, python, uv } = tools;
   const { target } = depot;
-  const tag = target.repository.git.ask(["describe", "--tags", "--abbrev=0"]);
-  const version = /\d+(\.\d+)+/.exec(tag ?? "")?.[0] ?? "0.1.0";
+  const version = likelyVersion(target, files);
   const key = [python.toolchain.executable, python.version, target.digestOf(files), folder, version];
   return depot.obtain("python-project", key, async (site): Promise<Built> => {
     const [read, packages] = [textReader(files), join(site.folder, "site")];
@@ -80,10 +71,13 @@ export function buildProject(tools: PythonTools, files: Snapshot, folder: string
       backend.executable,
     ];
     const execution = await site.build({
-      command: [uv.executable, "pip", "install", ...options, "--target", packages, "--editable", "."],
+      ...withVersion(
+        [uv.executable, "pip", "install", ...options, "--target", packages, "--editable", "."],
+        version,
+        files,
+      ),
       toolchains: [backend, uv],
       cwd: join(target.folder, folder),
-      env: Object.fromEntries(versionVariables.map((name) => [name, version])),
       over: files,
       harvest(workspace) {
         products = productsIn(workspace, files, target);
