@@ -76,7 +76,7 @@ export class Referee {
   readonly #shortcut: () => Shortcut;
   #headStart: HeadStart | undefined;
   /** Why the base could not be installed or run, if it could not. */
-  #breakdown: SetupError | undefined;
+  breakdown: SetupError | undefined;
 
   /** Reproduces the failure. */
   static async convene(brief: Brief, preparations: Preparations = {}): Promise<Referee> {
@@ -92,7 +92,7 @@ export class Referee {
       if (!isRepairable || !(expected ? changesDependencies(expected, base) : racing)) throw error;
       const suite = { ...publicTests.suite, vetBase: undefined, run: async () => runThatNeverWas(error) };
       const referee = new Referee(brief, await Baseline.establish({ ...publicTests, suite }, base), undefined);
-      referee.#breakdown = error;
+      referee.breakdown = error;
       return referee;
     }
   }
@@ -171,7 +171,7 @@ export class Referee {
 
   /** Whether these changes to the source pass the tests most likely to refuse them. That is no verdict. */
   sift(changes: readonly FileChange[]): Promise<boolean> {
-    return this.#breakdown ? Promise.resolve(false) : this.#shortcut().sift(changes, this.targets);
+    return this.breakdown ? Promise.resolve(false) : this.#shortcut().sift(changes, this.targets);
   }
 
   /** Screen, run, judge; then the sealed tests and the probes, for a candidate that is still standing. */
@@ -193,7 +193,7 @@ export class Referee {
     if (supplied?.findings.length) docket.record("public_tests", supplied.findings);
     if (isSettled(docket.reasons)) return docket.close();
     if (supply) docket.record("screen", await this.#harnessMadeBy(outline, supply));
-    if (this.#breakdown) return await this.#examineUncompared(outline, docket, onStep);
+    if (this.breakdown) return await this.#examineUncompared(outline, docket, onStep);
     const shortcut = this.#shortcutFor(outline, options);
     const early = await shortcut?.refuse(outline.split.source, options.racing === true);
     if (early) return docket.closeEarly(early);

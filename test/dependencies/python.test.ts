@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { check } from "../../src/operations/check.ts";
+import { repair } from "../../src/operations/repair.ts";
 import { verify } from "../../src/operations/verify.ts";
 import { lacks } from "../support/parts.ts";
 import { codesOf, folderWith, patchFor, readRunFile } from "../support/project.ts";
@@ -121,6 +122,12 @@ def test_environment():
     expect(codesOf(result)).toEqual(["failure_fixed"]);
     expect(readFileSync(join(result.out, "lockfile.patch"), "utf8")).toContain('+name = "rates"\n+version = "2.0"');
     expect(leaksIn(join(registry.home, "cache"), result.out)).toBe("");
+  });
+
+  it("ends a repair that cannot mend the install as inconclusive", async () => {
+    const repo = folderWith({ ...plainTests, "requirements.txt": "rates==9\n", "app.py": "" });
+    const proposals = folderWith({ "a.patch": patchFor(repo, { "app.py": "VAT = 20\n" }) });
+    expect(codesOf(await repair({ repo, install: true, proposals }))).toEqual(["install_failed"]);
   });
 
   it.each([
