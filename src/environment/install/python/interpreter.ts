@@ -35,7 +35,7 @@ const supported = ">=3.8";
 /** Never a virtualenv's: uv starts it during downloads, and it would run the `.pth` files of installed packages. */
 export async function chooseInterpreter(files: Snapshot, depot: Depot): Promise<Interpreter> {
   const { target, python, image } = depot;
-  if (image) return await interpreterIn(image, depot);
+  if (image) return interpreterIn(image, depot);
   const found = unique((python ? [namedPython(python)] : installedPythons()).map(realPath))
     .filter((path) => !isWithin(path, target.repository.top) && hasStandardLibrary(prefixOf(path)))
     .filter(versionOf);
@@ -56,12 +56,9 @@ export async function chooseInterpreter(files: Snapshot, depot: Depot): Promise<
   );
 }
 
-async function interpreterIn(image: Image, depot: Depot): Promise<Interpreter> {
-  const toolchain = imagePython(image, depot.python) ?? imageProgram(image, "python3");
-  const { facts } = await depot.obtain("python-version", toolchain.executable, async (site) =>
-    demand(await site.build({ command: [toolchain.executable, "--version"], toolchains: [toolchain] }), "start Python"),
-  );
-  return { version: coerce(facts)?.version ?? "", toolchain };
+function interpreterIn(image: Image, { python }: Depot): Interpreter {
+  const toolchain = imagePython(image, python) ?? imageProgram(image, "python3");
+  return { version: image.versions.python3 ?? image.versions.python ?? "3", toolchain };
 }
 
 /** One of uv's own builds. Getting uv takes some Python, of whatever version. */
