@@ -70,7 +70,7 @@ export const repair = defineOperation(repairOptions, runResultSchema, (options, 
       deadline: session.deadline,
       emit: session.emit,
     });
-    if (stop) return await whyNoneWasSelected(stop, court);
+    if (stop) return await whyNoneWasSelected(stop, court, referee.breakdown);
     session.notes.push(...objectionsIn(court).map(({ message }) => message));
     session.winner = await chooseWinner(session, referee, court, proposer.adviser);
     return session.winner?.ruling.reasons ?? [];
@@ -81,12 +81,13 @@ function objectionsIn({ candidates }: Court): Reason[] {
   return arrange(candidates.flatMap(({ objection }) => objection ?? []));
 }
 
-export async function whyNoneWasSelected(stop: Reason, court: Court): Promise<Reason[]> {
+export async function whyNoneWasSelected(stop: Reason, court: Court, breakdown?: Reason): Promise<Reason[]> {
   const said = ({ index, ruling }: Candidate): Reason[] =>
     ruling.reasons.map((reason) => ({ ...reason, message: `Candidate ${index}: ${reason.message}` }));
   const doubtful = await court.firstDoubtful();
   const forReview = [...(doubtful ? said(doubtful) : []), ...objectionsIn(court)];
   if (forReview.length > 0) return forReview;
+  if (breakdown) return [{ code: breakdown.code, message: breakdown.message }];
   const { candidates } = court;
   const wasJudged = ({ ruling }: Candidate): boolean =>
     ruling.verdict !== "inconclusive" && ruling.reasons[0]?.code !== "provider_error";
