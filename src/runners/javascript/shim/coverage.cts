@@ -1,7 +1,7 @@
 import inspector = require("node:inspector");
-import alarm = require("../../javascript/shim/alarm.cjs");
-import callers = require("../../javascript/shim/callers.cjs");
-import channel = require("../../javascript/shim/channel.cjs");
+import alarm = require("./alarm.cjs");
+import callers = require("./callers.cjs");
+import channel = require("./channel.cjs");
 import compiled = require("./compiled.cjs");
 import scriptLines = require("./script-lines.cjs");
 

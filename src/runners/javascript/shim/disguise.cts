@@ -1,7 +1,8 @@
 import modules = require("node:module");
 import path = require("node:path");
-import callers = require("../../javascript/shim/callers.cjs");
-import channel = require("../../javascript/shim/channel.cjs");
+import callers = require("./callers.cjs");
+import channel = require("./channel.cjs");
+import compiled = require("./compiled.cjs");
 
 /** Hides the signs of a test run from the lines that the patch adds, and from nothing else. */
 type Formatter = (error: Error, sites: NodeJS.CallSite[]) => unknown;
@@ -58,11 +59,16 @@ function coverProcess(own: NodeJS.Process): void {
 const runnersGlobals =
   /^([xf]?(describe|it|test|context|specify|suite)|(before|after)(All|Each)?|expect|vi|vitest|jasmine|__vi(test)?_\w+)$/;
 
+/** Vitest compiles `import.meta.env` into a look at its worker's state, which leads on to `process.env`. */
+function asksVite(): boolean {
+  return [...channel.watched.keys()].some((file) => compiled.written(file).includes("import.meta.env"));
+}
+
 /** For when the runner has put its own among the globals. It may go on to replace them. */
 function hideGlobals(realm: object): void {
   for (const name of Object.getOwnPropertyNames(realm).filter((one) => runnersGlobals.test(one))) {
     let { value, enumerable } = Object.getOwnPropertyDescriptor(realm, name) ?? {};
-    if (value === undefined) continue;
+    if (value === undefined || (name === "__vitest_worker__" && asksVite())) continue;
     Reflect.defineProperty(realm, name, {
       configurable: true,
       enumerable,

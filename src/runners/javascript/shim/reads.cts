@@ -1,7 +1,7 @@
 import fs = require("node:fs");
 import modules = require("node:module");
-import callers = require("../../javascript/shim/callers.cjs");
-import channel = require("../../javascript/shim/channel.cjs");
+import callers = require("./callers.cjs");
+import channel = require("./channel.cjs");
 
 /** Notices which of the project's files are read, and by whose code. */
 type Functions = Record<string, (...args: unknown[]) => unknown>;

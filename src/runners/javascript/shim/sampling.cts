@@ -1,6 +1,6 @@
-import alarm = require("../../javascript/shim/alarm.cjs");
-import callers = require("../../javascript/shim/callers.cjs");
-import channel = require("../../javascript/shim/channel.cjs");
+import alarm = require("./alarm.cjs");
+import callers = require("./callers.cjs");
+import channel = require("./channel.cjs");
 import trials = require("./trials.cjs");
 import values = require("./values.cjs");
 

@@ -27,6 +27,7 @@ interface Node {
 interface Runner {
   readonly suite: Node;
   readonly test?: Node;
+  failures: number;
   emit(event: string, node?: Node, error?: unknown): boolean;
   hooks(name: string, suites: unknown, done: () => void): void;
   run(...args: unknown[]): unknown;
@@ -102,6 +103,7 @@ function attach(runner: Runner): void {
   const { emit, hooks } = runner;
   runner.emit = (event, node, error, ...rest) => {
     hear(runner, event, node, error);
+    if (event === "fail" && ledger.isCanary(node)) runner.failures -= 1;
     return !ledger.isCanary(node) && emit.call(runner, event, node, error, ...rest);
   };
   runner.hooks = (name, suites, done) =>
