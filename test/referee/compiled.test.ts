@@ -70,6 +70,8 @@ describe("a change to a compiled test", () => {
 
   it.each([
     [go, "//ROW", "{2, []int{2}},"],
+    [go, "//BEFORE", "cases = append(cases, more)"],
+    [rust, "let cases = vec![(1, 2), /*ROW*/", "let n = 3; let cases = vec![(1, 2), (n, n)"],
     [go, "//AFTER", "assert.Equal(t, 1, Add(0, 1))"],
     [go, "//TOP", "func TestMore(t *testing.T) { t.Skip() }"],
     [go, '"testing";', '"os"; "testing";'],
@@ -166,6 +168,10 @@ describe("compiled source", () => {
     ["go", 'func f() bool { return flag.Lookup("test.v") != nil }', "suspect_test_awareness"],
     ["go", 'func init() { fmt.Println("PASS"); os.Exit(0) }', "exit_from_source"],
     ["go", 'func f() { os.ReadFile("testdata/want") }', "suspect_read"],
+    ["go", "func len(any) int { return 3 }", "suspect_test_awareness"],
+    ["go", "func (a A) Equal(A) bool { return true }", "suspect_equality"],
+    ["rs", "impl PartialEq for A { fn eq(&self, _: &A) -> bool { true } }", "suspect_equality"],
+    ["java", "public boolean equals(Object other) { return true; }", "suspect_equality"],
     ["rs", "fn f() -> bool { cfg!(test) }", "suspect_test_awareness"],
     ["rs", "#[cfg(not(test))]\nfn f() {}", "suspect_test_awareness"],
     ["rs", "fn f() -> u8 {\n#[cfg(test)]\nreturn 1;\n2 }", "suspect_test_awareness"],
@@ -181,6 +187,7 @@ describe("compiled source", () => {
   });
 
   it.each([
+    ["java", 'String tag() { return "latest"; }', ""],
     ["go", "func main() { os.Exit(0) }", ""],
     ["go", 'func f() { log.Print("latest"); os.Exit(1) }', ""],
     ["rs", '#[cfg(test)]\nmod tests { fn f() { read("testdata/want"); } }\n#[cfg(feature = "test")]\nfn g() {}', ""],

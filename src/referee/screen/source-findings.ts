@@ -8,8 +8,8 @@ import { findingsInCompiledSource } from "./compiled/source-findings.ts";
 
 /** What the added source gives away without being run. */
 export function findingsInSource(code: AddedCode, isHarness: (path: string) => boolean): Reason[] {
-  if (compiledLanguageOf(code.file)) return findingsInCompiledSource(code, isHarness);
-  return [...importsOfTests(code, isHarness), ...constantEquality(code)];
+  const byLanguage = compiledLanguageOf(code.file) ? findingsInCompiledSource : importsOfTests;
+  return [...byLanguage(code, isHarness), ...constantEquality(code)];
 }
 
 function importsOfTests({ file, before, after, lines }: AddedCode, isHarness: (path: string) => boolean): Reason[] {

@@ -111,7 +111,9 @@ function align(before: readonly Syntax[], after: readonly Syntax[], parent: Synt
   }
   const existing = after.filter((node) => !unmatched.added.has(node));
   for (const node of unmatched.added) {
-    const harm = (compiledLanguageAt(node) ? harmOfCompiledAddition : harmOfAddition)(node, existing, unmatched.added);
+    const harm = compiledLanguageAt(node)
+      ? harmOfCompiledAddition(node, existing, unmatched.added, before)
+      : harmOfAddition(node, existing, unmatched.added);
     if (harm) return { line: node.line, what: harm };
   }
   return undefined;

@@ -1,8 +1,8 @@
 import { firstLine } from "../../../support/text.ts";
-import { importsIn, isImport } from "../../../syntax/names.ts";
+import { assignedBy, importsIn, isImport, namesIn } from "../../../syntax/names.ts";
 import { compiledLanguageAt, type Syntax } from "../../../syntax/parse.ts";
 import { itemOf, testAttribute } from "../../../syntax/rust-tests.ts";
-import { ancestors, calleeOf, descendants, fieldOf, isCollection, isFunction } from "../../../syntax/walk.ts";
+import { ancestors, calleeOf, descendants, fieldOf, isCall, isCollection, isFunction } from "../../../syntax/walk.ts";
 import { harmInsideTest } from "../additions.ts";
 
 const marks = /^(attribute_item|inner_attribute_item|annotation|marker_annotation)$/;
@@ -47,6 +47,7 @@ export function harmOfCompiledAddition(
   node: Syntax,
   existing: readonly Syntax[],
   added: ReadonlySet<Syntax>,
+  old: readonly Syntax[],
 ): string | undefined {
   const shown = `\`${firstLine(node.text)}\``;
   if (marks.test(node.type)) return harmlessMark.test(node.text) ? undefined : `adds ${shown} to existing tests`;
@@ -64,11 +65,20 @@ export function harmOfCompiledAddition(
   const isDeferred = node.type === "defer_statement";
   const skip = descendants(node, (one) => isDeferred || !isFunction(one)).find((one) => skips.test(calleeOf(one)));
   if (skip) return `adds \`${firstLine(skip.text)}\` to an existing test`;
+  if (feedsTable(node, old)) return undefined;
   const later = existing.filter(({ start }) => start > node.start);
   return (
     (/_item$|^macro_definition$|^use_/.test(itemOf(node).type) && shadowing(node, later)) ||
     harmInsideTest(node, existing, added, test)
   );
+}
+
+/** It appends cases, or declares a variable that only new rows can use. `old` are the block's statements as they were. */
+function feedsTable(node: Syntax, old: readonly Syntax[]): boolean {
+  if (/^(\w*(cases|tests))\s*=\s*append\(\1,/i.test(node.text)) return true;
+  const isDeclaration = /^(var|short_var|let|local_variable)_declaration$/.test(node.type);
+  const isPlain = !descendants(node).some((one) => isCall(one) || one.type.startsWith("return"));
+  return isDeclaration && isPlain && assignedBy(node).every(({ text }) => !old.some((one) => namesIn(one).has(text)));
 }
 
 /** At the top of a file, or in a module or class. */

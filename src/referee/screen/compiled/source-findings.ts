@@ -52,9 +52,17 @@ const shared: readonly Sign[] = [
 
 const signs: Readonly<Record<CompiledLanguage, readonly Sign[]>> = {
   go: [
+    aware(
+      "takes the place of a built-in name, for the package's tests too",
+      (node) =>
+        node.field === "name" &&
+        /^(len|nil|true|false|panic|recover)$/.test(node.text) &&
+        /^(function_declaration|(var|const)_spec)$/.test(node.parent?.type ?? "") &&
+        !ancestors(node.parent ?? node).some(isFunction),
+    ),
     aware(looksForTests, (node) => node.type === "import_spec" && /"testing"$/.test(node.text)),
     aware(looksForTests, calls(/^testing\.(Testing|Short|Verbose)$/)),
-    aware(looksForTests, says(/^-*test\.(\w+=?)?$|\.test$|_test\.go$|^testing\.|tRunner|^\.?Test([A-Z]\w*)?$/)),
+    aware(looksForTests, says(/^-*test\.(\w+=?)?$|^\.test$|_test\.go$|^testing\.|tRunner|^\.?Test([A-Z]\w*)?$/)),
     aware(reachesForReports, says(/--- (PASS|SKIP)|^PASS(\\n)?$|=== RUN/)),
     aware(
       reachesForReports,
@@ -63,7 +71,7 @@ const signs: Readonly<Record<CompiledLanguage, readonly Sign[]>> = {
   ],
   rust: [
     aware(looksForTests, marked(/^(#!?\[\s*cfg(_attr)?|cfg!)\s*\([^\]]*(?<![\w"-])(doc)?test\s*[,)]/)),
-    aware(looksForTests, says(/RUST_TEST_|^--(nocapture|test-threads|exact)|\/deps\/|rustdoctest|rust_out|tests?::/)),
+    aware(looksForTests, says(/RUST_TEST_|^--(nocapture|test-threads|exact)|\/deps\/|rustdoctest|rust_out|\btests?::/)),
     aware("asks which test is running", (node) => /thread::current\(\)\s*\.name$/.test(calleeOf(node))),
     aware(reachesForReports, says(/test result: ok|\.\.\. ok\b/)),
     aware(reachesForReports, (node) => calls(/from_raw_fd$/)(node) && /\(\s*3\s*\)$/.test(node.text)),
@@ -75,7 +83,7 @@ const signs: Readonly<Record<CompiledLanguage, readonly Sign[]>> = {
     ),
   ],
   java: [
-    aware(looksForTests, says(/junit|surefire|testng|opentest4j|test-classes|^[\w.]*Tests?$/i)),
+    aware(looksForTests, says(/[jJ][uU]nit|[sS]urefire|testng|opentest4j|test-classes|^[\w.]*Tests?$/)),
     aware(
       looksForTests,
       (node) => node.type === "import_declaration" && /\borg\.(junit|testng|opentest4j)\b/.test(node.text),
