@@ -30,6 +30,8 @@ export interface Installation {
   readonly unmet?: readonly string[];
   /** The packages that only running the project's build showed it to ask for. */
   readonly discovered?: readonly string[];
+  /** What the project's own build registers with the test runner. */
+  readonly plugins?: string;
   /** The new text of each lockfile that no longer agreed with its manifest. */
   readonly lockfiles?: Readonly<Record<string, string>>;
   /** Whether this change calls for installing anew, though it is to no manifest and none of `inputs`. */
@@ -48,11 +50,7 @@ export interface Entry<Facts> {
 export interface Depot {
   readonly target: Target;
   readonly base: Snapshot;
-<<<<<<< Updated upstream
   /** Set where the host's programs cannot run. Every key covers it. */
-=======
-  /** Set where a container image supplies the toolchains. */
->>>>>>> Stashed changes
   readonly image?: Image;
   /** The user's `--python`. */
   readonly python: string | undefined;

@@ -5,11 +5,7 @@ import { isFile, isWithin, realPath } from "../../../support/places.ts";
 import type { Snapshot } from "../../../target/snapshot.ts";
 import type { Toolchain } from "../../environment.ts";
 import { namedPython } from "../../find-python.ts";
-<<<<<<< Updated upstream
 import { imageProgram, imagePython } from "../../image.ts";
-=======
-import { imageProgram } from "../../image.ts";
->>>>>>> Stashed changes
 import { languageVersions } from "../../manifests/index.ts";
 import { fromPoetry } from "../../manifests/pyproject.ts";
 import { pythonToolchain } from "../../python.ts";
@@ -37,17 +33,10 @@ export interface Wishes {
 const supported = ">=3.8";
 
 /** Never a virtualenv's: uv starts it during downloads, and it would run the `.pth` files of installed packages. */
-<<<<<<< Updated upstream
 export async function chooseInterpreter(files: Snapshot, depot: Depot): Promise<Interpreter> {
   const { target, python, image } = depot;
-  if (image) return await interpreterIn(image, depot);
+  if (image) return interpreterIn(image, depot);
   const found = unique((python ? [namedPython(python)] : installedPythons()).map(realPath))
-=======
-export function chooseInterpreter(files: Snapshot, { target, python, image }: Depot): Interpreter {
-  if (image) return { toolchain: imageProgram(image, "python3"), version: image.versions.python3 ?? "" };
-  const paths = python ? [namedPython(python)] : installedPythons();
-  const found = unique(paths.map(realPath))
->>>>>>> Stashed changes
     .filter((path) => !isWithin(path, target.repository.top) && hasStandardLibrary(prefixOf(path)))
     .filter(versionOf);
   const [wishes, versions] = [wishesOf(files), found.map(versionOf)];
@@ -67,12 +56,9 @@ export function chooseInterpreter(files: Snapshot, { target, python, image }: De
   );
 }
 
-async function interpreterIn(image: Image, depot: Depot): Promise<Interpreter> {
-  const toolchain = imagePython(image, depot.python) ?? imageProgram(image, "python3");
-  const { facts } = await depot.obtain("python-version", toolchain.executable, async (site) =>
-    demand(await site.build({ command: [toolchain.executable, "--version"], toolchains: [toolchain] }), "start Python"),
-  );
-  return { version: coerce(facts)?.version ?? "", toolchain };
+function interpreterIn(image: Image, { python }: Depot): Interpreter {
+  const toolchain = imagePython(image, python) ?? imageProgram(image, "python3");
+  return { version: image.versions.python3 ?? image.versions.python ?? "3", toolchain };
 }
 
 /** One of uv's own builds. Getting uv takes some Python, of whatever version. */

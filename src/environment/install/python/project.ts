@@ -15,6 +15,7 @@ import { writeTexts } from "../site.ts";
 import { buildRequirements } from "./backend.ts";
 import { staticMetadata } from "./metadata.ts";
 import type { PythonTools } from "./uv.ts";
+import { likelyVersion, withVersion } from "./version.ts";
 import { backendFor } from "./virtualenv.ts";
 
 export interface Built {
@@ -24,18 +25,11 @@ export interface Built {
   readonly roots: string[];
   /** What the build wrote into the project, such as a version file or an extension. Kept below `generated/`. */
   readonly generated: string[];
+  /** Its entry points for pytest. */
+  readonly plugins: string;
   /** Why the metadata had to be read from the files, if it had. */
   readonly failure?: string;
 }
-
-/** The sandbox shows no history, from which these backends would take the version. */
-const versionVariables = [
-  "SETUPTOOLS_SCM_PRETEND_VERSION",
-  "PDM_BUILD_SCM_VERSION",
-  "POETRY_DYNAMIC_VERSIONING_BYPASS",
-  "UV_DYNAMIC_VERSIONING_BYPASS",
-  "PBR_VERSION",
-];
 
 /**
  * Makes an editable install, offline, and keeps only its metadata and scripts, in `site/`: no copy of the project's
@@ -44,8 +38,7 @@ const versionVariables = [
 export function buildProject(tools: PythonTools, files: Snapshot, folder: string): Promise<Entry<Built>> {
   const { depot, python, uv } = tools;
   const { target } = depot;
-  const tag = target.repository.git.ask(["describe", "--tags", "--abbrev=0"]);
-  const version = /\d+(\.\d+)+/.exec(tag ?? "")?.[0] ?? "0.1.0";
+  const version = likelyVersion(target, files);
   const key = [python.toolchain.executable, python.version, target.digestOf(files), folder, version];
   return depot.obtain("python-project", key, async (site): Promise<Built> => {
     const [read, packages] = [textReader(files), join(site.folder, "site")];
@@ -53,7 +46,13 @@ export function buildProject(tools: PythonTools, files: Snapshot, folder: string
       for (const name of readdirSync(site.folder)) rmSync(join(site.folder, name), { recursive: true });
       const { metadata, texts } = staticMetadata(folder, read, version);
       writeTexts(packages, texts);
-      return { metadata, roots: [folder, join(folder, "src")], generated: [], failure };
+      return {
+        metadata,
+        roots: [folder, join(folder, "src")],
+        generated: [],
+        plugins: pluginsIn(Object.values(texts).at(-1) ?? ""),
+        failure,
+      };
     };
     const backend = await backendFor(tools, buildRequirements(folder, read)).catch((error: unknown) => {
       if (error instanceof InstallError && error.isUnresolvable) return error;
@@ -72,10 +71,13 @@ export function buildProject(tools: PythonTools, files: Snapshot, folder: string
       backend.executable,
     ];
     const execution = await site.build({
-      command: [uv.executable, "pip", "install", ...options, "--target", packages, "--editable", "."],
+      ...withVersion(
+        [uv.executable, "pip", "install", ...options, "--target", packages, "--editable", "."],
+        version,
+        files,
+      ),
       toolchains: [backend, uv],
       cwd: join(target.folder, folder),
-      env: Object.fromEntries(versionVariables.map((name) => [name, version])),
       over: files,
       harvest(workspace) {
         products = productsIn(workspace, files, target);
@@ -93,11 +95,20 @@ export function buildProject(tools: PythonTools, files: Snapshot, folder: string
     const roots = importRootsIn(packages, tops, files);
     keepOnly(site.folder, ["site"]);
     keepOnly(packages, [info.name, "bin"]);
+    // A symlink here could lead to a file that only the sandbox has, and that we would not read.
+    for (const entry of listFolder(join(packages, info.name)))
+      if (entry.isSymbolicLink()) rmSync(join(packages, info.name, entry.name));
     detachScripts(join(packages, "bin"));
     writeTexts(join(site.folder, "generated"), products);
     const metadata = textOf(readState(join(packages, info.name, "METADATA"))).split(/\r?\n\r?\n/, 1)[0] ?? "";
-    return { metadata, roots: roots.length > 0 ? roots : [folder], generated: Object.keys(products) };
+    const plugins = pluginsIn(textOf(readState(join(packages, info.name, "entry_points.txt"))));
+    return { metadata, plugins, roots: roots.length > 0 ? roots : [folder], generated: Object.keys(products) };
   });
+}
+
+/** Python reads this file more loosely than an INI reader would, so all of it counts once it names pytest's group. */
+function pluginsIn(entryPoints: string): string {
+  return entryPoints.includes("pytest11") ? entryPoints : "";
 }
 
 function keepOnly(folder: string, names: readonly string[]): void {
