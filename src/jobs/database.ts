@@ -4,6 +4,8 @@ import Sqlite from "libsql";
 import { remembered } from "../support/collections.ts";
 import { messageOf, SetupError } from "../support/errors.ts";
 
+const patienceMs = 10_000;
+
 const tables = `
   CREATE TABLE IF NOT EXISTS jobs (
     id TEXT PRIMARY KEY, queue TEXT NOT NULL, tenant TEXT NOT NULL, kind TEXT NOT NULL, input TEXT NOT NULL,
@@ -34,13 +36,25 @@ export interface Database {
   close(): void;
 }
 
+/** Where two processes make a new file's first switch at once, SQLite refuses one and does not wait. */
+function useWriteAheadLog(sqlite: Sqlite.Database): void {
+  for (const endsAt = performance.now() + patienceMs; ; ) {
+    try {
+      return void sqlite.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+    } catch (error) {
+      if (Object(error).code !== "SQLITE_BUSY" || performance.now() > endsAt) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    }
+  }
+}
+
 /** The file that holds jobs. Several processes may have it open. */
 export function openDatabase(path: string): Database {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     const sqlite = new Sqlite(path);
-    sqlite.exec("PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
-    sqlite.exec("PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST");
+    sqlite.exec(`PRAGMA busy_timeout = ${patienceMs}; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST`);
+    useWriteAheadLog(sqlite);
     const atomically = <T>(work: () => T): T => sqlite.transaction(work).immediate();
     atomically(() => sqlite.exec(tables));
     const prepared = remembered((sql: string) => sqlite.prepare(sql));

@@ -1,10 +1,11 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
-import { linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { createOnce } from "../evidence/keys.ts";
 import { sha256 } from "../support/digest.ts";
 import { SetupError } from "../support/errors.ts";
 import { readInput } from "../support/json.ts";
-import { isFile, stateFolder } from "../support/places.ts";
+import { stateFolder } from "../support/places.ts";
 import { decode } from "../support/text.ts";
 
 const variable = "PATCHWARDEN_TOKEN";
@@ -23,18 +24,8 @@ export function loadToken(file: string | undefined): { token: string; source: st
 
 function ownTokenFile(): string {
   const path = join(stateFolder(), "token");
-  if (isFile(path)) return path;
-  const draft = `${path}.${process.pid}`;
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(draft, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600 });
-  try {
-    // Of two servers that start together, one wins and both read its token.
-    linkSync(draft, path);
-  } catch (error) {
-    if (!isFile(path)) throw error;
-  } finally {
-    rmSync(draft);
-  }
+  mkdirSync(stateFolder(), { recursive: true, mode: 0o700 });
+  createOnce(path, 0o600, () => `${randomBytes(32).toString("hex")}\n`);
   return path;
 }
 
