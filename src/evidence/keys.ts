@@ -1,6 +1,7 @@
-import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, randomUUID } from "node:crypto";
-import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { createOnce } from "../support/create-once.ts";
 import { sha256 } from "../support/digest.ts";
 import { messageOf, SetupError } from "../support/errors.ts";
 import { readInput } from "../support/json.ts";
@@ -53,18 +54,4 @@ export function readPublicKey(path: string): KeyObject {
 
 export function keyIdOf(key: KeyObject): string {
   return sha256((key.type === "public" ? key : createPublicKey(key)).export({ type: "spki", format: "der" }));
-}
-
-/** Whole or not at all, and of two first runs at once only one wins. */
-function createOnce(path: string, mode: number, content: () => string | Buffer): void {
-  if (existsSync(path)) return;
-  const draft = `${path}.${randomUUID()}`;
-  writeFileSync(draft, content(), { mode, flush: true });
-  try {
-    linkSync(draft, path);
-  } catch (error) {
-    if (!existsSync(path)) throw error;
-  } finally {
-    rmSync(draft);
-  }
 }

@@ -1,7 +1,7 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { createOnce } from "../evidence/keys.ts";
+import { createOnce } from "../support/create-once.ts";
 import { sha256 } from "../support/digest.ts";
 import { SetupError } from "../support/errors.ts";
 import { readInput } from "../support/json.ts";

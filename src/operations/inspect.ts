@@ -78,8 +78,8 @@ function look(target: Target, options: z.output<typeof inspectOptions>, omission
     policy: policy.summary,
     risks,
     languages: languageVersions(base, manifests)
-.slice(0, mostPackages)
-.map(({ ecosystem, version, file }) => fitToShow({ language: languages[ecosystem], version, file })),
+      .slice(0, mostPackages)
+      .map(({ ecosystem, version, file }) => fitToShow({ language: languages[ecosystem], version, file })),
     manifests: some(manifests, mostPackages),
     packages: some(asked.map(fitToShow), mostPackages),
     entry_points: some(entryPoints.map(fitToShow), mostEntryPoints),

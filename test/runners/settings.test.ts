@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { planTests } from "../../src/runners/node-test/plan.ts";
 import { testScripts } from "../../src/runners/javascript/scripts.ts";
+import { planTests } from "../../src/runners/node-test/plan.ts";
 import { importRoots, iniSection, settingsIn } from "../../src/runners/pytest/settings.ts";
 import { Transcript } from "../../src/runners/transcript.ts";
 import { withText } from "../../src/target/snapshot.ts";
