@@ -3,6 +3,7 @@ import { measureMcp } from "./mcp.ts";
 import { type Row, scratch } from "./measure.ts";
 import { lineOf, publish } from "./publish.ts";
 import { measureReleases } from "./releases.ts";
+import { runnerParts } from "./runners.ts";
 import { measureModel, measureSearch } from "./search/measure.ts";
 import { chosenModel } from "./search/model.ts";
 import { measurePicking } from "./search/picking.ts";
@@ -15,6 +16,7 @@ const model = chosenModel();
 /** `npm run bench -- [PART]...` measures those parts, or all, and writes their rows into the docs. */
 const parts: Readonly<Record<string, (python: string) => Promise<Row[]>>> = {
   ...speedParts,
+  ...runnerParts,
   mcp: measureMcp,
   releases: measureReleases,
   snippets: () => measureSnippets(),

@@ -4,10 +4,16 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import type * as Library from "../src/index.ts";
 import { madeProject } from "./made.ts";
-import { cli, expect, medianSeconds, type Row, ratio, scratch } from "./measure.ts";
+import { cli, expect, medianSeconds, ms, type Row, ratio, scratch } from "./measure.ts";
 import { patchFileFor } from "./subject.ts";
 
-const ms = (seconds: number): string => `${(seconds * 1000).toFixed(0)} ms`;
+/** A client of a server on stdio that has a state folder of its own. */
+export async function connect(...flags: string[]): Promise<Client> {
+  const client = new Client({ name: "bench", version: "1" });
+  const [args, env] = [[resolve("dist/cli/main.js"), "mcp", ...flags], { XDG_STATE_HOME: scratch.folder() }];
+  await client.connect(new StdioClientTransport({ command: process.execPath, args, env }));
+  return client;
+}
 
 /** One honest fix through each door. Each door has its own state, and has judged the fix once before it is timed. */
 export async function measureMcp(python: string, samples = 7): Promise<Row[]> {
@@ -21,10 +27,7 @@ export async function measureMcp(python: string, samples = 7): Promise<Row[]> {
     return await medianSeconds(samples, once);
   };
 
-  const client = new Client({ name: "bench", version: "1" });
-  const args = [resolve("dist/cli/main.js"), "mcp", "--root", repo, "--python", python];
-  const env = { XDG_STATE_HOME: scratch.folder() };
-  await client.connect(new StdioClientTransport({ command: process.execPath, args, env }));
+  const client = await connect("--root", repo, "--python", python);
   const served = await timeOf("MCP", async () => {
     return (await client.callTool({ name: "verify_patch", arguments: { patch } })).structuredContent;
   }).finally(() => client.close());

@@ -36,6 +36,10 @@ export function expect(what: string, actual: unknown, wanted: unknown): void {
   if (actual !== wanted) throw new Error(`${what} should be ${wanted}, and is ${actual}.`);
 }
 
+export function ms(seconds: number): string {
+  return `${(seconds * 1000).toFixed(seconds < 0.1 ? 1 : 0)} ms`;
+}
+
 export function ratio(over: number, under: number): string {
   const value = over / under;
   return `${value.toFixed(value < 2 ? 2 : value < 30 ? 1 : 0)}x`;

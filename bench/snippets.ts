@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { SnippetRuntime, snippetOn } from "../src/operations/snippet.ts";
 import { ifPresent } from "../src/support/errors.ts";
+import { connect } from "./mcp.ts";
 import { cli, expect, medianSeconds, type Row, ratio, scratch } from "./measure.ts";
 import { readLabelled } from "./snippets/labelled.ts";
 
@@ -42,11 +42,12 @@ export async function measureSnippets(samples = 5): Promise<Row[]> {
     judge("x = []\nwhile True: x.append('x' * 4096 + str(len(x)))", "--one-at-a-time"),
   );
 
-  const runtime = new SnippetRuntime();
+  const client = await connect("--toolset", "snippet");
   try {
-    const rescue = snippetOn(runtime);
-    const once = async (): Promise<void> =>
-      expect("The verdict", (await rescue({ ...first.input, out: scratch.folder() })).verdict, "verified");
+    const once = async (): Promise<void> => {
+      const { structuredContent } = await client.callTool({ name: "rescue_python_snippet", arguments: first.input });
+      expect("The verdict", Object(structuredContent).verdict, "verified");
+    };
     await once();
     const warm = await medianSeconds(4 * samples + 1, once);
     const against = (seconds: number): Pick<Row, "measured" | "basis"> => ({
@@ -55,7 +56,7 @@ export async function measureSnippets(samples = 5): Promise<Row[]> {
     });
     return [
       { work: "Judge a snippet from the CLI", target: "5x", ...against(fromCli) },
-      { work: "Judge a snippet in a running server", target: "20x", ...against(warm) },
+      { work: "Judge a snippet through a running MCP server", target: "20x", ...against(warm) },
       {
         work: "Peak memory of a snippet, one at a time",
         target: "256 MB",
@@ -64,7 +65,7 @@ export async function measureSnippets(samples = 5): Promise<Row[]> {
       },
     ];
   } finally {
-    await runtime.close();
+    await client.close();
   }
 }
 

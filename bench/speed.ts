@@ -1,55 +1,36 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync, realpathSync, symlinkSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { ensureJavaScriptRunners } from "../scripts/parts/javascript.ts";
 import type * as Library from "../src/index.ts";
 import { longSuite } from "./long-suite.ts";
 import { type Made, madeProject } from "./made.ts";
-import {
-  cli,
-  expect,
-  medianSeconds,
-  type Row,
-  ratio,
-  scratch,
-  secondsPerRefusal,
-  type Timed,
-  timed,
-} from "./measure.ts";
-import { baselineSeconds, copyAndRun, patchFileFor, proposalsFor, type Subject, workers } from "./subject.ts";
+import { cli, expect, medianSeconds, ms, type Row, ratio, scratch, secondsPerRefusal } from "./measure.ts";
+import { race, refusals } from "./race.ts";
+import { baselineSeconds, copyAndRun, patchFileFor, type Subject, workers } from "./subject.ts";
 
 const library: typeof Library = await import(resolve("dist/index.js"));
-const ms = (seconds: number): string => `${(seconds * 1000).toFixed(seconds < 0.1 ? 1 : 0)} ms`;
 
 /** Each measures some rows of the table, with `python` on both sides. */
 export const speedParts: Readonly<Record<string, (python: string) => Promise<Row[]>>> = {
   async small(python) {
     const [pytest, node] = [madeProject("pytest", python), madeProject("node:test", python)];
     return [
-      await refusals("200 wrong candidates, 20-test pytest project", "10x", pytest, python, 200),
-      await refusals("200 wrong candidates, 20-test node:test project", "4x", node, python, 200),
+      await refusals(pytest, python, { name: "20-test pytest project", target: "10x", candidates: 200, sampled: 200 }),
+      await refusals(node, python, { name: "20-test node:test project", target: "4x", candidates: 200, sampled: 200 }),
       await oneFix("`verify`, the pytest project", "at most 8x", pytest, python, 7),
       await oneFix("`verify`, the node:test project", "at most 8x", node, python, 7),
     ];
   },
 
-  async javascript(python) {
-    const installed = await ensureJavaScriptRunners();
-    if (!installed) throw new Error("Could not install the JavaScript runners.");
-    const rows: Row[] = [];
-    for (const runner of ["vitest", "jest", "mocha", "tape"] as const) {
-      const subject = madeProject(runner, python);
-      // A link, so that the baseline's copy costs next to nothing.
-      symlinkSync(realpathSync(join(installed, "newest/node_modules")), join(subject.project, "node_modules"));
-      rows.push(await refusals(`200 wrong candidates, 20-test ${runner} project`, "3x", subject, python, 10 * workers));
-    }
-    return rows;
-  },
-
   async long(python) {
     const subject = await longSuite(python);
     return [
-      await refusals("200 wrong candidates, more-itertools", "100x", subject, python, 2 * workers),
+      await refusals(subject, python, {
+        name: "more-itertools",
+        target: "100x",
+        candidates: 200,
+        sampled: 2 * workers,
+      }),
       await oneAmongMany(subject, python),
       await oneFix("`verify`, more-itertools", "at most 1.5x", subject, python, 1),
     ];
@@ -99,38 +80,6 @@ export const speedParts: Readonly<Record<string, (python: string) => Promise<Row
     ];
   },
 };
-
-async function race(
-  subject: Subject,
-  sources: readonly string[],
-  python: string,
-  nodeFlags: string[] = [],
-): Promise<Timed<Library.RunResult>> {
-  const budget = ["--samples", `${sources.length}`, "--workers", `${workers}`, "--max-attempts", "1"];
-  const args = [
-    "repair",
-    subject.project,
-    "--proposals",
-    proposalsFor(subject, sources),
-    "--python",
-    python,
-    ...budget,
-  ];
-  const run = await timed(() => cli(args, { nodeFlags }));
-  expect("The number of candidates judged", run.value.candidates.length, sources.length);
-  return run;
-}
-
-/** `sampled`: how many of the candidates the baseline is timed on. */
-async function refusals(work: string, target: string, subject: Made, python: string, sampled: number): Promise<Row> {
-  const sources = subject.wrongSources(200);
-  const each = await baselineSeconds(subject, sources.slice(0, sampled));
-  const { value, seconds } = await race(subject, sources, python);
-  expect("The selected candidate", value.selected_index, null);
-  const ours = secondsPerRefusal(value);
-  const measured = `${ratio(each, ours)}; ${ratio(each * sources.length, seconds)} for the whole command`;
-  return { work, target, measured, basis: `${ms(ours)} against ${ms(each)} each; ${seconds.toFixed(1)} s in all` };
-}
 
 async function oneAmongMany(subject: Made, python: string): Promise<Row> {
   const sources = subject.wrongSources(31).toSpliced(16, 0, subject.fixedSource);

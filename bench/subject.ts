@@ -17,6 +17,8 @@ export interface Subject {
   readonly fixedSource: string;
   /** The project's own way to run its tests. */
   readonly plainCommand: readonly string[];
+  /** What patchwarden must be told about it. */
+  readonly flags?: readonly string[];
 }
 
 export const workers: number = availableParallelism();
@@ -45,9 +47,12 @@ export async function copyAndRun({ project, file, plainCommand }: Subject, sourc
   cpSync(project, cwd, { recursive: true, verbatimSymlinks: true, filter: (path) => !path.endsWith("/.venv") });
   writeFileSync(join(cwd, file), source);
   // Somebody else's suite gets no network here either. Both sides get the same bare environment.
-  const { PATH, HOME } = process.env;
+  const { PATH, HOME, MAVEN_OPTS } = process.env;
   const command = ["--dev-bind", "/", "/", "--unshare-net", "--die-with-parent", ...plainCommand];
-  const [code] = await once(spawn("bwrap", command, { cwd, env: { PATH, HOME }, stdio: "ignore" }), "close");
+  const [code] = await once(
+    spawn("bwrap", command, { cwd, env: { PATH, HOME, MAVEN_OPTS }, stdio: "ignore" }),
+    "close",
+  );
   removeFolder(cwd);
   return code;
 }

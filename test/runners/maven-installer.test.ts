@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { frameworks, pomWith } from "../../scripts/parts/maven-pom.ts";
 import { Cache } from "../../src/environment/install/cache.ts";
 import { openDepot } from "../../src/environment/install/depot.ts";
 import { mavenInstaller } from "../../src/runners/maven/installer.ts";
@@ -14,7 +15,6 @@ import { Scratch } from "../../src/support/scratch.ts";
 import { Target } from "../../src/target/target.ts";
 import { lacks, parts } from "../support/parts.ts";
 import { folderWith } from "../support/project.ts";
-import { frameworks, pomWith } from "./maven-projects.ts";
 
 const password = "open-sesame";
 

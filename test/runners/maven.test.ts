@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { quote } from "shell-quote";
 import { describe, expect, it } from "vitest";
+import { frameworks, pomWith } from "../../scripts/parts/maven-pom.ts";
 import { check } from "../../src/index.ts";
 import { argumentsOf } from "../../src/runners/maven/forks.ts";
 import { surefireFilter } from "../../src/runners/maven/patterns.ts";
@@ -8,7 +9,6 @@ import { keepsOutline } from "../../src/runners/maven/recompile.ts";
 import { withText } from "../../src/target/snapshot.ts";
 import { lacks } from "../support/parts.ts";
 import { folderWith } from "../support/project.ts";
-import { frameworks, pomWith } from "./maven-projects.ts";
 import { runSuite, snapshotOf } from "./support.ts";
 
 const seeded = { seed: 6, numRuns: 100 };

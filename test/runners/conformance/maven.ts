@@ -1,5 +1,5 @@
+import { frameworks, pomWith } from "../../../scripts/parts/maven-pom.ts";
 import type { Fixture } from "../conformance-fixture.ts";
-import { frameworks, pomWith } from "../maven-projects.ts";
 
 const testFile = "src/test/java/lib/LibTest.java";
 const source = (body) => ({
