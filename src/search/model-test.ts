@@ -24,7 +24,7 @@ const mostInterruptions = 3;
 /** Why a new test file would not be run, if it would not. */
 export function whyNoTestCanBeAdded({ suite, brief }: Referee): string | undefined {
   return suite.script !== undefined || brief.publicTests.files
-    ? "The project has no public pytest or node:test suite to add a test to"
+    ? "The project has no public suite of a known runner to add a test to"
     : undefined;
 }
 
