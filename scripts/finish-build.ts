@@ -1,6 +1,7 @@
 import { chmodSync, cpSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { buildSnippetImage } from "./build-snippet-image.ts";
+import { buildWeb } from "./build-web.ts";
 
 // What `tsc` leaves undone.
 cpSync("src/runners/pytest/shim", "dist/runners/pytest/shim", {
@@ -11,6 +12,7 @@ for (const runner of ["go-test", "cargo-test", "maven"])
   cpSync(`src/runners/${runner}/shim`, `dist/runners/${runner}/shim`, { recursive: true });
 
 buildSnippetImage();
+await buildWeb();
 
 // Node takes longer to find two hundred small modules than to run them, so the CLI's are joined into a few.
 rmSync("dist/cli", { recursive: true });

@@ -26,9 +26,10 @@ const installers: readonly (readonly string[])[] = [
 ];
 
 /** As anyone but root, it asks first; with no terminal to ask on, it only says what to run. */
-export async function installSystemPackage(name: string): Promise<boolean> {
-  const install = installers.find(([program = ""]) => findProgram(program));
-  if (!install) return false;
+export async function installSystemPackage(name: string, aptOptions: readonly string[] = []): Promise<boolean> {
+  const found = installers.find(([program = ""]) => findProgram(program));
+  if (!found) return false;
+  const install = found[0] === "apt-get" ? [...found, ...aptOptions] : found;
   const steps = [...(install[0] === "apt-get" ? [["apt-get", "update", "-qq"]] : []), [...install, name]];
   const isRoot = process.getuid?.() === 0;
   const shown = `sudo ${[...install, name].join(" ")}`;

@@ -21,6 +21,7 @@ const actions = {
   hook: async () => (await import("./commands/hook.ts")).hookAction,
   receiptVerify: async () => (await import("./commands/receipt.ts")).receiptVerifyAction,
   receiptShow: async () => (await import("./commands/receipt.ts")).receiptShowAction,
+  receiptHtml: async () => (await import("./commands/receipt.ts")).receiptHtmlAction,
   receiptReplay: async () => (await import("./commands/replay.ts")).receiptReplayAction,
 } satisfies Record<string, () => Promise<Action>>;
 
@@ -139,6 +140,10 @@ function defineProgram(action: Handler): Command {
     .option(...key)
     .action(action("receiptVerify"));
   onFolder("show", "print the receipt").action(action("receiptShow"));
+  onFolder("html", "write the run as one self-contained web page")
+    .option("--out <file>", "the file to write (default: patchwarden-RUN_ID.html)")
+    .option("--withhold-sealed", "leave out the sealed tests' names, results and logs")
+    .action(action("receiptHtml"));
   onFolder("replay", "judge the recorded patch again, and compare")
     .option(...key)
     .option("--repo <repo>", "where the project is now: a folder or a git URL")

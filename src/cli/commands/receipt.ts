@@ -1,4 +1,5 @@
 import { showReceipt, verifyReceipt } from "../../operations/receipt.ts";
+import { writeReceiptPage } from "../../operations/receipt-page.ts";
 import { type Action, answer } from "../action.ts";
 
 export const receiptVerifyAction: Action = async (dir, { json, ...flags }) => {
@@ -30,5 +31,15 @@ export const receiptShowAction: Action = async (dir, { json }) => {
       ({ index, status, sha256 }) => `  ${index === receipt.selected_index ? "*" : "-"} ${index} ${status} ${sha256}`,
     ),
     "The signature was not checked; `patchwarden receipt verify` does that.",
+  ]);
+};
+
+export const receiptHtmlAction: Action = async (dir, { json, ...flags }) => {
+  const written = await writeReceiptPage({ ...flags, dir });
+  return answer(written, json, true, [
+    `Wrote ${written.file}`,
+    ...(written.names_sealed_tests
+      ? ["It names the sealed tests, so keep it from agents. --withhold-sealed leaves them out."]
+      : []),
   ]);
 };

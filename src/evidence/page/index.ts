@@ -1,3 +1,7 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { limits } from "../../runners/snippet/limits.ts";
+import { readInput } from "../../support/json.ts";
 import { unique } from "../../support/collections.ts";
 import { printable, shorten } from "../../support/text.ts";
 import { levelMeanings } from "../level.ts";
@@ -54,11 +58,18 @@ export function runPageOf(folder: string, { withholdSealed }: { withholdSealed: 
     ...matrixOf(evidence, shown, focus),
     sealed: sealed && { candidates_tried: sealed.candidates_tried, withheld: withholds },
     cases: evidence.test_results?.slice(0, mostItems) ?? [],
+    program: receipt.operation === "snippet" ? readProgram(folder) : null,
     notes: notes.slice(0, mostItems),
     not_proved: evidence.not_proved.slice(0, mostItems),
     facts: factsOf(receipt, evidence),
     ...logsOf(evidence, byInterest),
   });
+}
+
+/** A script is at most 64 KiB. A notebook is JSON, and is better opened than read. */
+function readProgram(folder: string): RunPage["program"] {
+  const name = ["fixed.py", "suggested.py"].find((one) => existsSync(join(folder, one)));
+  return name ? { name, text: shorten(readInput(join(folder, name), "the program").toString(), limits.sourceBytes) } : null;
 }
 
 function focusOf(candidates: readonly StoredCandidate[], selected: number | null): StoredCandidate | undefined {

@@ -27,11 +27,9 @@ export function matrixOf(
 ): Pick<RunPage, "tests" | "tests_total" | "tally"> {
   const open = rowsOf(evidence, candidates, focus, false);
   const rows = [...open, ...rowsOf(evidence, candidates, focus, true)];
-  const isDull = ({ before, after }: TestRow): boolean =>
-    after.every((state) => state === before || state === "unknown") && before !== "failed";
   const after = open.map((row) => (focus && row.after[candidates.indexOf(focus)]) ?? "unknown");
   return {
-    tests: [...rows.filter((row) => !isDull(row)), ...rows.filter(isDull)].slice(0, mostRows),
+    tests: rows.toSorted((a, b) => Number(b.telling) - Number(a.telling)).slice(0, mostRows),
     tests_total: rows.length,
     tally: evidence.base && {
       before: tallyOf(evidence.base.tests.map(({ outcome }) => outcome)),
@@ -54,15 +52,14 @@ function rowsOf(
   const inFocus = focus && columns[candidates.indexOf(focus)];
   const setAside = new Map(evidence.set_aside.map(({ test, cause }) => [test, cause]));
   return unique([...base.keys(), ...columns.flatMap(({ listed }) => [...listed.keys()])]).map((test) => {
-    const before = base.get(test) ?? control.get(test);
+    const { state: before, message }: Seen = base.get(test) ?? control.get(test) ?? { state: "absent" };
     const unlisted = base.get(test)?.state === "passed" ? "passed" : "unknown";
+    const after = columns.map(({ listed, isComplete }) => listed.get(test)?.state ?? (isComplete ? unlisted : "unknown"));
     return {
-      test,
-      sealed,
+      ...{ test, sealed, before, after },
+      telling: before === "failed" || after.some((state) => state !== before && state !== "unknown"),
       set_aside: (!sealed && setAside.get(test)) || null,
-      before: before?.state ?? "absent",
-      after: columns.map(({ listed, isComplete }) => listed.get(test)?.state ?? (isComplete ? unlisted : "unknown")),
-      before_message: before?.message ?? null,
+      before_message: message ?? null,
       after_message: inFocus?.listed.get(test)?.message ?? null,
     };
   });

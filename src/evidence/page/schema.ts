@@ -53,6 +53,8 @@ const candidateSchema = z.object({
 const testRowSchema = z.object({
   test: z.string(),
   sealed: z.boolean(),
+  /** Whether it fails on the base, or a candidate changes its result. */
+  telling: z.boolean(),
   /** Why it does not count, if it does not. */
   set_aside: z.string().nullable(),
   before: testStateSchema,
@@ -84,7 +86,7 @@ export const runPageSchema = z.object({
   focus_index: z.int().nullable(),
   candidates: z.array(candidateSchema),
   candidates_total: z.int(),
-  /** The candidate-by-test matrix. The tests that did anything but pass throughout come first. */
+  /** The candidate-by-test matrix. The telling tests come first. */
   tests: z.array(testRowSchema),
   tests_total: z.int(),
   /** The public tests on the base, and with the candidate in focus. */
@@ -92,6 +94,8 @@ export const runPageSchema = z.object({
   sealed: z.object({ candidates_tried: z.int(), withheld: z.boolean() }).nullable(),
   /** A snippet's cases, before and after. */
   cases: z.array(caseResultSchema),
+  /** A snippet's whole script, fixed or with a suggestion. */
+  program: z.object({ name: z.string(), text: z.string() }).nullable(),
   notes: z.array(z.string()),
   not_proved: z.array(z.string()),
   /** The receipt's main entries. */
@@ -109,3 +113,6 @@ export type DiffLine = z.output<typeof diffLineSchema>;
 export type TestRow = z.output<typeof testRowSchema>;
 export type TestState = z.output<typeof testStateSchema>;
 export type Tally = z.output<typeof tallySchema>;
+
+/** `policy` is the document's Content-Security-Policy. */
+export type RenderSingleFile = (run: RunPage, head: { style: string; policy: string }) => string;
