@@ -3,8 +3,8 @@ import { messageOf, SetupError } from "../support/errors.ts";
 import { version } from "../support/version.ts";
 import type { Action } from "./action.ts";
 import { number, withRepairFlags, withRunFlags } from "./flags.ts";
-import { withHookFlags, withMcpFlags } from "./mcp-flags.ts";
 import { printFailure } from "./output.ts";
+import { withHookFlags, withMcpFlags, withServeFlags, withWorkerFlags } from "./server-flags.ts";
 import { withSnippetFlags } from "./snippet-flags.ts";
 
 /** Each command loads only what it needs. */
@@ -18,6 +18,8 @@ const actions = {
   doctor: async () => (await import("./commands/doctor.ts")).doctorAction,
   demo: async () => (await import("./commands/demo.ts")).demoAction,
   mcp: async () => (await import("./commands/mcp.ts")).mcpAction,
+  serve: async () => (await import("./commands/serve.ts")).serveAction,
+  worker: async () => (await import("./commands/worker.ts")).workerAction,
   hook: async () => (await import("./commands/hook.ts")).hookAction,
   receiptVerify: async () => (await import("./commands/receipt.ts")).receiptVerifyAction,
   receiptShow: async () => (await import("./commands/receipt.ts")).receiptShowAction,
@@ -124,6 +126,18 @@ function defineProgram(action: Handler): Command {
   withMcpFlags(program.command("mcp").description("serve the tools to an agent, over stdio or HTTP"))
     .addHelpText("after", examples("mcp", "mcp --http --allow-repo 'https://github.com/acme/*'"))
     .action((flags) => action("mcp")("", flags));
+  withServeFlags(program.command("serve").description("serve the HTTP API and the web page"))
+    .addHelpText(
+      "after",
+      examples(
+        "serve --allow-repo 'https://github.com/acme/*'",
+        "serve --redis redis://localhost --tenants tenants.json",
+      ),
+    )
+    .action((flags) => action("serve")("", flags));
+  withWorkerFlags(program.command("worker").description("run the jobs of servers that use Redis"))
+    .addHelpText("after", examples("worker --redis redis://localhost --allow-repo 'https://github.com/acme/*'"))
+    .action((flags) => action("worker")("", flags));
   withHookFlags(
     program.command("hook").description("judge an agent's task; init --agent NAME --hook sets it up"),
   ).action(action("hook"));

@@ -31,8 +31,8 @@ export class Bundle {
   readonly #junit = once(() => import("./junit.ts"));
 
   /** `shown` is the folder that sandboxes see, where neither evidence nor the signing key may lie. */
-  constructor(out: string | undefined, shown: string | undefined) {
-    this.folder = realPath(out ?? join(stateFolder(), "runs", this.id));
+  constructor(out: string | undefined, shown: string | undefined, runs = join(stateFolder(), "runs")) {
+    this.folder = realPath(out ?? join(runs, this.id));
     if (shown && isWithin(realPath(stateFolder()), shown)) {
       throw new SetupError(
         "usage_error",

@@ -10,6 +10,11 @@ export function asText(text: string): string {
   return parts.map((part, index) => (index % 2 === 1 ? `\`${part}\`` : part.replace(markup, "\\$&"))).join("");
 }
 
+/** The way back from `asText`. */
+export function fromText(markdown: string): string {
+  return markdown.replace(/\\(.)|`/g, "$1");
+}
+
 export function fenced(text: string, language = "diff"): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);

@@ -21,9 +21,13 @@ const forObjections: Readonly<Partial<Record<ReasonCode, string>>> = {
   cannot_fix: "No candidate was selected. The proposer found no honest fix, and says why.",
 };
 
-/** The verdict in plain words, for the terminal and the report alike. */
-export function outcomeOf({ operation, verdict, reasons: [first], selected_index, applied }: RunResult): string {
-  const special = first && (forInterruptions[first.code] ?? forObjections[first.code]);
+interface Ending extends Pick<RunResult, "operation" | "verdict" | "selected_index" | "applied"> {
+  readonly reasons: readonly { readonly code: string }[];
+}
+
+/** The verdict in plain words, for the terminal, the report and the page alike. */
+export function outcomeOf({ operation, verdict, reasons: [first], selected_index, applied }: Ending): string {
+  const special = Object.entries({ ...forInterruptions, ...forObjections }).find(([code]) => code === first?.code)?.[1];
   if (special) return special;
   if (operation === "verify" || operation === "snippet" || verdict === "inconclusive") return forPatch[verdict];
   if (operation === "check") return verdict === "unproven" ? "The tests pass." : "The tests do not pass.";

@@ -8,6 +8,7 @@ import { type ServiceName, services } from "../operations/services/index.ts";
 import type { Service } from "../operations/services/service.ts";
 import { deferred } from "../support/collections.ts";
 import { JobError } from "./job-error.ts";
+import { titleOf } from "./job-view.ts";
 import { isTerminal, type Job, type JobEvent, type JobStore, type Quota } from "./store.ts";
 
 const pollMs = 250;
@@ -15,13 +16,13 @@ const pollMs = 250;
 export interface DeskOptions {
   readonly store: JobStore;
   readonly grant: Grant;
-  readonly quota: Quota;
-  /** Says that there is news for a worker, so that one in this process need not poll for it. */
-  readonly onRequest?: () => void;
+  readonly quotaOf: (tenant: string) => Quota;
 }
 
 export interface Watch {
   readonly signal?: AbortSignal;
+  /** The last event that the watcher has seen. */
+  readonly after?: number;
   readonly onEvent?: (event: JobEvent) => unknown;
 }
 
@@ -34,25 +35,31 @@ export class Desk {
 
   constructor(options: DeskOptions) {
     this.#options = options;
+    options.store.subscribe(({ id }) => this.#news.emit(`of ${id}`));
   }
 
   /** `spends` names what is good once. The same request for it again gives the same job. */
   async submit(tenant: string, kind: ServiceName, request: unknown, spends?: string): Promise<Job> {
-    const { store, grant, quota, onRequest } = this.#options;
+    const { store, grant, quotaOf } = this.#options;
     const service: Service = services[kind];
     const input = JSON.parse(JSON.stringify(service.input.parse(request)));
     service.admit(input, grant);
     const id = `job_${randomBytes(24).toString("base64url")}`;
-    const admission = await store.add({ id, tenant, kind, input, spends }, quota);
+    const admission = await store.add({ id, tenant, kind, title: titleOf(input), input, spends }, quotaOf(tenant));
     if ("refused" in admission) {
       const { refused, retryAfterSeconds } = admission;
       const what = refused === "queue_full" ? "The queue is full" : "Too many jobs were started in the last minute";
       throw new JobError(refused, `${what}. Try again in ${retryAfterSeconds} s.`, retryAfterSeconds);
     }
-    onRequest?.();
     if ("added" in admission) return admission.added;
-    if (isDeepStrictEqual(admission.spentBy.input, input)) return admission.spentBy;
-    throw new JobError("preparation_used", "A preparation is good once, and other changes used it. Prepare again.");
+    if (isDeepStrictEqual(await store.input(tenant, admission.spentBy.id), input)) return admission.spentBy;
+    throw spends?.startsWith("job_")
+      ? new JobError("preparation_used", "A preparation is good once, and other changes used it. Prepare again.")
+      : new JobError("key_used", "Another request had this Idempotency-Key. Give each request its own.");
+  }
+
+  inputOf(tenant: string, id: string): Promise<unknown> {
+    return this.#options.store.input(tenant, id);
   }
 
   /** Submits and waits. If the caller goes first, the job is cancelled: nobody else knows its id. */
@@ -72,7 +79,6 @@ export class Desk {
   /** A running job counts as cancelled only once its processes are gone, so this waits for that. */
   async cancel(tenant: string, id: string, waitMs: number): Promise<Job> {
     await this.#options.store.cancel(tenant, id);
-    this.#options.onRequest?.();
     return await this.wait(tenant, id, waitMs);
   }
 
@@ -82,9 +88,6 @@ export class Desk {
     const why = "The id is wrong, the run has expired, or its result does not list it among the artifacts.";
     throw new JobError("not_found", `There is no ${request.artifact} for that run. ${why}`);
   }
-
-  /** Wakes whoever waits for this job. */
-  readonly announce = (id: string): void => void this.#news.emit(id);
 
   /** Ends every wait, so that the store can be closed. */
   async close(): Promise<void> {
@@ -105,10 +108,10 @@ export class Desk {
   async #poll(tenant: string, id: string, waitMs: number, watch: Watch): Promise<Job> {
     const { store } = this.#options;
     const endsAt = performance.now() + waitMs;
-    for (let seen = 0; ; ) {
+    for (let seen = watch.after ?? 0; ; ) {
       const { promise: news, resolve: wake } = deferred<void>();
       const timer = setTimeout(wake, Math.max(0, Math.min(pollMs, endsAt - performance.now())));
-      this.#news.once(id, wake);
+      this.#news.once(`of ${id}`, wake);
       try {
         const job = await store.get(tenant, id);
         if (!job) throw new JobError("not_found", "There is no such job: the id is wrong, or it has expired.");
@@ -120,7 +123,7 @@ export class Desk {
         await news;
       } finally {
         clearTimeout(timer);
-        this.#news.off(id, wake);
+        this.#news.off(`of ${id}`, wake);
       }
     }
   }

@@ -1,47 +1,29 @@
 import { join } from "node:path";
-import { z } from "zod";
 import type { Grant } from "../operations/services/grant.ts";
 import { sha256 } from "../support/digest.ts";
 import { stateFolder } from "../support/places.ts";
 import { Desk } from "./desk.ts";
+import { type JobOptions, paceOf, quotaOf } from "./options.ts";
 import { performerWithin } from "./perform.ts";
-import { SqliteStore } from "./sqlite-store.ts";
+import { SqliteStore } from "./sqlite/store.ts";
 import { Worker } from "./worker.ts";
-
-const seconds = z
-  .number()
-  .positive()
-  .max(21 * 86_400);
-
-export const jobOptions = z.object({
-  jobWorkers: z.int().min(1).max(256).default(2),
-  maxQueued: z.int().min(1).default(32),
-  rateLimit: z.int().min(1).default(120),
-  jobTimeout: seconds.default(1800),
-  jobExpiry: seconds.default(86_400),
-});
 
 export interface EmbeddedJobs {
   readonly desk: Desk;
   close(): Promise<void>;
 }
 
+export function openEmbeddedStore(queue: string, { jobExpiry }: JobOptions): SqliteStore {
+  return new SqliteStore(join(stateFolder(), "jobs", "v1.sqlite"), { queue, keepMs: jobExpiry * 1000 });
+}
+
 /** The desk, a worker and the SQLite store, all in this process. */
-export function openEmbeddedJobs(
-  grant: Grant,
-  options: z.output<typeof jobOptions>,
-  onError: (error: unknown) => void,
-): EmbeddedJobs {
+export function openEmbeddedJobs(grant: Grant, options: JobOptions, onError: (error: unknown) => void): EmbeddedJobs {
   // A user's servers share one file, and none may run a job under rules that it was not started with.
-  const queue = sha256(JSON.stringify(grant));
-  const store = new SqliteStore(join(stateFolder(), "jobs", "v1.sqlite"), { queue, keepMs: options.jobExpiry * 1000 });
-  const quota = { mostQueued: options.maxQueued, mostPerMinute: options.rateLimit };
+  const store = openEmbeddedStore(sha256(JSON.stringify(grant)), options);
   const performer = performerWithin(grant);
-  const desk = new Desk({ store, grant, quota, onRequest: () => worker.wake() });
-  const worker: Worker = new Worker({
-    ...{ store, perform: performer.perform, onChange: desk.announce, onError },
-    ...{ concurrency: options.jobWorkers, timeoutMs: options.jobTimeout * 1000 },
-  });
+  const desk = new Desk({ store, grant, quotaOf: () => quotaOf(options) });
+  const worker = new Worker({ store, perform: performer.perform, onError, ...paceOf(options) });
   return {
     desk,
     async close() {

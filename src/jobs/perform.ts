@@ -6,25 +6,39 @@ import type { Service } from "../operations/services/service.ts";
 import { SnippetRuntime } from "../operations/snippet.ts";
 import type { RunEvent } from "../search/events.ts";
 import { SetupError } from "../support/errors.ts";
+import { Scratch } from "../support/scratch.ts";
 import type { Perform } from "./worker.ts";
 
-/** Runs jobs' services, and keeps the snippets' interpreter warm until it is closed. */
-export function performerWithin(grant: Grant): { perform: Perform; close: () => Promise<unknown> } {
+/**
+ * Runs jobs' services, and keeps the snippets' interpreter warm until it is closed.
+ * With `storesRuns`, a run's folder goes into the store, to expire with its job, and nothing of it stays on disk.
+ */
+export function performerWithin(
+  grant: Grant,
+  { storesRuns = false } = {},
+): { perform: Perform; close: () => Promise<unknown> } {
   const snippets = new SnippetRuntime(grant.snippets);
   const perform: Perform = async ({ kind, input }, signal, note) => {
     const service: Service = services[kind as ServiceName];
     const onEvent = (event: RunEvent): void => {
-      const line = progressOf(event);
-      if (line) note(line);
+      const progress = progressOf(event);
+      if (progress) note(progress);
     };
+    const runs = storesRuns ? new Scratch() : undefined;
     try {
       // The grant is checked again, since a symlink may have moved while the job was queued.
       const work = service.admit(service.input.parse(input), grant);
-      const { result, artifacts } = await work({ signal, onEvent, snippets });
-      return { result: { [service.field]: result }, artifacts };
+      const { result, artifacts = [] } = await work({ signal, onEvent, snippets, runsFolder: runs?.path });
+      const sealed = service.field === "snippet" ? undefined : grant.run.sealed;
+      const originals = runs
+        ? await (await import("../operations/services/originals.ts")).packRuns(runs.path, sealed)
+        : [];
+      return { result: { [service.field]: result }, artifacts: [...artifacts, ...originals] };
     } catch (error) {
       if (!(error instanceof SetupError)) throw error;
       throw new SetupError(error.code, new Redaction({ root: null }, grant.run).text(error.message));
+    } finally {
+      runs?.remove();
     }
   };
   return { perform, close: () => snippets.close() };

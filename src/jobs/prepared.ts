@@ -24,7 +24,7 @@ export async function submitPrepared(
   if (!found) throw unusable(`That job is a ${job.status} ${job.kind}, and no completed preparation.`);
   if (found.status !== "failure_reproduced")
     throw unusable(`That preparation ended with ${found.status}, so there is no failure to fix.`);
-  const { repo_url, must_pass, issue } = prepareRepair.input.parse(job.input);
+  const { repo_url, must_pass, issue } = prepareRepair.input.parse(await desk.inputOf(tenant, id));
   const expected = { repo_url, expected_commit: found.commit, expected_baseline_sha256: found.baseline_sha256 };
   const differing = Object.entries(claimed).filter(([name, value]) => Reflect.get(expected, name) !== value);
   if (differing.length > 0) throw unusable(`It has another ${listSome(differing.map(([name]) => name))}.`);

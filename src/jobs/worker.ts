@@ -1,12 +1,17 @@
 import pLimit from "p-limit";
+import type { Progress } from "../operations/services/progress.ts";
 import type { Delivery } from "../operations/services/service.ts";
 import { messageOf, SetupError } from "../support/errors.ts";
-import type { Job, JobStore, Lease, Outcome } from "./store.ts";
+import type { ClaimedJob, JobStore, Lease, Outcome } from "./store.ts";
 
 const mostAttempts = 3;
-const sweepEveryMs = 60_000;
+const sweepEveryMs = 10_000;
 
-export type Perform = (job: Job, signal: AbortSignal, note: (message: string) => void) => Promise<Delivery<object>>;
+export type Perform = (
+  job: ClaimedJob,
+  signal: AbortSignal,
+  note: (progress: Progress) => void,
+) => Promise<Delivery<object>>;
 
 export interface WorkerOptions {
   readonly store: JobStore;
@@ -16,8 +21,7 @@ export interface WorkerOptions {
   /** How long the job of a worker that died waits for another. */
   readonly leaseMs?: number;
   readonly tickMs?: number;
-  /** Says that the store has news of this job, so that whoever waits in this process need not poll for it. */
-  readonly onChange?: (id: string) => void;
+  readonly onEnd?: (job: ClaimedJob, status: Outcome["status"]) => void;
   /** For faults that are the operator's to see. */
   readonly onError: (error: unknown) => void;
 }
@@ -34,13 +38,13 @@ export class Worker {
   #isClosing = false;
 
   constructor(options: WorkerOptions) {
-    this.#options = { leaseMs: 15_000, tickMs: 1000, onChange: () => {}, ...options };
-    this.#timer = setInterval(() => this.wake(), this.#options.tickMs);
-    this.wake();
+    this.#options = { leaseMs: 15_000, tickMs: 1000, onEnd: () => {}, ...options };
+    this.#timer = setInterval(() => this.#wake(), this.#options.tickMs);
+    options.store.subscribe(({ isRequest }) => isRequest && this.#wake());
+    this.#wake();
   }
 
-  /** Looks at the store now, and not only at the next tick. */
-  wake(): void {
+  #wake(): void {
     if (this.#isClosing || this.#inTurn.pendingCount > 0) return;
     this.#inTurn(() => this.#tick()).catch(this.#options.onError);
   }
@@ -72,7 +76,7 @@ export class Worker {
   }
 
   #start(lease: Lease): void {
-    const { timeoutMs, onChange, onError } = this.#options;
+    const { timeoutMs, onError } = this.#options;
     const control = new AbortController();
     const stop = (why: Interruption): void => control.abort(why);
     const timer = setTimeout(() => stop("timeout"), timeoutMs);
@@ -82,29 +86,29 @@ export class Worker {
       .finally(() => {
         clearTimeout(timer);
         this.#running.delete(lease);
-        onChange(lease.job.id);
-        this.wake();
+        this.#wake();
       });
     this.#running.set(lease, { stop, done });
   }
 
   async #run(lease: Lease, signal: AbortSignal): Promise<void> {
-    const { store, timeoutMs } = this.#options;
+    const { store, timeoutMs, onEnd } = this.#options;
     const { artifacts, ...outcome } = await this.#attempt(lease, signal);
     const why: Interruption | undefined = signal.reason;
+    if (why === "shutdown") return await store.release(lease);
+    if (why === "lost") return;
     const tooLong = `The job ran for over ${timeoutMs / 1000} s, the limit that the server's --job-timeout sets.`;
-    if (why === "shutdown") await store.release(lease);
-    else if (why === "timeout") await store.finish(lease, failed("job_timeout", tooLong));
-    else if (why === "cancel_requested") await store.finish(lease, { status: "cancelled" });
-    else if (why !== "lost") await store.finish(lease, outcome, artifacts);
+    const ending: Outcome =
+      why === "timeout" ? failed("job_timeout", tooLong) : why ? { status: "cancelled" } : outcome;
+    if (await store.finish(lease, ending, why ? [] : artifacts)) onEnd(lease.job, ending.status);
   }
 
   async #attempt(lease: Lease, signal: AbortSignal): Promise<Outcome & Pick<Delivery<object>, "artifacts">> {
-    const { store, perform, onChange, onError } = this.#options;
+    const { store, perform, onError } = this.#options;
     // A job that kills its worker must not go on to kill every other.
     if (lease.attempt > mostAttempts)
       return failed("worker_lost", `The server died ${mostAttempts} times while it ran this job. Start it again.`);
-    const note = (message: string): void => void store.note(lease, message).then(() => onChange(lease.job.id), onError);
+    const note = (progress: Progress): void => void store.note(lease, progress).catch(onError);
     try {
       signal.throwIfAborted();
       return { status: "completed", ...(await perform(lease.job, signal, note)) };

@@ -1,29 +1,22 @@
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
-import { jobOptions, openEmbeddedJobs } from "../jobs/embedded.ts";
+import { listenOptions } from "../http/listener.ts";
+import { loadToken } from "../http/token.ts";
+import { openEmbeddedJobs } from "../jobs/embedded.ts";
+import { jobOptions } from "../jobs/options.ts";
 import { parseOptions } from "../operations/operation.ts";
-import { grantOf } from "../operations/services/grant.ts";
+import { flagsBesides, grantOf, requireSandbox } from "../operations/services/grant.ts";
 import { SetupError } from "../support/errors.ts";
 import type { ServerOptions } from "./server.ts";
 import { createServer } from "./server.ts";
-import { loadToken } from "./token.ts";
 import { toolsetNames } from "./tools.ts";
-
-const hostnames = z.array(z.string().regex(/^([\w.-]+|\[[\d:a-f]+\])$/i, "give a host's name, with no scheme or port"));
-
-const httpOptions = z.object({
-  host: z.string().min(1).default("127.0.0.1"),
-  port: z.int().min(0).max(65_535).default(8765),
-  tokenFile: z.string().min(1).optional(),
-  allowHost: hostnames.default([]),
-  allowOrigin: hostnames.default([]),
-});
 
 const doorOptions = z.object({
   http: z.boolean().default(false),
   toolset: z.enum(toolsetNames).optional(),
   wait: z.number().min(0).max(3600).default(40),
-  ...httpOptions.shape,
+  ...listenOptions.shape,
+  port: listenOptions.shape.port.unwrap().default(8765),
   ...jobOptions.shape,
 });
 
@@ -38,21 +31,21 @@ export interface Serving {
 export async function serve(flags: Record<string, unknown>, onError: ServerOptions["onError"]): Promise<Serving> {
   const options = parseOptions(doorOptions, flags);
   const { http, toolset = http ? "platform" : "local" } = options;
-  if (!http && Object.keys(httpOptions.shape).some((name) => flags[name] !== undefined))
+  if (!http && Object.keys(listenOptions.shape).some((name) => flags[name] !== undefined))
     throw new SetupError(
       "usage_error",
       "--host, --port, --token-file, --allow-host and --allow-origin go with --http.",
     );
-  const rest = Object.entries(flags).filter(([name]) => !(name in doorOptions.shape));
-  const grant = await grantOf(Object.fromEntries(rest), http);
+  const grant = grantOf(flagsBesides(doorOptions, flags), http);
+  if (http) await requireSandbox(grant);
   const secret = http ? loadToken(options.tokenFile) : undefined;
   const jobs = openEmbeddedJobs(grant, options, onError);
   const serverOptions = { desk: jobs.desk, tenant: "default", toolset, waitMs: options.wait * 1000, onError };
   const closing = (transport: Pick<Serving, "close">) => () => transport.close().finally(jobs.close);
   if (!secret) return { banner: [], isStdio: true, close: closing(serveStdio(() => createServer(serverOptions))) };
   try {
-    const { listen } = await import("./http.ts");
-    const server = await listen(serverOptions, { ...options, token: secret.token });
+    const { serveHttp } = await import("./http.ts");
+    const server = await serveHttp(serverOptions, { ...options, token: secret.token });
     const banner = [
       `Serving the ${toolset} toolset at ${server.url}/mcp, and at ${server.url}/sse for older clients.`,
       `The bearer token is in ${secret.source}.`,

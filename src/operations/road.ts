@@ -33,7 +33,11 @@ export async function takeRoad(
   try {
     opened = await openTarget(options, context, scratch);
     const { target, failure } = opened;
-    const bundle = new Bundle(options.out, target?.repository.top ?? (options.out && recordedName(options.repo)));
+    const bundle = new Bundle(
+      options.out,
+      target?.repository.top ?? (options.out && recordedName(options.repo)),
+      context.runsFolder,
+    );
     const session = new Session(options, context, scratch, bundle);
     session.notes.push(...opened.notes);
     const found = await (target ? journey(session, target) : Promise.reject(failure))

@@ -48,7 +48,7 @@ async function rescue(
   runtime: SnippetRuntime,
   cleanUp: () => Promise<boolean>,
 ): Promise<SnippetResult> {
-  const run = new SnippetRun(request, context, runtime, new Bundle(request.out, undefined));
+  const run = new SnippetRun(request, context, runtime, new Bundle(request.out, undefined, context.runsFolder));
   const reasons = await travel(run, runtime)
     .then((found) => {
       // Whoever cancels must not find a fix applied, however late they did so.

@@ -43,7 +43,7 @@ export function enter(proposal: Proposal, index: number, attempt: number, prefix
   };
 }
 
-const mostInFull = 20;
+export const mostInFull = 20;
 const mostFailuresKept = 5;
 
 /** What is kept of a candidate to the end of the run. There may be ten thousand, and each holds whole files. */

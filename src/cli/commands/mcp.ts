@@ -2,6 +2,7 @@ import { serve } from "../../mcp/serve.ts";
 import { deferred } from "../../support/collections.ts";
 import { printable } from "../../support/text.ts";
 import type { Action } from "../action.ts";
+import { toldToEnd } from "../signals.ts";
 
 /** On stdio, stdout is the protocol's alone. */
 function log(text: string): void {
@@ -10,7 +11,7 @@ function log(text: string): void {
 
 export const mcpAction: Action = async (_, flags) => {
   const { promise: ended, resolve: end } = deferred<unknown>();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, end);
+  void toldToEnd().then(end);
   const serving = await serve(flags, (error) => log(`patchwarden: ${error instanceof Error ? error.stack : error}`));
   if (serving.isStdio) process.stdin.once("end", end).once("close", end);
   for (const line of serving.banner) log(line);

@@ -19,6 +19,8 @@ export interface Grant {
   readonly roots: readonly string[];
   /** The repositories whose code may be run. */
   readonly allowed: readonly string[];
+  /** Whether a caller may send a whole project, which no allow-list covers. */
+  readonly takesUploads?: boolean;
   /** Whether callers come over a network. */
   readonly isNetworked: boolean;
   /** For every run. */
@@ -31,13 +33,14 @@ export interface Grant {
 const grantOptions = repair.input.omit({ repo: true, out: true, apply: true }).extend({
   root: z.array(z.string().min(1)).default([]),
   allowRepo: z.array(z.string()).default([]),
+  allowUploads: z.boolean().optional(),
   oneAtATime: z.boolean().optional(),
   snippetTimeout: runtimeOptions.shape.timeout,
 });
 
 /** Checks the operator's flags once, so that a mistake in them stops the server and not each request. */
-export async function grantOf(flags: Record<string, unknown>, isNetworked: boolean): Promise<Grant> {
-  const { root, allowRepo, oneAtATime, snippetTimeout, ...options } = parseOptions(grantOptions, flags);
+export function grantOf(flags: Record<string, unknown>, isNetworked: boolean): Grant {
+  const { root, allowRepo, allowUploads, oneAtATime, snippetTimeout, ...options } = parseOptions(grantOptions, flags);
   // A key that happens to be in the environment must not let callers spend it, or send source away.
   const isUnchosen = chooseSources(options).chosenBy?.startsWith("PATCHWARDEN") === false && !options.model;
   const fallback = isUnchosen ? { provider: "search" } : {};
@@ -51,10 +54,10 @@ export async function grantOf(flags: Record<string, unknown>, isNetworked: boole
   const given = Object.entries({ ...options, sealed }).filter(([name]) => flags[name] !== undefined);
   const scratch = new Scratch();
   try {
-    if (isNetworked) await openSandbox(options.sandbox, scratch, { image: options.image });
     return {
       roots: root.length > 0 ? root.map(rootAt) : defaultRoots(scratch),
       allowed: allowRepo,
+      takesUploads: allowUploads,
       isNetworked,
       run: optionsFor(runOptions, Object.fromEntries(given)),
       repair: { ...Object.fromEntries(given), ...fallback },
@@ -70,6 +73,12 @@ export async function grantOf(flags: Record<string, unknown>, isNetworked: boole
   }
 }
 
+/** Throws what each job would otherwise end with. */
+export async function requireSandbox({ run }: Grant): Promise<void> {
+  const scratch = new Scratch();
+  await openSandbox(run.sandbox ?? "auto", scratch, { image: run.image }).finally(() => scratch.remove());
+}
+
 function rootAt(path: string): string {
   if (isRealFolder(realPath(path))) return realPath(path);
   throw new SetupError("usage_error", `--root ${path} is not a folder. Check the path.`);
@@ -79,6 +88,11 @@ function rootAt(path: string): string {
 function defaultRoots(scratch: Scratch): string[] {
   const here = realPath(".");
   return holdsHome(here) || isWithin(scratch.path, here) ? [] : [findRepository(here, scratch).top];
+}
+
+/** What is left for the grant, once a door has taken its own. */
+export function flagsBesides({ shape }: z.ZodObject, flags: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(flags).filter(([name]) => !(name in shape)));
 }
 
 /** Those of the operator's options that an operation takes. */

@@ -2,6 +2,7 @@ import { runDemo } from "./demo.ts";
 import { prepareRepair, repairRepository, reproduceProject, verifyChanges } from "./hosted.ts";
 import { inspectRepository } from "./inspection.ts";
 import { repairProject, verifyPatch } from "./local.ts";
+import { repairSent, verifySent } from "./sent.ts";
 import type { Service } from "./service.ts";
 import { rescueSnippet } from "./snippet.ts";
 
@@ -16,6 +17,8 @@ export const services = {
   prepare_github_repair: prepareRepair,
   verify_github_patch: verifyChanges,
   run_interview_demo: runDemo,
+  verify: verifySent,
+  repair: repairSent,
 } satisfies Record<string, Service>;
 
 export type ServiceName = keyof typeof services;

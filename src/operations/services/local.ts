@@ -1,10 +1,9 @@
 import { z } from "zod";
 import type { RunResult } from "../../evidence/result.ts";
-import { mebibyte } from "../../support/units.ts";
 import { repair } from "../repair.ts";
 import { verify } from "../verify.ts";
 import { type Grant, underGrant } from "./grant.ts";
-import { issueField, mustPassField, shortText } from "./inputs.ts";
+import { issueField, mustPassField, patchField, shortText } from "./inputs.ts";
 import { placeWithin, projectWithin } from "./roots.ts";
 import { deliveryOf, type RunView, runViewSchema } from "./run-view.ts";
 import { type Delivery, defineService } from "./service.ts";
@@ -22,13 +21,9 @@ const localInput = z.strictObject({
 export const verifyPatch = defineService({
   field: "repair",
   input: localInput.extend({
-    patch: z
-      .string()
-      .max(3 * mebibyte)
-      .optional()
-      .describe(
-        "A unified diff, not yet applied. Without it, all that the working tree has since base (default HEAD).",
-      ),
+    patch: patchField.describe(
+      "A unified diff, not yet applied. Without it, all that the working tree has since base (default HEAD).",
+    ),
   }),
   output: runViewSchema,
   admit({ patch, ...input }, grant) {

@@ -1,11 +1,37 @@
+import { z } from "zod";
+import { verdicts } from "../../referee/reasons.ts";
 import type { RunEvent } from "../../search/events.ts";
 import { count } from "../../support/text.ts";
+
+export const progressSchema = z.object({
+  message: z.string(),
+  candidate: z
+    .object({ index: z.int(), state: z.enum(["running", ...verdicts]), reason: z.string().optional() })
+    .optional(),
+});
+
+export type Progress = z.output<typeof progressSchema>;
 
 /**
  * An event as an agent may hear of it. It quotes nothing from the project, and leaves out the steps after the
  * public tests, which would show how far a candidate got with the sealed ones.
  */
-export function progressOf(event: RunEvent): string | undefined {
+export function progressOf(event: RunEvent): Progress | undefined {
+  if (event.type === "step_started" && event.step === "public_tests")
+    return {
+      message: `Candidate ${event.index}: running the tests`,
+      candidate: { index: event.index, state: "running" },
+    };
+  if (event.type === "judged") {
+    const { index, ruling } = event.candidate;
+    const candidate = { index, state: ruling.verdict, reason: ruling.reasons[0]?.code };
+    return { message: `Candidate ${index}: ${ruling.verdict}`, candidate };
+  }
+  const message = lineFor(event);
+  return message === undefined ? undefined : { message };
+}
+
+function lineFor(event: RunEvent): string | undefined {
   switch (event.type) {
     case "fetching":
       return "Fetching the repository";
@@ -19,10 +45,6 @@ export function progressOf(event: RunEvent): string | undefined {
       return event.destination ? `Using ${event.provider}, which is sent the project's source` : undefined;
     case "round_started":
       return `Round ${event.attempt}: asking ${event.provider} for ${count(event.samples, "candidate")}`;
-    case "step_started":
-      return event.step === "public_tests" ? `Candidate ${event.index}: running the tests` : undefined;
-    case "judged":
-      return `Candidate ${event.candidate.index}: ${event.candidate.ruling.verdict}`;
     default:
       return undefined;
   }

@@ -1,6 +1,7 @@
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { asText } from "../../evidence/markdown.ts";
+import { openReason } from "../../evidence/open-reason.ts";
 import type { RunResult } from "../../evidence/result.ts";
 import type { Reason } from "../../referee/reasons.ts";
 import { isWithin, packageRoot, realPath, stateFolder } from "../../support/places.ts";
@@ -42,13 +43,7 @@ export class Redaction {
   readonly isSealed = (path: string | undefined): boolean =>
     this.sealed !== undefined && path !== undefined && isWithin(join(this.#project, path), this.sealed);
 
-  /** The referee names no sealed test, but it does name a sealed file that the patch touches. */
   reasons(reasons: readonly Reason[]): Reason[] {
-    const shown = reasons.map((reason): Reason => {
-      const { code, file } = reason;
-      if (code === "internal_error") return { code, message: "patchwarden itself failed; please report this." };
-      return this.isSealed(file) ? { code, message: "The patch changes a file that is not open to patches." } : reason;
-    });
-    return this.all(shown);
+    return this.all(reasons.map((reason) => openReason(reason, this.isSealed)));
   }
 }

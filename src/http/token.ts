@@ -8,14 +8,15 @@ import { readInput } from "../support/json.ts";
 import { stateFolder } from "../support/places.ts";
 import { decode } from "../support/text.ts";
 
+export const tokenForm = /^[!-~]{16,}$/;
 const variable = "PATCHWARDEN_TOKEN";
 
-/** The token that HTTP callers must show, and where the operator finds it. It is never a flag: `ps` shows those. */
+/** The token that callers must show, and where the operator finds it. It is never a flag: `ps` shows those. */
 export function loadToken(file: string | undefined): { token: string; source: string } {
   const inEnvironment = file === undefined ? process.env[variable] : undefined;
   const source = inEnvironment ? variable : (file ?? ownTokenFile());
   const token = (inEnvironment || decode(readInput(source, "the token"))).trim();
-  if (/^[!-~]{16,}$/.test(token)) return { token, source };
+  if (tokenForm.test(token)) return { token, source };
   throw new SetupError(
     "usage_error",
     `The token in ${source} must be 16 or more ASCII characters with no space. Make one with \`openssl rand -hex 32\`.`,

@@ -1,15 +1,27 @@
 import { randomUUID } from "node:crypto";
-import type { Artifact } from "../operations/services/artifacts.ts";
+import type { Artifact } from "../../operations/services/artifacts.ts";
+import type { Progress } from "../../operations/services/progress.ts";
+import {
+  type Admission,
+  type Job,
+  type JobEvent,
+  type JobStore,
+  type Lease,
+  minuteMs,
+  mostEvents,
+  type NewJob,
+  type News,
+  type Outcome,
+  type Quota,
+  refusalFor,
+  type StoreOptions,
+} from "../store.ts";
 import { type Database, openDatabase, type Values } from "./database.ts";
-import type { Admission, Job, JobEvent, JobStore, Lease, NewJob, Outcome, Quota, StoreOptions } from "./store.ts";
-
-const minuteMs = 60_000;
-const mostEvents = 500;
 
 const visible = "queue = :queue AND tenant = :tenant AND expires_at > :now";
 const leased = "id = :id AND lease = :token AND status = 'running'";
 
-type Row = Record<"id" | "tenant" | "kind" | "input" | "status", string> &
+type Row = Record<"id" | "tenant" | "kind" | "title" | "status", string> &
   Record<"spends" | "outcome", string | null> &
   Record<"cancel_requested" | "attempts" | "created_at" | "expires_at", number>;
 
@@ -17,45 +29,63 @@ type Row = Record<"id" | "tenant" | "kind" | "input" | "status", string> &
 export class SqliteStore implements JobStore {
   readonly #database: Database;
   readonly #options: StoreOptions;
+  readonly #listeners: ((news: News) => void)[] = [];
 
   constructor(path: string, options: StoreOptions) {
     this.#database = openDatabase(path);
     this.#options = options;
   }
 
-  async add({ id, tenant, kind, input, spends }: NewJob, quota: Quota): Promise<Admission> {
-    const values = { id, tenant, kind, input: JSON.stringify(input), spends: spends ?? null, ...quota };
+  get queue(): string {
+    return this.#options.queue;
+  }
+
+  async add({ input, spends, ...job }: NewJob, quota: Quota): Promise<Admission> {
+    const values = { ...job, input: JSON.stringify(input), spends: spends ?? null, ...quota };
     const mine = "FROM jobs WHERE queue = :queue AND tenant = :tenant";
-    return this.#database.atomically((): Admission => {
+    const admission = this.#database.atomically((): Admission => {
+      this.#run(`DELETE ${mine} AND spends = :spends AND expires_at <= :now`, values);
       const [earlier] = this.#run(`SELECT * ${mine} AND spends = :spends`, values);
       if (earlier) return { spentBy: jobOf(earlier) };
-      const [limiting] = this.#run<{ wait: number }>(
-        `SELECT created_at + ${minuteMs} - :now AS wait ${mine} AND created_at > :now - ${minuteMs}
-         ORDER BY created_at DESC LIMIT 1 OFFSET :mostPerMinute - 1`,
+      const [limiting] = this.#run(
+        `SELECT * ${mine} ORDER BY created_at DESC LIMIT 1 OFFSET :mostPerMinute - 1`,
         values,
       );
-      if (limiting) return { refused: "rate_limited", retryAfterSeconds: Math.ceil(limiting.wait / 1000) };
       const queued = this.#run(`SELECT id FROM jobs WHERE ${visible} AND status = 'queued'`, values);
-      if (queued.length >= quota.mostQueued) return { refused: "queue_full", retryAfterSeconds: 10 };
+      const refusal = refusalFor(quota, queued.length, limiting?.created_at, this.#now());
+      if (refusal) return refusal;
       const [added] = this.#run(
-        `INSERT INTO jobs (id, queue, tenant, kind, input, spends, status, created_at, expires_at)
-         VALUES (:id, :queue, :tenant, :kind, :input, :spends, 'queued', :now, :expiry) RETURNING *`,
+        `INSERT INTO jobs (id, queue, tenant, kind, title, spends, status, created_at, expires_at)
+         VALUES (:id, :queue, :tenant, :kind, :title, :spends, 'queued', :now, :expiry) RETURNING *`,
         values,
       );
+      this.#run("INSERT INTO inputs VALUES (:id, :input)", values);
       return { added: jobOf(added as Row) };
     });
+    if ("added" in admission) this.announce({ id: job.id, isRequest: true });
+    return admission;
   }
 
   async get(tenant: string, id: string): Promise<Job | undefined> {
     return this.#run(`SELECT * FROM jobs WHERE id = :id AND ${visible}`, { tenant, id }).map(jobOf)[0];
   }
 
+  async input(tenant: string, id: string): Promise<unknown> {
+    const sql = `SELECT input FROM inputs JOIN jobs ON job = id WHERE id = :id AND ${visible}`;
+    return this.#run<{ input: string }>(sql, { tenant, id }).map(({ input }) => JSON.parse(input))[0];
+  }
+
+  async list(tenant: string, most: number): Promise<Job[]> {
+    const sql = `SELECT * FROM jobs WHERE ${visible} ORDER BY created_at DESC LIMIT :most`;
+    return this.#run(sql, { tenant, most }).map(jobOf);
+  }
+
   async events(tenant: string, id: string, after: number): Promise<JobEvent[]> {
-    return this.#run<JobEvent>(
-      `SELECT sequence, message FROM events JOIN jobs ON job = id
+    return this.#run<{ sequence: number; progress: string }>(
+      `SELECT sequence, progress FROM events JOIN jobs ON job = id
        WHERE id = :id AND ${visible} AND sequence > :after ORDER BY sequence`,
       { tenant, id, after },
-    );
+    ).map(({ sequence, progress }) => ({ sequence, ...JSON.parse(progress) }));
   }
 
   async artifact(tenant: string, runId: string, name: string): Promise<Artifact | undefined> {
@@ -72,6 +102,7 @@ export class SqliteStore implements JobStore {
        WHERE id = :id AND ${visible} AND status IN ('queued', 'running')`,
       { tenant, id },
     );
+    this.announce({ id, isRequest: true });
   }
 
   async claim(leaseMs: number): Promise<Lease | undefined> {
@@ -83,7 +114,7 @@ export class SqliteStore implements JobStore {
          AND expires_at > :now AND (status = 'queued' OR lease_ends <= :now)) RETURNING *`,
       { token, leaseMs },
     );
-    return row && { job: jobOf(row), token, attempt: row.attempts };
+    return row && { job: { ...jobOf(row), input: await this.input(row.tenant, row.id) }, token, attempt: row.attempts };
   }
 
   async renew(lease: Lease, leaseMs: number): ReturnType<JobStore["renew"]> {
@@ -91,30 +122,54 @@ export class SqliteStore implements JobStore {
     return row ? (row.cancel_requested ? "cancel_requested" : "held") : "lost";
   }
 
-  async note({ job: { id }, token }: Lease, message: string): Promise<void> {
+  async note({ job: { id }, token }: Lease, progress: Progress): Promise<void> {
     const last = "(SELECT coalesce(max(sequence), 0) FROM events WHERE job = :id)";
     this.#database.atomically(() => {
-      this.#run(`INSERT INTO events SELECT id, ${last} + 1, :message FROM jobs WHERE ${leased}`, {
+      this.#run(`INSERT INTO events SELECT id, ${last} + 1, :progress FROM jobs WHERE ${leased}`, {
         id,
         token,
-        message,
+        progress: JSON.stringify(progress),
       });
       this.#run(`DELETE FROM events WHERE job = :id AND sequence <= ${last} - ${mostEvents}`, { id });
     });
+    this.announce({ id, isRequest: false });
   }
 
   async finish(lease: Lease, outcome: Outcome, artifacts: readonly Artifact[] = []): Promise<boolean> {
     const values = { status: outcome.status, outcome: JSON.stringify(outcome) };
-    return this.#database.atomically(() => {
+    const isFirst = this.#database.atomically(() => {
       const row = this.#update(lease, "status = :status, outcome = :outcome, expires_at = :expiry", values);
       for (const artifact of row ? artifacts : [])
         this.#run("INSERT INTO artifacts VALUES (:id, :runId, :name, :content)", { id: lease.job.id, ...artifact });
       return row !== undefined;
     });
+    this.announce({ id: lease.job.id, isRequest: false });
+    return isFirst;
   }
 
   async release(lease: Lease): Promise<void> {
     this.#update(lease, "status = iif(cancel_requested, 'cancelled', 'queued'), attempts = attempts - 1", {});
+  }
+
+  subscribe(listener: (news: News) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  /** A file carries no news, so other processes hear only what is passed on to them. */
+  announce(news: News): void {
+    for (const listener of this.#listeners) listener(news);
+  }
+
+  async counts(): ReturnType<JobStore["counts"]> {
+    const count = (status: string): number =>
+      this.#run("SELECT id FROM jobs WHERE queue = :queue AND status = :status", { status }).length;
+    return { queued: count("queued"), running: count("running") };
+  }
+
+  async secret(offered: string): Promise<string> {
+    const sql =
+      "INSERT INTO secrets VALUES (:queue, :offered) ON CONFLICT DO UPDATE SET secret = secret RETURNING secret";
+    return this.#run<{ secret: string }>(sql, { offered })[0]?.secret ?? offered;
   }
 
   async sweep(): Promise<void> {
@@ -131,16 +186,19 @@ export class SqliteStore implements JobStore {
     return this.#run(sql, { id, token, ...values })[0];
   }
 
+  #now(): number {
+    return (this.#options.now ?? Date.now)();
+  }
+
   #run<Found = Row>(sql: string, values: Values): Found[] {
-    const { queue, keepMs, now: clock = Date.now } = this.#options;
-    const now = clock();
+    const [{ queue, keepMs }, now] = [this.#options, this.#now()];
     return this.#database.rows(sql, { queue, now, expiry: now + keepMs, ...values });
   }
 }
 
-function jobOf({ id, tenant, kind, status, ...row }: Row): Job {
+function jobOf({ id, tenant, kind, title, status, ...row }: Row): Job {
   return {
-    ...{ id, tenant, kind, status, input: JSON.parse(row.input), spends: row.spends ?? undefined },
+    ...{ id, tenant, kind, title, status, spends: row.spends ?? undefined },
     ...{ createdAt: row.created_at, expiresAt: row.expires_at, isCancelRequested: row.cancel_requested === 1 },
     ...JSON.parse(row.outcome ?? "{}"),
   };

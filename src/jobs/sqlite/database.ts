@@ -1,14 +1,14 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import Sqlite from "libsql";
-import { remembered } from "../support/collections.ts";
-import { messageOf, SetupError } from "../support/errors.ts";
+import { remembered } from "../../support/collections.ts";
+import { messageOf, SetupError } from "../../support/errors.ts";
 
 const patienceMs = 10_000;
 
 const tables = `
   CREATE TABLE IF NOT EXISTS jobs (
-    id TEXT PRIMARY KEY, queue TEXT NOT NULL, tenant TEXT NOT NULL, kind TEXT NOT NULL, input TEXT NOT NULL,
+    id TEXT PRIMARY KEY, queue TEXT NOT NULL, tenant TEXT NOT NULL, kind TEXT NOT NULL, title TEXT NOT NULL,
     spends TEXT, status TEXT NOT NULL, outcome TEXT, cancel_requested INTEGER NOT NULL DEFAULT 0,
     attempts INTEGER NOT NULL DEFAULT 0, lease TEXT, lease_ends INTEGER,
     created_at INTEGER NOT NULL, expires_at INTEGER NOT NULL,
@@ -16,8 +16,10 @@ const tables = `
   );
   CREATE INDEX IF NOT EXISTS jobs_by_status ON jobs (queue, status);
   CREATE INDEX IF NOT EXISTS jobs_by_age ON jobs (queue, tenant, created_at);
+  CREATE TABLE IF NOT EXISTS inputs (job TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, input TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS secrets (queue TEXT PRIMARY KEY, secret TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS events (
-    job TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE, sequence INTEGER NOT NULL, message TEXT NOT NULL,
+    job TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE, sequence INTEGER NOT NULL, progress TEXT NOT NULL,
     PRIMARY KEY (job, sequence)
   );
   CREATE TABLE IF NOT EXISTS artifacts (
@@ -66,7 +68,7 @@ export function openDatabase(path: string): Database {
   } catch (error) {
     throw new SetupError(
       "usage_error",
-      `Cannot open the job store ${path}: ${messageOf(error)}. Delete it, or point XDG_STATE_HOME at a writable folder.`,
+      `Cannot open the job store ${path}: ${messageOf(error)}. Move it aside, or point XDG_STATE_HOME at a writable folder.`,
     );
   }
 }

@@ -1,0 +1,48 @@
+import { randomBytes } from "node:crypto";
+import { getRequestListener } from "@hono/node-server";
+import { z } from "zod";
+import { superviseWorker } from "../jobs/child.ts";
+import { Desk } from "../jobs/desk.ts";
+import { fleetOptions, openStore } from "../jobs/fleet.ts";
+import type { Log } from "../jobs/log.ts";
+import { quotaOf } from "../jobs/options.ts";
+import { SqliteStore } from "../jobs/sqlite/store.ts";
+import { parseOptions } from "../operations/operation.ts";
+import { flagsBesides, grantOf } from "../operations/services/grant.ts";
+import { appOf } from "./app.ts";
+import { Links } from "./links.ts";
+import { type Listening, listen, listenOptions } from "./listener.ts";
+import { loadTenants } from "./tenants.ts";
+
+const doorOptions = listenOptions.extend({
+  tenants: z.string().min(1).optional(),
+  publicUrl: z.url({ protocol: /^https?$/ }).optional(),
+});
+const serveOptions = doorOptions.extend(fleetOptions.shape);
+
+/** Starts `patchwarden serve`. The flags that are not the door's own make the grant. */
+export async function serve(flags: Record<string, unknown>, log: Log): Promise<Listening & { tokensIn: string }> {
+  const options = parseOptions(serveOptions, flags);
+  if (options.publicUrl) options.allowHost.push(new URL(options.publicUrl).hostname);
+  const grant = grantOf(flagsBesides(serveOptions, flags), true);
+  const tenants = loadTenants(options);
+  // A user's servers share one file, and none is to run the jobs of another.
+  const store = await openStore(options, log, `port-${options.port}`);
+  const desk = new Desk({ store, grant, quotaOf: (name) => tenants.named(name)?.quota ?? quotaOf(options) });
+  try {
+    const links = new Links(await store.secret(randomBytes(32).toString("hex")), tenants);
+    const app = appOf({ desk, store, grant, links }, tenants, options, log);
+    const server = await listen(options, getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+    const worker =
+      store instanceof SqliteStore ? superviseWorker(store, flagsBesides(doorOptions, flags), log) : undefined;
+    return {
+      ...{ url: server.url, tokensIn: tenants.source },
+      async close() {
+        for (const part of [server, desk, worker, store]) await part?.close();
+      },
+    };
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}

@@ -1,0 +1,32 @@
+import type { MiddlewareHandler } from "hono";
+import { routePath } from "hono/route";
+import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import type { Log } from "../jobs/log.ts";
+import type { JobStore } from "../jobs/store.ts";
+import type { Variables } from "./api.ts";
+
+/** Both name a request by its route's pattern, since the path itself may hold a link or a job's id. */
+export function telemetry(store: JobStore, log: Log): { registry: Registry; observe: MiddlewareHandler<Variables> } {
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry });
+  const durations = new Histogram({
+    ...{ name: "patchwarden_http_request_duration_seconds", help: "Until the answer's headers." },
+    ...{ labelNames: ["method", "route", "status"], registers: [registry] },
+  });
+  new Gauge({
+    ...{ name: "patchwarden_jobs", help: "Open jobs in the store.", labelNames: ["status"], registers: [registry] },
+    async collect() {
+      for (const [status, amount] of Object.entries(await store.counts())) this.set({ status }, amount);
+    },
+  });
+  return {
+    registry,
+    async observe(http, next) {
+      const stop = durations.startTimer();
+      await next();
+      const labels = { method: http.req.method, route: routePath(http), status: http.res.status };
+      const ms = Math.round(stop(labels) * 1000);
+      if (labels.route !== "/healthz") log.info({ ...labels, tenant: http.get("tenant")?.name, ms }, "request");
+    },
+  };
+}
