@@ -24,6 +24,7 @@ const parts: Record<string, () => Promise<string | boolean | undefined>> = {
   cargo: ensureCargo,
   container: ensureContainer,
   installers: ensureInstallers,
+  redis: () => ensureProgram("redis-server", "redis-server"),
   node22: async () => otherNode(22),
   node24: async () => otherNode(24),
 };

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { SqliteStore } from "../../src/jobs/sqlite-store.ts";
+import { SqliteStore } from "../../src/jobs/sqlite/store.ts";
 import { folderWith } from "../support/project.ts";
 import { describeStore } from "./store-contract.ts";
 
@@ -26,5 +26,5 @@ it("waits for another process that is making the same file", async () => {
 
 it("names the next step for a file that is no database", () => {
   const path = join(folderWith({ "jobs.sqlite": "not a database, ".repeat(100) }), "jobs.sqlite");
-  expect(() => new SqliteStore(path, { queue: "q", keepMs: 1 })).toThrow(/Cannot open the job store .* Delete it/);
+  expect(() => new SqliteStore(path, { queue: "q", keepMs: 1 })).toThrow(/Cannot open the job store .* Move it aside/);
 });
