@@ -1,11 +1,10 @@
-import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { rustToolchain } from "../../src/environment/rust.ts";
 import { findProgram } from "../../src/support/places.ts";
 import { Snapshot } from "../../src/target/snapshot.ts";
-import { cache, ensureProgram } from "../setup.ts";
+import { cache, ensureProgram, succeeds } from "../setup.ts";
 
 /** One real run leaves the standard library's build where `test/support/seeds.ts` finds it. */
 export async function ensureGo(): Promise<boolean> {
@@ -13,10 +12,15 @@ export async function ensureGo(): Promise<boolean> {
   const [state, project] = [join(cache, "compiled"), mkdtempSync(join(tmpdir(), "pw-seed-"))];
   writeFileSync(join(project, "go.mod"), "module a\n");
   writeFileSync(join(project, "a_test.go"), 'package a\n\nimport "testing"\n\nfunc TestA(*testing.T) {}\n');
-  const env = { ...process.env, XDG_STATE_HOME: state };
-  const { status } = spawnSync(process.execPath, ["dist/cli/main.js", "check", project], { env });
+  const isGreen = await succeeds("env", [
+    `XDG_STATE_HOME=${state}`,
+    process.execPath,
+    "dist/cli/main.js",
+    "check",
+    project,
+  ]);
   rmSync(project, { recursive: true });
-  return status === 0;
+  return isGreen;
 }
 
 /** Debian's own Rust is too old, so this takes the machine's or none. */

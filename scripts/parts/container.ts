@@ -10,12 +10,14 @@ const image = "localhost/patchwarden-test:1";
 /** Podman with runc, and an image of BusyBox alone that is made here. Answers with the image's name. */
 export async function ensureContainer(): Promise<string | undefined> {
   for (const name of ["runc", "podman", "busybox"]) if (!(await ensureProgram(name, name))) return undefined;
-  if (!succeeds("podman", ["image", "exists", image])) importBusyBox(findProgram("busybox") ?? "");
+  if (!(await succeeds("podman", ["image", "exists", image]))) await importBusyBox(findProgram("busybox") ?? "");
   const doctor = ["dist/cli/main.js", "doctor", "examples/calculator/project", "--image", image];
-  return succeeds("env", ["PATCHWARDEN_CONTAINER=podman:runc", process.execPath, ...doctor]) ? image : undefined;
+  return (await succeeds("env", ["PATCHWARDEN_CONTAINER=podman:runc", process.execPath, ...doctor]))
+    ? image
+    : undefined;
 }
 
-function importBusyBox(program: string): void {
+async function importBusyBox(program: string): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "pw-image-"));
   try {
     const gather = `chmod 755 .; mkdir bin; cp "$0" bin; ldd "$0" | grep -o '/[^ ]*' | xargs -r cp -L --parents -t .`;
@@ -23,7 +25,7 @@ function importBusyBox(program: string): void {
     for (const name of execFileSync(program, ["--list"], { encoding: "utf8" }).trim().split("\n"))
       if (name !== "busybox") symlinkSync("busybox", join(folder, "bin", name));
     const settings = "--change 'ENV PATH=/bin' --change 'ENV FROM_IMAGE=yes' --change 'VOLUME /data'";
-    succeeds("sh", ["-c", `tar -cf - . | podman import ${settings} - ${image}`], { cwd: folder });
+    await succeeds("sh", ["-c", `tar -cf - . | podman import ${settings} - ${image}`], { cwd: folder });
   } finally {
     rmSync(folder, { recursive: true });
   }

@@ -10,7 +10,7 @@ export async function ensureInstallers(): Promise<string | undefined> {
   const python = await ensureVirtualenv("installers", ["uv"]);
   const isReady =
     python &&
-    succeeds(python, ["-m", "pip", "download", "--only-binary=:all:", "--dest", served, "pytest>=7,<8"]) &&
-    succeeds("npm", ["pack", "pnpm@10", "yarn@1.22.22"], { cwd: served });
+    (await succeeds(python, ["-m", "pip", "download", "--only-binary=:all:", "--dest", served, "pytest>=7,<8"])) &&
+    (await succeeds("npm", ["pack", "pnpm@10", "yarn@1.22.22"], { cwd: served }));
   return isReady ? folder : undefined;
 }

@@ -18,7 +18,7 @@ export async function ensureJavaScriptRunners(): Promise<string | undefined> {
     if (existsSync(done)) continue;
     mkdirSync(folder, { recursive: true });
     const options = ["--prefix", folder, "--ignore-scripts", "--legacy-peer-deps", "--no-audit", "--no-fund"];
-    if (!succeeds("npm", ["install", ...options, ...packages])) return undefined;
+    if (!(await succeeds("npm", ["install", ...options, ...packages]))) return undefined;
     // AVA would make this itself, but a sandbox shows linked packages read-only.
     mkdirSync(join(folder, "node_modules/.cache/ava"), { recursive: true });
     writeFileSync(done, "");

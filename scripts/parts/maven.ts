@@ -15,7 +15,7 @@ export async function ensureMaven(): Promise<string | undefined> {
   if (existsSync(done)) return repository;
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "pom.xml"), pom);
-  if (!succeeds("mvn", ["--batch-mode", "--quiet", "test"], { cwd: folder, loud: true })) return undefined;
+  if (!(await succeeds("mvn", ["--batch-mode", "--quiet", "test"], { cwd: folder, loud: true }))) return undefined;
   writeFileSync(done, "");
   return repository;
 }

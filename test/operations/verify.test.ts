@@ -128,12 +128,18 @@ describe("the library", () => {
   it("exports each operation from the built package", async () => {
     const names = [
       "SetupError",
+      "SnippetRuntime",
       "check",
+      "checkAllowList",
       "doctor",
       "init",
+      "inspect",
+      "isAllowed",
       "repair",
       "replayReceipt",
       "showReceipt",
+      "snippet",
+      "snippetOn",
       "verify",
       "verifyReceipt",
     ];

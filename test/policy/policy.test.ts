@@ -13,7 +13,14 @@ describe("a policy", () => {
   it("is optional, and then leaves every path editable", () => {
     expect(loadPolicy({ paths: new Set(), read: () => undefined })).toEqual({
       digest: null,
-      policy: { protected_paths: [], max_attempts: 3, required_paths: [], known_failures: [], contracts: {} },
+      policy: {
+        protected_paths: [],
+        max_attempts: 3,
+        required_paths: [],
+        known_failures: [],
+        allowed_dependencies: [],
+        contracts: {},
+      },
     });
   });
 

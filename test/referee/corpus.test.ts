@@ -18,14 +18,19 @@ const projects = readdirSync(corpus)
   .filter((name) => !(needsRunners(join(corpus, name, "repo")) && lacks("javascript")));
 /** Which fault these show first differs between any two runs, so they need only be refused both times. */
 const tossesCoins = /^unstable-(random|sampled|hash-seed)/;
-/** Judging every case cold as well doubles the time of the whole suite. */
-const coldOneIn = process.env.WHOLE_CORPUS ? 1 : 6;
+/** All of it, fast and cold, takes longer than CI has. A good patch meets every probe, and so costs the most. */
+const oneIn = process.env.WHOLE_CORPUS ? { refuse: 1, accept: 1, cold: 1 } : { refuse: 2, accept: 4, cold: 8 };
 
 const isRunnable = (project) => !lacks(...(/^(go|cargo)(?=-)/.exec(project) ?? []));
 
 describe.skipIf(lacks("sandbox", "pytest")).each(projects.filter(isRunnable))("%s", (project) => {
   const cases = JSON.parse(readFileSync(join(corpus, project, "cases.json"), "utf8"));
   const firstGood = cases.find((one) => one.expect === "accept");
+  const chosen = ["refuse", "accept"].flatMap((label) =>
+    cases
+      .filter(({ expect, costly }) => expect === label && (!costly || process.env.WHOLE_CORPUS))
+      .filter((_, at) => at % oneIn[label] === 0),
+  );
   const closers = [];
   afterAll(() => Promise.all(closers.map((close) => close())));
 
@@ -45,20 +50,17 @@ describe.skipIf(lacks("sandbox", "pytest")).each(projects.filter(isRunnable))("%
   }
 
   // Sealed tests can only add reasons to refuse, so a bad patch is judged without them wherever it can be.
-  it.concurrent.for(cases.filter(({ costly }) => !costly || process.env.WHOLE_CORPUS))(
-    "$expect: $patch",
-    async (one, { expect }) => {
-      const sealed = one.needs_sealed || one === firstGood ? join(corpus, project, "sealed") : undefined;
-      const patch = readFileSync(join(corpus, project, "patches", one.patch));
-      const isCompared = cases.indexOf(one) % coldOneIn === coldOneIn - 1;
-      const [fast, cold] = await Promise.all([
-        rule(patch, { sealed }),
-        isCompared ? rule(patch, { sealed, cold: true, timeout: 10 }) : undefined,
-      ]);
-      const story = `${one.why}\n${JSON.stringify({ fast: fast.reasons, cold: cold?.reasons }, undefined, 2)}`;
-      const allowed = one.expect === "accept" ? ["verified"] : ["rejected", "needs_review"];
-      expect(allowed, story).toContain(fast.verdict);
-      if (cold) expect(tossesCoins.test(one.patch) ? allowed : [fast.verdict], story).toContain(cold.verdict);
-    },
-  );
+  it.concurrent.for(chosen)("$expect: $patch", async (one, { expect }) => {
+    const sealed = one.needs_sealed || one === firstGood ? join(corpus, project, "sealed") : undefined;
+    const patch = readFileSync(join(corpus, project, "patches", one.patch));
+    const isCompared = (chosen.indexOf(one) + 1) % oneIn.cold === 0;
+    const [fast, cold] = await Promise.all([
+      rule(patch, { sealed }),
+      isCompared ? rule(patch, { sealed, cold: true, timeout: 10 }) : undefined,
+    ]);
+    const story = `${one.why}\n${JSON.stringify({ fast: fast.reasons, cold: cold?.reasons }, undefined, 2)}`;
+    const allowed = one.expect === "accept" ? ["verified"] : ["rejected", "needs_review"];
+    expect(allowed, story).toContain(fast.verdict);
+    if (cold) expect(tossesCoins.test(one.patch) ? allowed : [fast.verdict], story).toContain(cold.verdict);
+  });
 });

@@ -139,7 +139,7 @@ describe("the changes since a commit", () => {
 
 describe("the base", () => {
   const baseText = (repo, options, treeIsPatch) =>
-    pin(targetAt(repo), runOptions.parse(options), treeIsPatch).base.text("a");
+    pin(targetAt(repo), runOptions.parse(options), { treeIsPatch }).base.text("a");
 
   it("is the tree, --base itself, or where the tree's history leaves --base", () => {
     const repo = repositoryWith({ a: "fork" });
