@@ -7,6 +7,9 @@ import { runnerParts } from "./runners.ts";
 import { measureModel, measureSearch } from "./search/measure.ts";
 import { chosenModel } from "./search/model.ts";
 import { measurePicking } from "./search/picking.ts";
+import { measureChaos } from "./service/chaos.ts";
+import { measureFuzz } from "./service/fuzz.ts";
+import { measureService } from "./service/pace.ts";
 import { measureSnippets } from "./snippets.ts";
 import { speedParts } from "./speed.ts";
 import { workers } from "./subject.ts";
@@ -18,6 +21,9 @@ const parts: Readonly<Record<string, (python: string) => Promise<Row[]>>> = {
   ...speedParts,
   ...runnerParts,
   mcp: measureMcp,
+  service: measureService,
+  chaos: measureChaos,
+  fuzz: measureFuzz,
   releases: measureReleases,
   snippets: () => measureSnippets(),
   search: measureSearch,
@@ -32,6 +38,7 @@ try {
   // Node reads these certificates at each start, which would flatter every ratio to a Node process.
   delete process.env.NODE_EXTRA_CA_CERTS;
   await ensureProgram("bwrap", "bubblewrap");
+  if (chosen.includes("service") || chosen.includes("chaos")) await ensureProgram("redis-server", "redis-server");
   const python = await ensureVirtualenv("pytest", ["pytest"]);
   if (!python) throw new Error("Could not install pytest.");
   console.log(`${workers} cores, Node ${process.version}.`);

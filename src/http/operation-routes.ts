@@ -27,7 +27,9 @@ function startingJob<Body extends z.ZodObject>(
       body,
       startsJob: true,
     },
-    output: z.object({ job: jobListingSchema.extend({ result: z.object({ [field]: output as z.ZodType }).optional() }) }),
+    output: z.object({
+      job: jobListingSchema.extend({ result: z.object({ [field]: output as z.ZodType }).optional() }),
+    }),
     async answer(call) {
       const { desk, tenant, params, http } = call;
       const submitted = await submit(call);

@@ -24,7 +24,7 @@ const serveOptions = doorOptions.extend(fleetOptions.shape);
 export async function serve(flags: Record<string, unknown>, log: Log): Promise<Listening & { tokensIn: string }> {
   const options = parseOptions(serveOptions, flags);
   if (options.publicUrl) options.allowHost.push(new URL(options.publicUrl).hostname);
-  const grant = grantOf(flagsBesides(serveOptions, flags), true);
+  const grant = grantOf(flagsBesides(serveOptions, flags), true, { opensFolders: false });
   const tenants = loadTenants(options);
   // A user's servers share one file, and none is to run the jobs of another.
   const store = await openStore(options, log, `port-${options.port}`);

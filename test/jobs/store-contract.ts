@@ -141,7 +141,7 @@ export function describeStore(name, backend) {
       const jobs = await Promise.all(Array.from({ length: 20 }, (_, n) => add(store, { input: { n } })));
       for (const concurrency of [1, 2, 3]) await work(perform, { concurrency });
       const ended = await Promise.all(jobs.map(({ id }) => desk.wait("a", id, 30_000)));
-      expect(ended.map(({ result }) => result)).toEqual(jobs.map(({ input }) => input));
+      expect(ended.map(({ result }) => result)).toEqual(jobs.map((_, n) => ({ n })));
       expect(perform).toHaveBeenCalledTimes(20);
     });
 

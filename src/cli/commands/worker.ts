@@ -17,7 +17,7 @@ export const workerAction: Action = async (_, ownFlags) => {
   const options = parseOptions(fleetOptions, flags);
   if (!inherited && !redisUrlOf(options))
     throw new SetupError("usage_error", "A worker needs --redis URL. With no Redis, `patchwarden serve` runs its own.");
-  const grant = grantOf(flagsBesides(fleetOptions, flags), true);
+  const grant = grantOf(flagsBesides(fleetOptions, flags), true, { opensFolders: false });
   await requireSandbox(grant).catch((error: unknown) => {
     // Among others, it would take jobs that they could have run.
     if (!inherited) throw error;

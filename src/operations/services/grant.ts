@@ -39,7 +39,7 @@ const grantOptions = repair.input.omit({ repo: true, out: true, apply: true }).e
 });
 
 /** Checks the operator's flags once, so that a mistake in them stops the server and not each request. */
-export function grantOf(flags: Record<string, unknown>, isNetworked: boolean): Grant {
+export function grantOf(flags: Record<string, unknown>, isNetworked: boolean, { opensFolders = true } = {}): Grant {
   const { root, allowRepo, allowUploads, oneAtATime, snippetTimeout, ...options } = parseOptions(grantOptions, flags);
   // A key that happens to be in the environment must not let callers spend it, or send source away.
   const isUnchosen = chooseSources(options).chosenBy?.startsWith("PATCHWARDEN") === false && !options.model;
@@ -55,7 +55,7 @@ export function grantOf(flags: Record<string, unknown>, isNetworked: boolean): G
   const scratch = new Scratch();
   try {
     return {
-      roots: root.length > 0 ? root.map(rootAt) : defaultRoots(scratch),
+      roots: root.length > 0 || !opensFolders ? root.map(rootAt) : defaultRoots(scratch),
       allowed: allowRepo,
       takesUploads: allowUploads,
       isNetworked,
