@@ -11,7 +11,6 @@ export const render: RenderSingleFile = (run, { style, policy }) => {
         <meta http-equiv="Content-Security-Policy" content={policy} />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <title>{titleOf(run)}</title>
-        {/* biome-ignore lint/security/noDangerouslySetInnerHtml: it is the build's own style sheet, and none of the run's text */}
         <style dangerouslySetInnerHTML={{ __html: style }} />
       </head>
       <body>

@@ -83,7 +83,10 @@ export class Client {
 
   async #send(path: string, options: RequestInit, headers: Record<string, string>): Promise<Response> {
     try {
-      return await request(`/v1/${path}`, { ...options, headers: { ...headers, authorization: `Bearer ${this.#token}` } });
+      return await request(`/v1/${path}`, {
+        ...options,
+        headers: { ...headers, authorization: `Bearer ${this.#token}` },
+      });
     } catch (error) {
       if (error instanceof ApiError && error.status === 401) this.#onRefused();
       throw error;

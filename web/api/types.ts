@@ -5,6 +5,7 @@ export interface ServerInfo {
   readonly version: string;
   readonly tenant: string;
   readonly allowed_repositories: readonly string[];
+  readonly takes_uploads: boolean;
 }
 
 export interface Job {
@@ -17,7 +18,7 @@ export interface Job {
   readonly verdict?: Verdict;
   readonly run_ids?: readonly string[];
   readonly error?: { readonly code: string; readonly message: string };
-  readonly result?: { readonly scenes?: readonly { run_id: string; title: string; verdict: Verdict }[] };
+  readonly result?: { readonly demo?: { scenes: readonly { run_id: string; title: string; verdict: Verdict }[] } };
 }
 
 export interface Progress {

@@ -4,7 +4,7 @@ import type { Client } from "../api/client.ts";
 import type { Job } from "../api/types.ts";
 import { VerdictBadge } from "../parts/verdict.tsx";
 import { useLoaded } from "./hooks.ts";
-import { Status } from "./job-list.tsx";
+import { kindOf, nameOf, Status } from "./job-words.tsx";
 import { LinkedRunView, readLink } from "./linked-run.tsx";
 import { Pending, Problem } from "./notice.tsx";
 
@@ -14,12 +14,12 @@ export function FinishedJob({ client, job }: { client: Client; job: Job }): VNod
   if (!chosen) return <WithoutRun job={job} />;
   return (
     <div class="run">
-      <p class="muted job-name">{job.title}</p>
+      <p class="muted job-name">{nameOf(job)}</p>
       {runIds.length > 1 && (
         <fieldset class="card rows scenes">
           <legend class="unseen">Run to show</legend>
           {runIds.map((id, at) => {
-            const scene = job.result?.scenes?.find(({ run_id }) => run_id === id);
+            const scene = job.result?.demo?.scenes.find(({ run_id }) => run_id === id);
             return (
               <label key={id}>
                 <input type="radio" name="run" checked={id === chosen} onChange={() => setChosen(id)} />
@@ -40,14 +40,15 @@ function OwnRun({ client, id }: { client: Client; id: string }): VNode {
   return loaded.value ? <LinkedRunView {...loaded.value} offersLink /> : <Pending {...loaded} />;
 }
 
-function WithoutRun({ job: { status, kind, title, error, verdict, result } }: { job: Job }): VNode {
+function WithoutRun({ job }: { job: Job }): VNode {
+  const { status, error, verdict, result } = job;
   return (
     <section class="card job-head">
       <p class="summary-line">
         {verdict ? <VerdictBadge verdict={verdict} /> : <Status status={status} />}
-        <span class="muted">{kind}</span>
+        <span class="muted">{kindOf(job)}</span>
       </p>
-      <h1>{title}</h1>
+      <h1>{nameOf(job)}</h1>
       <Problem error={error?.message} />
       {result ? (
         <pre class="output">{JSON.stringify(result, undefined, 2)}</pre>

@@ -4,6 +4,7 @@ import type { Client } from "../api/client.ts";
 import { pause } from "../api/request.ts";
 import type { Job } from "../api/types.ts";
 import { VerdictBadge } from "../parts/verdict.tsx";
+import { kindOf, nameOf, Status, timeOf } from "./job-words.tsx";
 
 const [busyPollMs, idlePollMs] = [3000, 15_000];
 
@@ -42,9 +43,9 @@ export function JobList({ jobs, current }: { jobs: readonly Job[] | undefined; c
         {jobs?.map((job) => (
           <li key={job.job_id}>
             <a href={`#/jobs/${job.job_id}`} aria-current={job.job_id === current ? "page" : undefined}>
-              <span class="job-title">{job.title}</span>
+              <span class="job-title">{nameOf(job)}</span>
               <span class="muted">
-                {job.kind} · {timeOf(job.created_at)}
+                {kindOf(job)} · {timeOf(job.created_at)}
               </span>
               {job.verdict ? <VerdictBadge verdict={job.verdict} /> : <Status status={job.status} />}
             </a>
@@ -53,15 +54,4 @@ export function JobList({ jobs, current }: { jobs: readonly Job[] | undefined; c
       </ul>
     </>
   );
-}
-
-/** Plain grey words, since a completed job may well have rejected its patch. */
-export function Status({ status }: Pick<Job, "status">): VNode {
-  return <span class={`status status-${status}`}>{status === "failed" ? "could not run" : status}</span>;
-}
-
-export function timeOf(instant: string): string {
-  const date = new Date(instant);
-  const isToday = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString([], { ...(!isToday && { month: "short", day: "numeric" }), hour: "numeric", minute: "2-digit" });
 }

@@ -4,7 +4,7 @@ import type { Client } from "../api/client.ts";
 import type { Job } from "../api/types.ts";
 import { FinishedJob } from "./finished-job.tsx";
 import { useLoaded, useTitle } from "./hooks.ts";
-import { Status } from "./job-list.tsx";
+import { kindOf, nameOf, Status } from "./job-words.tsx";
 import { Pending, Problem } from "./notice.tsx";
 import { RaceView } from "./race.tsx";
 import { advance, noRace } from "./race-state.ts";
@@ -20,12 +20,16 @@ export function JobView({ client, id, onChange }: Props): VNode {
   const loaded = useLoaded(() => client.job(id));
   const [ended, setEnded] = useState<Job>();
   const job = ended ?? loaded.value;
-  useTitle(job && `${job.title} · patchwarden`);
+  useTitle(job && `${nameOf(job)} · patchwarden`);
   useEffect(() => {
     if (job) onChange();
   }, [job]);
   if (!job) return <Pending {...loaded} />;
-  return job.terminal ? <FinishedJob client={client} job={job} /> : <LiveJob client={client} job={job} onEnd={setEnded} />;
+  return job.terminal ? (
+    <FinishedJob client={client} job={job} />
+  ) : (
+    <LiveJob client={client} job={job} onEnd={setEnded} />
+  );
 }
 
 function LiveJob({ client, job, onEnd }: { client: Client; job: Job; onEnd: (job: Job) => void }): VNode {
@@ -35,7 +39,7 @@ function LiveJob({ client, job, onEnd }: { client: Client; job: Job; onEnd: (job
     const leaving = new AbortController();
     client
       .follow(job.job_id, leaving.signal, {
-        onProgress: (progress) => setRace((last) => advance(last, progress, job.kind === "demo")),
+        onProgress: (progress) => setRace((last) => advance(last, progress, kindOf(job) === "demo")),
         onTrouble: (trouble) => setError(trouble && "The connection to the server is lost. Trying again…"),
       })
       .then(onEnd, setError);
@@ -47,12 +51,12 @@ function LiveJob({ client, job, onEnd }: { client: Client; job: Job; onEnd: (job
       <section class="card job-head">
         <p class="summary-line">
           <Status status={status} />
-          <span class="muted">{job.kind}</span>
+          <span class="muted">{kindOf(job)}</span>
           <button type="button" onClick={() => client.cancel(job.job_id).catch(setError)}>
             Cancel
           </button>
         </p>
-        <h1>{job.title}</h1>
+        <h1>{nameOf(job)}</h1>
         <p class="muted" role="status">
           {race.messages.at(-1) ?? (status === "queued" ? "Waiting for a worker" : "Starting")}
         </p>

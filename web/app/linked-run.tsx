@@ -5,7 +5,7 @@ import type { LinkedRun } from "../api/types.ts";
 import { Icon } from "../parts/icon.tsx";
 import { Fold } from "../parts/section.tsx";
 import { RunView } from "../run/run-view.tsx";
-import { timeOf } from "./job-list.tsx";
+import { timeOf } from "./job-words.tsx";
 
 interface Opened extends LinkedRun {
   readonly url: string;
@@ -18,7 +18,9 @@ export async function readLink(url: string): Promise<Opened> {
 /** A run with its downloads, all under one signed link. */
 export function LinkedRunView({ run, files, url, expires_at, offersLink }: Opened & { offersLink?: boolean }): VNode {
   const addressOf = (name: string): string => `${url}files/${name.split("/").map(encodeURIComponent).join("/")}`;
-  const fixes = files.filter(({ name }) => (run.operation === "snippet" ? /^fixed\./.test(name) : name === "repair.patch"));
+  const fixes = files.filter(({ name }) =>
+    run.operation === "snippet" ? /^fixed\./.test(name) : name === "repair.patch",
+  );
   const actions = (
     <p class="actions">
       {fixes.map(({ name }) => (
@@ -26,15 +28,17 @@ export function LinkedRunView({ run, files, url, expires_at, offersLink }: Opene
           <Icon name="download" /> {name}
         </a>
       ))}
-      <a class="button" href={`${url}bundle.tar.gz`} download>
-        <Icon name="download" /> Evidence bundle
-      </a>
+      {files.some(({ name }) => name === "receipt.json") && (
+        <a class="button" href={`${url}bundle.tar.gz`} download>
+          <Icon name="download" /> Evidence bundle
+        </a>
+      )}
       <span class="muted">
         {offersLink ? <a href={url}>Read-only link</a> : "This link is"} valid until {timeOf(expires_at)}
       </span>
     </p>
   );
-  const list = (
+  const list = files.length > 0 && (
     <Fold title="Original files" aside={count(files.length, "file")}>
       <ul class="files">
         {files.map(({ name, bytes, sha256 }) => (

@@ -25,7 +25,11 @@ export function RaceView({ race: { lanes, messages } }: { race: Race }): VNode {
                   <span class="index">#{index}</span>
                   <span class="track" />
                   <span class="muted lane-reason">{reason && inWords(reason)}</span>
-                  {state === "running" ? <span class="status status-running">running</span> : <VerdictBadge verdict={state} />}
+                  {state === "running" ? (
+                    <span class="status status-running">running</span>
+                  ) : (
+                    <VerdictBadge verdict={state} />
+                  )}
                 </li>
               ))}
           </ul>

@@ -18,11 +18,13 @@ export function SignIn({ wasRefused, onToken }: { wasRefused: boolean; onToken: 
       <main class="alone">
         <form class="card form sign-in" onSubmit={submit}>
           <h1>Sign in</h1>
-          <Problem error={wasRefused && "The server does not accept that token. Check it, or ask its operator for one."} />
+          <Problem
+            error={wasRefused && "The server does not accept that token. Check it, or ask its operator for one."}
+          />
           <Field
             label="Access token"
             hint="patchwarden serve says where it is when it starts. It is kept until this tab closes."
-            type="password"
+            isSecret
             required
             value={token}
             onValue={setToken}

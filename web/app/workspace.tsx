@@ -34,7 +34,6 @@ export function Workspace({ client, jobId, onSignOut }: Props): VNode {
         <button type="button" class="quiet" onClick={onSignOut}>
           Sign out
         </button>
-        {/* biome-ignore lint/a11y/useValidAnchor: the fragment is the page's route */}
         <a class="button" href="#/">
           <Icon name="plus" />
           <span class="wide-only">New job</span>

@@ -8,7 +8,7 @@ interface Props {
   readonly onValue: (value: string) => void;
   /** With `rows` it is a text area. */
   readonly rows?: number;
-  readonly type?: "text" | "password";
+  readonly isSecret?: boolean;
   readonly required?: boolean;
   readonly isProse?: boolean;
   readonly placeholder?: string;
@@ -16,7 +16,7 @@ interface Props {
   readonly children?: ComponentChildren;
 }
 
-export function Field({ label, hint, onValue, rows, type = "text", isProse = false, children, ...rest }: Props): VNode {
+export function Field({ label, hint, onValue, rows, isSecret, isProse = false, children, ...rest }: Props): VNode {
   const id = useId();
   const shared = {
     ...{ ...rest, id, spellcheck: isProse, autocomplete: "off", "aria-describedby": hint ? `${id}-hint` : undefined },
@@ -30,7 +30,13 @@ export function Field({ label, hint, onValue, rows, type = "text", isProse = fal
         <label for={id}>{label}</label>
         {children}
       </div>
-      {rows ? <textarea {...shared} rows={rows} /> : <input {...shared} type={type} />}
+      {rows ? (
+        <textarea {...shared} rows={rows} />
+      ) : isSecret ? (
+        <input {...shared} type="password" />
+      ) : (
+        <input {...shared} type="text" />
+      )}
       {hint && (
         <p class="muted" id={`${id}-hint`}>
           {hint}

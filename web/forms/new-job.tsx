@@ -37,7 +37,7 @@ export function NewJob({ client, server }: { client: Client; server: ServerInfo 
         <SnippetForm client={client} />
       </div>
       <div hidden={kind !== "repair" && kind !== "verify"}>
-        <ProjectForm client={client} kind={kind === "verify" ? kind : "repair"} allowed={server.allowed_repositories} />
+        <ProjectForm client={client} kind={kind === "verify" ? kind : "repair"} server={server} />
       </div>
       {kind === "demo" && <DemoForm client={client} />}
     </div>

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Client } from "../api/client.ts";
+import type { ServerInfo } from "../api/types.ts";
 import { Fold } from "../parts/section.tsx";
 import { Field } from "./field.tsx";
 import { ifGiven, JobForm } from "./job-form.tsx";
@@ -9,10 +10,11 @@ import { Attached, asBase64, asText, Upload, type Uploaded } from "./upload.tsx"
 interface Props {
   readonly client: Client;
   readonly kind: "repair" | "verify";
-  readonly allowed: readonly string[];
+  readonly server: ServerInfo;
 }
 
-export function ProjectForm({ client, kind, allowed }: Props): VNode {
+export function ProjectForm({ client, kind, server }: Props): VNode {
+  const { allowed_repositories: allowed, takes_uploads: takesUploads } = server;
   const [url, setUrl] = useState("");
   const [archive, setArchive] = useState<Uploaded>();
   const [patch, setPatch] = useState("");
@@ -30,21 +32,45 @@ export function ProjectForm({ client, kind, allowed }: Props): VNode {
     allowed.length > 0
       ? `A git URL, or URL@REF. This server allows ${allowed.join(", ")}`
       : "This server allows no repository by URL, so upload the project.";
+  if (allowed.length === 0 && !takesUploads) {
+    return (
+      <p class="card form">
+        <span>
+          This server runs no project yet. Its operator can start it with <code>--allow-repo</code> or{" "}
+          <code>--allow-uploads</code>.
+        </span>
+      </p>
+    );
+  }
   return (
     <JobForm client={client} kind={kind} input={input} action={kind === "verify" ? "Judge the patch" : "Find a fix"}>
       {archive ? (
         <Attached name={archive.name} onRemove={() => setArchive(undefined)} />
       ) : (
         <Field label="Repository" hint={hint} required value={url} onValue={setUrl}>
-          <Upload label="Upload a .tar.gz" accept=".gz,.tgz" read={asBase64} onFile={setArchive} />
+          {takesUploads && <Upload label="Upload a .tar.gz" accept=".gz,.tgz" read={asBase64} onFile={setArchive} />}
         </Field>
       )}
       {kind === "verify" && (
-        <Field label="Patch" hint="A unified diff, as git diff makes." rows={10} required value={patch} onValue={setPatch}>
+        <Field
+          label="Patch"
+          hint="A unified diff, as git diff makes."
+          rows={10}
+          required
+          value={patch}
+          onValue={setPatch}
+        >
           <Upload label="Upload a diff" read={asText} onFile={({ content }) => setPatch(content)} />
         </Field>
       )}
-      <Field label="Issue" hint="What is wrong, in words. Optional." isProse rows={3} value={issue} onValue={setIssue} />
+      <Field
+        label="Issue"
+        hint="What is wrong, in words. Optional."
+        isProse
+        rows={3}
+        value={issue}
+        onValue={setIssue}
+      />
       <Fold title="Name the tests that must pass">
         <Field
           label="Tests, classes or files"

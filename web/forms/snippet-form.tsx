@@ -34,7 +34,13 @@ export function SnippetForm({ client }: { client: Client }): VNode {
   };
   return (
     <JobForm client={client} kind="snippet" input={input} action={input.candidate_code ? "Judge my fix" : "Find a fix"}>
-      <Program label="Python that fails" upload="Upload a file or notebook" required file={original} onFile={setOriginal}>
+      <Program
+        label="Python that fails"
+        upload="Upload a file or notebook"
+        required
+        file={original}
+        onFile={setOriginal}
+      >
         {original.content === "" && (
           <button type="button" class="small quiet" onClick={fillIn}>
             Use an example
@@ -44,7 +50,12 @@ export function SnippetForm({ client }: { client: Client }): VNode {
       <CaseFields cases={cases} onCases={setCases} />
       <Fold title="Add the error that you saw, or a fix of your own">
         <Field label="The error that you saw" rows={2} value={reported} onValue={setReported} />
-        <Program label="The whole program with your fix" upload="Upload the fix" file={candidate} onFile={setCandidate} />
+        <Program
+          label="The whole program with your fix"
+          upload="Upload the fix"
+          file={candidate}
+          onFile={setCandidate}
+        />
       </Fold>
     </JobForm>
   );

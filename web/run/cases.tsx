@@ -12,9 +12,14 @@ export function Cases({ cases }: { cases: readonly CaseResult[] }): VNode | null
   const passes = ({ before, after }: CaseResult): number => Number(before.passed) + Number(after?.passed ?? true);
   const views = cases.toSorted((a, b) => passes(a) - passes(b)).map((result) => <Case result={result} />);
   return (
-    <Section title={cases.some(({ after }) => after) ? "Before and after" : "Cases"} aside={count(cases.length, "case")}>
+    <Section
+      title={cases.some(({ after }) => after) ? "Before and after" : "Cases"}
+      aside={count(cases.length, "case")}
+    >
       {views.slice(0, mostOpen)}
-      {views.length > mostOpen && <Fold title={count(views.length - mostOpen, "more case")}>{views.slice(mostOpen)}</Fold>}
+      {views.length > mostOpen && (
+        <Fold title={count(views.length - mostOpen, "more case")}>{views.slice(mostOpen)}</Fold>
+      )}
     </Section>
   );
 }

@@ -50,7 +50,11 @@ function Table({ run, rows, label }: { run: RunPage; rows: readonly TestRow[]; l
             <th scope="col">Test</th>
             <th scope="col">Base</th>
             {candidates.map(({ index }, at) => (
-              <th scope="col" class={columnOf(at)} aria-label={operation === "repair" ? `Candidate ${index}` : undefined}>
+              <th
+                scope="col"
+                class={columnOf(at)}
+                aria-label={operation === "repair" ? `Candidate ${index}` : undefined}
+              >
                 {operation === "repair" ? `#${index}` : "Patch"}
               </th>
             ))}

@@ -33,7 +33,11 @@ export function Summary({ run, actions }: { run: RunPage; actions: ComponentChil
           <Entry name={run.tally ? (run.sealed ? "Public tests passing" : "Tests passing") : "Cases passing"}>
             <strong>
               {passing(tally.before)}
-              {tally.after && [<Icon name="arrow" />, <span class="unseen"> before, and after: </span>, passing(tally.after)]}
+              {tally.after && [
+                <Icon name="arrow" />,
+                <span class="unseen"> before, and after: </span>,
+                passing(tally.after),
+              ]}
             </strong>
             {run.operation === "repair" && `${count(run.candidates_total, "candidate")} tried`}
           </Entry>
@@ -66,7 +70,9 @@ function tallyOfCases({ cases }: RunPage): RunPage["tally"] {
     const passed = cases.filter((result) => result[side]?.passed).length;
     return { passed, failed: cases.length - passed, other: 0 };
   };
-  return cases.length > 0 ? { before: on("before"), after: cases.some(({ after }) => after) ? on("after") : null } : null;
+  return cases.length > 0
+    ? { before: on("before"), after: cases.some(({ after }) => after) ? on("after") : null }
+    : null;
 }
 
 /** A snippet's cause quotes its line in backticks. */

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { limits } from "../../runners/snippet/limits.ts";
-import { readInput } from "../../support/json.ts";
 import { unique } from "../../support/collections.ts";
+import { readInput } from "../../support/json.ts";
 import { printable, shorten } from "../../support/text.ts";
 import { levelMeanings } from "../level.ts";
 import { outcomeOf } from "../outcome.ts";
@@ -69,7 +69,9 @@ export function runPageOf(folder: string, { withholdSealed }: { withholdSealed: 
 /** A script is at most 64 KiB. A notebook is JSON, and is better opened than read. */
 function readProgram(folder: string): RunPage["program"] {
   const name = ["fixed.py", "suggested.py"].find((one) => existsSync(join(folder, one)));
-  return name ? { name, text: shorten(readInput(join(folder, name), "the program").toString(), limits.sourceBytes) } : null;
+  return name
+    ? { name, text: shorten(readInput(join(folder, name), "the program").toString(), limits.sourceBytes) }
+    : null;
 }
 
 function focusOf(candidates: readonly StoredCandidate[], selected: number | null): StoredCandidate | undefined {

@@ -54,7 +54,9 @@ function rowsOf(
   return unique([...base.keys(), ...columns.flatMap(({ listed }) => [...listed.keys()])]).map((test) => {
     const { state: before, message }: Seen = base.get(test) ?? control.get(test) ?? { state: "absent" };
     const unlisted = base.get(test)?.state === "passed" ? "passed" : "unknown";
-    const after = columns.map(({ listed, isComplete }) => listed.get(test)?.state ?? (isComplete ? unlisted : "unknown"));
+    const after = columns.map(
+      ({ listed, isComplete }) => listed.get(test)?.state ?? (isComplete ? unlisted : "unknown"),
+    );
     return {
       ...{ test, sealed, before, after },
       telling: before === "failed" || after.some((state) => state !== before && state !== "unknown"),
