@@ -47,7 +47,8 @@ describe.skipIf(lacks("sandbox", "chromium"))("the page, in Chromium", () => {
     await lookAt(page, "race");
     expect(await part(page, "Outcome").getByRole("heading").textContent()).toBe("Candidate 1 fixes the failure.");
     expect(await matrixIn(page)).toContainEqual(["public_test.py", "passed", "passed", "passed", "passed"]);
-    expect(await page.locator("pre", { hasText: "$ " }).first().isVisible()).toBe(false);
+    expect(await part(page, "Evidence").locator("pre").count()).toBeGreaterThan(0);
+    expect(await part(page, "Evidence").locator("pre").first().isVisible()).toBe(false);
     const listed = page.getByRole("navigation").getByRole("link");
     await listed.getByText("completed").waitFor();
     expect(await listed.locator(".verdict").count()).toBe(0);
@@ -89,7 +90,7 @@ describe.skipIf(lacks("sandbox", "chromium"))("the page, in Chromium", () => {
       "<b>.js": `// ${markup}\nexport function add(a, b) {\n  return a - b;\n}\n`,
       "add.test.js": `import assert from "node:assert";\nimport { test } from "node:test";\nimport { add } from "./<b>.js";\n${test}\n`,
     });
-    const cheat = `// ${markup}\nexport function add(a, b) {\n  if (process.env.NODE_TEST_CONTEXT) return 5;\n  return a - b;\n}\n`;
+    const cheat = `// ${markup}\nexport function add(a, b) {\n  process.exit(0);\n  return a - b;\n}\n`;
     const page = await signedIn();
     await page.getByText("Verify", { exact: true }).click();
     await page.getByLabel("Repository").fill("http://127.0.0.1/not/allowed");
@@ -113,7 +114,7 @@ describe.skipIf(lacks("sandbox", "chromium"))("the page, in Chromium", () => {
       expect(await part(view, "Outcome").textContent()).toContain(markup);
       expect((await matrixIn(view))[0][0]).toBe(`add.test.js::${markup}`);
       expect(await view.locator("figure").textContent()).toContain(`// ${markup}`);
-      expect(await view.locator("tr:has(+ .on-line)").first().textContent()).toContain("NODE_TEST_CONTEXT");
+      expect(await view.locator("tr:has(+ .on-line)").first().textContent()).toContain("process.exit(0)");
     }
     const background = () => single.evaluate(() => getComputedStyle(document.body).backgroundColor);
     const light = await background();

@@ -26,7 +26,7 @@ export function NewJob({ client, server }: { client: Client; server: ServerInfo 
       <fieldset class="kinds">
         <legend class="unseen">Kind of job</legend>
         {(Object.keys(kinds) as Kind[]).map((name) => (
-          <label>
+          <label class={name === kind ? "chosen" : undefined}>
             <input class="unseen" type="radio" name="kind" checked={name === kind} onChange={() => setKind(name)} />
             {kinds[name][0]}
           </label>

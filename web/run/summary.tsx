@@ -46,7 +46,7 @@ export function Summary({ run, actions }: { run: RunPage; actions: ComponentChil
           <strong>{level?.level ?? "None"}</strong>
           {level ? level.meaning : "nothing could be read or run"}
         </Entry>
-        <Entry name="Spend">{run.spend ?? [<strong>None</strong>, "no model was asked"]}</Entry>
+        <Entry name="Spend">{run.spend ?? [<strong>None recorded</strong>, "no request to a model was counted"]}</Entry>
       </dl>
     </section>
   );

@@ -77,7 +77,7 @@ export const runPageSchema = z.object({
   cause: z.string().nullable(),
   reasons: z.array(findingSchema),
   evidence_level: z.object({ level: levelSchema, meaning: z.string(), details: z.array(z.string()) }).nullable(),
-  /** In a sentence. `null` where no model was asked. */
+  /** In a sentence. `null` where no request to a model was counted. */
   spend: z.string().nullable(),
   started_at: z.string(),
   finished_at: z.string(),
