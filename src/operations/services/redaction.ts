@@ -33,7 +33,8 @@ export class Redaction {
   readonly text = (text: string): string =>
     text
       .replace(this.#places, (place) => this.#names.get(place) ?? "")
-      .replace(/\$STATE\/checkouts\/[^/\s]+\/tree\/[\w.\\-]+/g, "$PROJECT");
+      // In Markdown, any other backslash keeps what follows the path from becoming markup.
+      .replace(/\$STATE\/checkouts\/[\w-]+\/tree\/(?:[\w.-]|\\_)+/g, "$PROJECT");
 
   /** Every string in plain JSON. */
   all<T>(value: T): T {
