@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { ensureActionlint } from "./parts/actionlint.ts";
 import { ensureCargo, ensureGo } from "./parts/compiled.ts";
 import { ensureContainer } from "./parts/container.ts";
 import { ensureInstallers } from "./parts/installers.ts";
@@ -24,6 +25,7 @@ const parts: Record<string, () => Promise<string | boolean | undefined>> = {
   cargo: ensureCargo,
   container: ensureContainer,
   installers: ensureInstallers,
+  actionlint: ensureActionlint,
   node22: async () => otherNode(22),
   node24: async () => otherNode(24),
 };

@@ -8,7 +8,10 @@ import { disclosureOf, Progress } from "./progress.ts";
 export type Action = (argument: string, flags: Record<string, unknown>) => Promise<number>;
 
 /** Shows progress, and turns Ctrl-C into an orderly end with its evidence. A second one ends the process at once. */
-export async function attended<T>(quiet: unknown, run: (context: Context) => Promise<T>): Promise<T> {
+export async function attended<T>(
+  quiet: unknown,
+  run: (context: Context & { signal: AbortSignal }) => Promise<T>,
+): Promise<T> {
   const cancel = new AbortController();
   const progress = quiet ? undefined : new Progress();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => cancel.abort());

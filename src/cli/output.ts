@@ -1,6 +1,6 @@
 import colors from "picocolors";
 import { jsonPieces } from "../support/json.ts";
-import { printable } from "../support/text.ts";
+import { inert, printable } from "../support/text.ts";
 
 export type Palette = ReturnType<typeof colors.createColors>;
 
@@ -13,11 +13,6 @@ export function paletteFor(stream: NodeJS.WriteStream): Palette {
 
 export function print(text: string): void {
   process.stdout.write(`${inert(text)}\n`);
-}
-
-/** CI systems obey these marks in a log, and a diff or a test's message can hold them. */
-export function inert(text: string): string {
-  return text.replace(/^([^\S\n]*)::/gm, "$1| ::").replace(/##(?=(vso)?\[)/g, "## ");
 }
 
 export function printJson(value: object): void {

@@ -3,6 +3,7 @@ import { messageOf, SetupError } from "../support/errors.ts";
 import { version } from "../support/version.ts";
 import type { Action } from "./action.ts";
 import { number, withRepairFlags, withRunFlags } from "./flags.ts";
+import { withPublishFlags } from "./github-flags.ts";
 import { printFailure } from "./output.ts";
 import { withHookFlags, withMcpFlags, withServeFlags, withWorkerFlags } from "./server-flags.ts";
 import { withSnippetFlags } from "./snippet-flags.ts";
@@ -21,6 +22,7 @@ const actions = {
   serve: async () => (await import("./commands/serve.ts")).serveAction,
   worker: async () => (await import("./commands/worker.ts")).workerAction,
   hook: async () => (await import("./commands/hook.ts")).hookAction,
+  githubAction: async () => (await import("./commands/github-action.ts")).githubAction,
   receiptVerify: async () => (await import("./commands/receipt.ts")).receiptVerifyAction,
   receiptShow: async () => (await import("./commands/receipt.ts")).receiptShowAction,
   receiptReplay: async () => (await import("./commands/replay.ts")).receiptReplayAction,
@@ -72,12 +74,15 @@ function defineProgram(action: Handler): Command {
     .option("--allow-unproven", "exit 0 where nothing got worse but no fix was shown")
     .addHelpText("after", examples("verify --patch fix.patch", "verify --base main --json"))
     .action(action("verify"));
-  withRunFlags(
-    withRepairFlags(program.command("repair").description("ask for patches until one really fixes the failing tests")),
-  )
+  const repair = program.command("repair").description("ask for patches until one really fixes the failing tests");
+  withPublishFlags(withRunFlags(withRepairFlags(repair)))
     .addHelpText(
       "after",
-      examples("repair --provider claude --samples 3", "repair --proposals ./patches --samples 10 --apply"),
+      examples(
+        "repair --provider claude --samples 3",
+        "repair --proposals ./patches --samples 10 --apply",
+        "repair --pr",
+      ),
     )
     .action(action("repair"));
   withRunFlags(program.command("check").description("run the tests and contracts as they stand")).action(
@@ -141,6 +146,11 @@ function defineProgram(action: Handler): Command {
   withHookFlags(
     program.command("hook").description("judge an agent's task; init --agent NAME --hook sets it up"),
   ).action(action("hook"));
+  program
+    .command("github-action", { hidden: true })
+    .description("the entry point of action.yml")
+    .option("--allow-unproven", "pass a pull request in which nothing got worse but no fix was shown")
+    .action((flags) => action("githubAction")("", flags));
 
   const receipt = program.command("receipt").description("check, replay or print a run's signed evidence");
   const onFolder = (name: string, description: string): Command =>

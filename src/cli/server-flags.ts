@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { list, number, withRepairFlags, withRunFlags } from "./flags.ts";
+import { withActionsFlags } from "./github-flags.ts";
 
 /** A server or a hook makes many runs, writes to no project, and has its own use for stdout. */
 function withStandingFlags(command: Command, donor: Command, alsoOmitted: readonly string[] = []): Command {
@@ -34,7 +35,7 @@ function withJobFlags(command: Command): Command {
     .option("--rate-limit <n>", "new jobs a minute (default: 120)", number)
     .option("--job-timeout <seconds>", "for one job (default: 1800)", number)
     .option("--job-expiry <seconds>", "for which a job and its artifacts are kept (default: 86400)", number);
-  return withStandingFlags(command, withRunFlags(withRepairFlags(new Command())));
+  return withStandingFlags(withActionsFlags(command), withRunFlags(withRepairFlags(new Command())));
 }
 
 export function withMcpFlags(command: Command): Command {

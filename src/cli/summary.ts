@@ -13,7 +13,15 @@ const longestDiffLine = 500;
 export function report(result: RunResult, json: unknown, succeeded: boolean): number {
   if (json) printJson(result);
   else print(summaryOf(result, paletteFor(process.stdout)));
-  return result.verdict === "inconclusive" ? 2 : succeeded ? 0 : 1;
+  return exitCodeOf(result, succeeded);
+}
+
+export function exitCodeOf({ verdict }: RunResult, succeeded: boolean): number {
+  return verdict === "inconclusive" ? 2 : succeeded ? 0 : 1;
+}
+
+export function passes({ verdict }: RunResult, allowUnproven: unknown): boolean {
+  return verdict === "verified" || (verdict === "unproven" && allowUnproven === true);
 }
 
 /** The cause, the change and the outcome, in that order. Logs stay in the run's folder. */

@@ -8,8 +8,10 @@ import { readInput } from "../support/json.ts";
 import { stateFolder } from "../support/places.ts";
 import { decode } from "../support/text.ts";
 
+export const publicKeyName = "signing.pub";
+
 export function publicKeyPath(): string {
-  return join(stateFolder(), "keys", "signing.pub");
+  return join(stateFolder(), "keys", publicKeyName);
 }
 
 /** The user's Ed25519 key, made on first use. */

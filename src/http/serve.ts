@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { getRequestListener } from "@hono/node-server";
 import { z } from "zod";
+import { serverGrantOf } from "../jobs/back-end.ts";
 import { superviseWorker } from "../jobs/child.ts";
 import { Desk } from "../jobs/desk.ts";
 import { fleetOptions, openStore } from "../jobs/fleet.ts";
@@ -8,7 +9,7 @@ import type { Log } from "../jobs/log.ts";
 import { quotaOf } from "../jobs/options.ts";
 import { SqliteStore } from "../jobs/sqlite/store.ts";
 import { parseOptions } from "../operations/operation.ts";
-import { flagsBesides, grantOf } from "../operations/services/grant.ts";
+import { flagsBesides } from "../operations/services/grant.ts";
 import { appOf } from "./app.ts";
 import { Links } from "./links.ts";
 import { type Listening, listen, listenOptions } from "./listener.ts";
@@ -24,7 +25,7 @@ const serveOptions = doorOptions.extend(fleetOptions.shape);
 export async function serve(flags: Record<string, unknown>, log: Log): Promise<Listening & { tokensIn: string }> {
   const options = parseOptions(serveOptions, flags);
   if (options.publicUrl) options.allowHost.push(new URL(options.publicUrl).hostname);
-  const grant = grantOf(flagsBesides(serveOptions, flags), true);
+  const grant = serverGrantOf(flagsBesides(serveOptions, flags), true);
   const tenants = loadTenants(options);
   // A user's servers share one file, and none is to run the jobs of another.
   const store = await openStore(options, log, `port-${options.port}`);

@@ -2,11 +2,12 @@ import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
+import { payloadFor } from "../github/backend/admission.ts";
 import { chunkOf, type chunkRequest, type chunkSchema } from "../operations/services/artifacts.ts";
-import type { Grant } from "../operations/services/grant.ts";
 import { type ServiceName, services } from "../operations/services/index.ts";
 import type { Service } from "../operations/services/service.ts";
 import { deferred } from "../support/collections.ts";
+import type { ServerGrant } from "./back-end.ts";
 import { JobError } from "./job-error.ts";
 import { titleOf } from "./job-view.ts";
 import { isTerminal, type Job, type JobEvent, type JobStore, type Quota } from "./store.ts";
@@ -15,7 +16,7 @@ const pollMs = 250;
 
 export interface DeskOptions {
   readonly store: JobStore;
-  readonly grant: Grant;
+  readonly grant: ServerGrant;
   readonly quotaOf: (tenant: string) => Quota;
 }
 
@@ -43,6 +44,7 @@ export class Desk {
     const { store, grant, quotaOf } = this.#options;
     const service: Service = services[kind];
     const input = JSON.parse(JSON.stringify(service.input.parse(request)));
+    if (grant.actions) payloadFor({ kind, input }, grant, grant.actions);
     service.admit(input, grant);
     const id = `job_${randomBytes(24).toString("base64url")}`;
     const admission = await store.add({ id, tenant, kind, title: titleOf(input), input, spends }, quotaOf(tenant));

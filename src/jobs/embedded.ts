@@ -1,10 +1,9 @@
 import { join } from "node:path";
-import type { Grant } from "../operations/services/grant.ts";
 import { sha256 } from "../support/digest.ts";
 import { stateFolder } from "../support/places.ts";
+import { performerFor, type ServerGrant } from "./back-end.ts";
 import { Desk } from "./desk.ts";
 import { type JobOptions, paceOf, quotaOf } from "./options.ts";
-import { performerWithin } from "./perform.ts";
 import { SqliteStore } from "./sqlite/store.ts";
 import { Worker } from "./worker.ts";
 
@@ -18,10 +17,14 @@ export function openEmbeddedStore(queue: string, { jobExpiry }: JobOptions): Sql
 }
 
 /** The desk, a worker and the SQLite store, all in this process. */
-export function openEmbeddedJobs(grant: Grant, options: JobOptions, onError: (error: unknown) => void): EmbeddedJobs {
+export function openEmbeddedJobs(
+  grant: ServerGrant,
+  options: JobOptions,
+  onError: (error: unknown) => void,
+): EmbeddedJobs {
   // A user's servers share one file, and none may run a job under rules that it was not started with.
   const store = openEmbeddedStore(sha256(JSON.stringify(grant)), options);
-  const performer = performerWithin(grant);
+  const performer = performerFor(grant);
   const desk = new Desk({ store, grant, quotaOf: () => quotaOf(options) });
   const worker = new Worker({ store, perform: performer.perform, onError, ...paceOf(options) });
   return {

@@ -1,10 +1,9 @@
 import { z } from "zod";
-import type { Grant } from "../operations/services/grant.ts";
 import { SetupError } from "../support/errors.ts";
+import { performerFor, type ServerGrant } from "./back-end.ts";
 import { openEmbeddedStore } from "./embedded.ts";
 import { type Log, nameInLog } from "./log.ts";
 import { jobOptions, paceOf } from "./options.ts";
-import { performerWithin } from "./perform.ts";
 import type { JobStore } from "./store.ts";
 import { Worker } from "./worker.ts";
 
@@ -37,11 +36,11 @@ export async function openStore(options: FleetOptions, log: Log, embeddedQueue: 
 
 export function startWorker(
   store: JobStore,
-  grant: Grant,
+  grant: ServerGrant,
   options: FleetOptions,
   log: Log,
 ): { close(): Promise<void> } {
-  const performer = performerWithin(grant, { storesRuns: true });
+  const performer = performerFor(grant, { storesRuns: true });
   const worker = new Worker({
     ...{ store, perform: performer.perform, ...paceOf(options) },
     onEnd: ({ id, tenant, kind }, status) => log.info({ job: nameInLog(id), tenant, kind, status }, "job ended"),

@@ -1,13 +1,19 @@
 import type { Grant } from "../operations/services/grant.ts";
 import { type ServiceName, services } from "../operations/services/index.ts";
-import { progressOf } from "../operations/services/progress.ts";
+import { type Progress, progressOf } from "../operations/services/progress.ts";
 import { Redaction } from "../operations/services/redaction.ts";
-import type { Service } from "../operations/services/service.ts";
+import type { Delivery, Service } from "../operations/services/service.ts";
 import { SnippetRuntime } from "../operations/snippet.ts";
 import type { RunEvent } from "../search/events.ts";
 import { SetupError } from "../support/errors.ts";
 import { Scratch } from "../support/scratch.ts";
-import type { Perform } from "./worker.ts";
+import type { NewJob } from "./store.ts";
+
+type PerformHere = (
+  job: Pick<NewJob, "kind" | "input">,
+  signal: AbortSignal,
+  note: (progress: Progress) => void,
+) => Promise<Delivery<object>>;
 
 /**
  * Runs jobs' services, and keeps the snippets' interpreter warm until it is closed.
@@ -16,9 +22,9 @@ import type { Perform } from "./worker.ts";
 export function performerWithin(
   grant: Grant,
   { storesRuns = false } = {},
-): { perform: Perform; close: () => Promise<unknown> } {
+): { perform: PerformHere; close: () => Promise<unknown> } {
   const snippets = new SnippetRuntime(grant.snippets);
-  const perform: Perform = async ({ kind, input }, signal, note) => {
+  const perform: PerformHere = async ({ kind, input }, signal, note) => {
     const service: Service = services[kind as ServiceName];
     const onEvent = (event: RunEvent): void => {
       const progress = progressOf(event);

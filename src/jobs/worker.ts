@@ -11,6 +11,8 @@ export type Perform = (
   job: ClaimedJob,
   signal: AbortSignal,
   note: (progress: Progress) => void,
+  /** For a step that must never be repeated. It notes the message, and is true in at most one attempt at the job. */
+  isFirstTo: (message: string) => Promise<boolean>,
 ) => Promise<Delivery<object>>;
 
 export interface WorkerOptions {
@@ -103,6 +105,15 @@ export class Worker {
     if (await store.finish(lease, ending, why ? [] : artifacts)) onEnd(lease.job, ending.status);
   }
 
+  async #isFirstTo(lease: Lease, message: string): Promise<boolean> {
+    const { store, leaseMs } = this.#options;
+    const earlier = await store.events(lease.job.tenant, lease.job.id, 0);
+    if (earlier.some((event) => event.message === message)) return false;
+    await store.note(lease, { message });
+    // With the lease still ours, the note was stored, and whoever claims the job next will find it.
+    return (await store.renew(lease, leaseMs)) !== "lost";
+  }
+
   async #attempt(lease: Lease, signal: AbortSignal): Promise<Outcome & Pick<Delivery<object>, "artifacts">> {
     const { store, perform, onError } = this.#options;
     // A job that kills its worker must not go on to kill every other.
@@ -111,7 +122,10 @@ export class Worker {
     const note = (progress: Progress): void => void store.note(lease, progress).catch(onError);
     try {
       signal.throwIfAborted();
-      return { status: "completed", ...(await perform(lease.job, signal, note)) };
+      return {
+        status: "completed",
+        ...(await perform(lease.job, signal, note, (message) => this.#isFirstTo(lease, message))),
+      };
     } catch (error) {
       if (error instanceof SetupError) return failed(error.code, messageOf(error));
       if (!signal.aborted) onError(error);

@@ -2,10 +2,11 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import { listenOptions } from "../http/listener.ts";
 import { loadToken } from "../http/token.ts";
+import { serverGrantOf } from "../jobs/back-end.ts";
 import { openEmbeddedJobs } from "../jobs/embedded.ts";
 import { jobOptions } from "../jobs/options.ts";
 import { parseOptions } from "../operations/operation.ts";
-import { flagsBesides, grantOf, requireSandbox } from "../operations/services/grant.ts";
+import { flagsBesides, requireSandbox } from "../operations/services/grant.ts";
 import { SetupError } from "../support/errors.ts";
 import type { ServerOptions } from "./server.ts";
 import { createServer } from "./server.ts";
@@ -36,8 +37,8 @@ export async function serve(flags: Record<string, unknown>, onError: ServerOptio
       "usage_error",
       "--host, --port, --token-file, --allow-host and --allow-origin go with --http.",
     );
-  const grant = grantOf(flagsBesides(doorOptions, flags), http);
-  if (http) await requireSandbox(grant);
+  const grant = serverGrantOf(flagsBesides(doorOptions, flags), http);
+  if (http && !grant.actions) await requireSandbox(grant);
   const secret = http ? loadToken(options.tokenFile) : undefined;
   const jobs = openEmbeddedJobs(grant, options, onError);
   const serverOptions = { desk: jobs.desk, tenant: "default", toolset, waitMs: options.wait * 1000, onError };

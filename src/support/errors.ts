@@ -15,6 +15,8 @@ export const setupCodes = [
   "unknown_test",
   "provider_unavailable",
   "input_too_large",
+  "github_failed",
+  "result_untrusted",
 ] as const;
 
 export type SetupCode = (typeof setupCodes)[number];

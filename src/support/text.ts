@@ -44,3 +44,8 @@ export function printable(text: string): string {
 export function oneLine(text: string): string {
   return printable(text).replace(/\s*\n\s*/g, " ");
 }
+
+/** CI systems obey these marks in a log, and a diff or a test's message can hold them. */
+export function inert(text: string): string {
+  return text.replace(/^([^\S\n]*)::/gm, "$1| ::").replace(/##(?=(vso)?\[)/g, "## ");
+}

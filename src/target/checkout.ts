@@ -17,13 +17,36 @@ type Difference = readonly [path: string, committed: FileState | undefined];
 const modes: Readonly<Record<string, FileMode>> = { "100644": "file", "100755": "executable", "120000": "symlink" };
 const submoduleBits = "160000";
 
-/** What `commit` holds at each path where the working tree differs from it, within submodules too. */
-export function differencesFrom(checkout: Checkout, commit: string): Difference[] {
-  const { folder, git, files } = checkout;
-  const tree = git.entries(["ls-tree", "-r", "-z", commit]).map((entry) => {
+interface TreeEntry {
+  readonly path: string;
+  readonly bits: string;
+  readonly id: string;
+}
+
+function treeOf(git: Git, commit: string, flags: readonly string[] = []): TreeEntry[] {
+  return git.entries(["ls-tree", "-r", "-z", ...flags, commit]).map((entry) => {
     const [, bits = "", id = "", path = ""] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(entry) ?? [];
     return { path, bits, id };
   });
+}
+
+/** A commit's files as git stores them, by their paths from the repository's top. A submodule has no content. */
+export function committedFiles(git: Git, commit: string): Files {
+  const entries = new Map(treeOf(git, commit, ["--full-tree"]).map((entry) => [entry.path, entry]));
+  return {
+    paths: new Set(entries.keys()),
+    read(path) {
+      const { bits = "", id = "" } = entries.get(path) ?? {};
+      const mode = modes[bits];
+      return mode && { mode, content: git.blobs([id])[0] ?? Buffer.alloc(0) };
+    },
+  };
+}
+
+/** What `commit` holds at each path where the working tree differs from it, within submodules too. */
+export function differencesFrom(checkout: Checkout, commit: string): Difference[] {
+  const { folder, git, files } = checkout;
+  const tree = treeOf(git, commit);
   const known = new Set(tree.map(({ path }) => path));
   const checkedOut = tree.filter(({ path, bits }) => bits === submoduleBits && existsSync(join(folder, path, ".git")));
   const submodules = new Map(checkedOut.map(({ path, id }) => [path, id]));

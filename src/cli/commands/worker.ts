@@ -1,10 +1,11 @@
 import { once } from "node:events";
+import { serverGrantOf } from "../../jobs/back-end.ts";
 import { reportToSupervisor, supervisorsFlags } from "../../jobs/child.ts";
 import { fleetOptions, openStore, redisUrlOf, startWorker } from "../../jobs/fleet.ts";
 import { openLog } from "../../jobs/log.ts";
 import { SqliteStore } from "../../jobs/sqlite/store.ts";
 import { parseOptions } from "../../operations/operation.ts";
-import { flagsBesides, grantOf, requireSandbox } from "../../operations/services/grant.ts";
+import { flagsBesides, requireSandbox } from "../../operations/services/grant.ts";
 import { messageOf, SetupError } from "../../support/errors.ts";
 import type { Action } from "../action.ts";
 import { toldToEnd } from "../signals.ts";
@@ -17,10 +18,10 @@ export const workerAction: Action = async (_, ownFlags) => {
   const options = parseOptions(fleetOptions, flags);
   if (!inherited && !redisUrlOf(options))
     throw new SetupError("usage_error", "A worker needs --redis URL. With no Redis, `patchwarden serve` runs its own.");
-  const grant = grantOf(flagsBesides(fleetOptions, flags), true);
+  const grant = serverGrantOf(flagsBesides(fleetOptions, flags), true);
   await requireSandbox(grant).catch((error: unknown) => {
     // Among others, it would take jobs that they could have run.
-    if (!inherited) throw error;
+    if (!inherited && !grant.actions) throw error;
     log.warn(`Each job that runs code here will end inconclusive. ${messageOf(error)}`);
   });
   const store = await openStore(options, log, "");

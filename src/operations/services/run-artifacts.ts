@@ -60,14 +60,14 @@ function openEvidence(evidence: Evidence, redaction: Redaction): Fields {
 }
 
 /** The full report counts the sealed tests that pass and fail, and shows which probes they got as far as. */
-function openReport({ verdict, outcome, cause, reasons, fixed_tests, changed_files, notes }: RunView): string {
+export function openReport({ verdict, outcome, cause, reasons, fixed_tests, changed_files, notes }: RunView): string {
   const sections = {
     Cause: cause ? [cause] : [],
     Change: changed_files,
     Outcome: [outcome],
     Reasons: reasons.map(({ code, message }) => `${code}: ${message}`),
     "Turned green": fixed_tests,
-    Notes: [...notes, "This run had sealed tests, so the full report is for the server's operator alone."],
+    Notes: [...notes, "This run had sealed tests, so the full report stays with whoever holds them."],
   };
   const body = Object.entries(sections)
     .filter(([, lines]) => lines.length > 0)
