@@ -10,8 +10,8 @@ export interface ServerGrant extends Grant {
   readonly actions?: ActionsOptions;
 }
 
-export function serverGrantOf(flags: Record<string, unknown>, isNetworked: boolean): ServerGrant {
-  const grant = grantOf(flagsBesides(actionsOptions, flags), isNetworked);
+export function serverGrantOf(...[flags, ...rest]: Parameters<typeof grantOf>): ServerGrant {
+  const grant = grantOf(flagsBesides(actionsOptions, flags), ...rest);
   if (Object.keys(actionsOptions.shape).every((name) => flags[name] === undefined)) return grant;
   const actions = parseOptions(actionsOptions, flags);
   // Its lack is to stop the server, and not each job.

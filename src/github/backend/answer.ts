@@ -19,7 +19,7 @@ const eventSchema = z.object({ inputs: z.object({ nonce: nonceSchema, payload: z
 /** The workflow's side. It trusts nothing of the dispatch: its own flags say what may run. */
 export async function answerDispatch(step: Step, flags: Record<string, unknown>, signal: AbortSignal): Promise<void> {
   const limits = parseOptions(payloadLimits, flags);
-  const listed = grantOf(flagsBesides(payloadLimits, flags), true);
+  const listed = grantOf(flagsBesides(payloadLimits, flags), true, { opensFolders: false });
   const grant = { ...listed, allowed: listed.allowed.map((entry) => step.withToken(entry)) };
   const { nonce, payload } = step.event(eventSchema).inputs;
   const { request, sha256: payload_sha256 } = decodePayload(payload);
