@@ -10,7 +10,21 @@ export async function ensureActionlint(): Promise<string | undefined> {
   const go = findProgram("go", ["/usr/local/go/bin"]) ?? "go";
   const isThere =
     existsSync(program) ||
-    succeeds("micromamba", ["create", "-y", "-p", folder, "--override-channels", "-c", "conda-forge", "actionlint"]) ||
-    succeeds("env", [`GOBIN=${folder}/bin`, go, "install", "github.com/rhysd/actionlint/cmd/actionlint@v1.7.12"]);
+    (await succeeds("micromamba", [
+      "create",
+      "-y",
+      "-p",
+      folder,
+      "--override-channels",
+      "-c",
+      "conda-forge",
+      "actionlint",
+    ])) ||
+    (await succeeds("env", [
+      `GOBIN=${folder}/bin`,
+      go,
+      "install",
+      "github.com/rhysd/actionlint/cmd/actionlint@v1.7.12",
+    ]));
   return isThere ? program : undefined;
 }

@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { fenced } from "../evidence/markdown.ts";
 import type { RunResult } from "../evidence/result.ts";
 import { Redaction } from "../operations/services/redaction.ts";
@@ -16,15 +16,22 @@ export function publicReport(
   mostBytes: number,
 ): string {
   const redaction = new Redaction(result, options);
-  const touchesSealed = result.candidates.some(({ paths }) => paths.some(redaction.isSealed));
-  const diff = result.diff && !touchesSealed ? fenced(result.diff) : undefined;
+  // A patch that lost may have touched a sealed file.
+  const diff = result.diff && (!redaction.sealed || result.verdict === "verified") ? fenced(result.diff) : undefined;
   const report = redaction.sealed
     ? `${openReport(viewOf(result, redaction))}${diff ? `\n## Patch\n\n${diff}\n` : ""}`
     : readFileSync(join(result.out, "report.md"), "utf8");
   // People apply the patch that they read, so it stays exact.
-  const around = (diff ? report.split(diff) : [report]).map(redaction.text);
+  const around = (diff ? report.split(diff) : [report]).map((part) => withoutLocalFolders(redaction.text(part)));
   const shortest = Buffer.from(around.join(noDiff));
   const fitting = [around.join(diff), `${shortest}`].find((text) => Buffer.byteLength(text) <= mostBytes);
   // Half a line could lack the mark that keeps its text inert.
   return fitting ?? cutShort + shortest.subarray(0, shortest.lastIndexOf("\n", mostBytes - cutShort.length - 1) + 1);
+}
+
+const absolutePath = /(?:(?<![\w.~/-])|(?<=:\/\/))(\/(?!(?:dev|etc|proc)\/)\w+)(?:\/(?:[\w.-]|\\_)+)+/g;
+
+/** Such as a virtualenv's, in a traceback. A path whose top is not on this machine, as `/api/users`, is the project's. */
+function withoutLocalFolders(markdown: string): string {
+  return markdown.replace(absolutePath, (path, top) => (existsSync(top) ? `$LOCAL/${basename(path)}` : path));
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { publicKeyName, publicKeyPath } from "../../evidence/keys.ts";
 import { ifPresent, SetupError } from "../../support/errors.ts";
-import { describeIssues, parseJson, readInput } from "../../support/json.ts";
+import { parseJson, readInput } from "../../support/json.ts";
 import { inert, oneLine, shorten } from "../../support/text.ts";
 
 const variablesSchema = z.object({
@@ -34,7 +34,7 @@ export class Step {
   constructor() {
     const parsed = variablesSchema.safeParse(process.env);
     if (!parsed.success) {
-      const lack = shorten(describeIssues(parsed.error), 100);
+      const lack = `${parsed.error.issues[0]?.path.join()} is not set`;
       throw new SetupError("usage_error", `This command runs in GitHub Actions (${lack}). Elsewhere, use verify.`);
     }
     this.variables = parsed.data;

@@ -1,0 +1,190 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { fenced } from "../../src/evidence/markdown.ts";
+import { repositoryOf } from "../../src/github/publish/destination.ts";
+import { publishOptions } from "../../src/github/publish/options.ts";
+import { openPublisher } from "../../src/github/publish/publisher.ts";
+import { publicReport } from "../../src/github/report.ts";
+import { repair } from "../../src/index.ts";
+import { calc, proposal, proposalsOf, publicTest, right, wrong } from "../operations/calc.ts";
+import { cli, cliJson, cliPath } from "../support/cli.ts";
+import { lacks } from "../support/parts.ts";
+import { folderWith, git, repositoryWith, writeFiles } from "../support/project.ts";
+import { repositoryRoutes, standIn } from "./stand-in.ts";
+
+const token = "ghp_the-token-of-the-user";
+process.env.GH_TOKEN = token;
+
+async function setUp(files = calc, ...cloning) {
+  const remote = repositoryWith(files);
+  const github = await standIn(remote, "owner/calc", token, repositoryRoutes(remote));
+  const clone = folderWith();
+  git(clone, "clone", "-q", ...cloning, remote, ".");
+  git(clone, "remote", "set-url", "origin", `${github.url}.git`);
+  const args = (fix, repo = clone) => [
+    ...["repair", repo, "--public-test", publicTest, "--max-attempts", "1", "--proposals", proposalsOf(proposal(fix))],
+    ...["--github-api-url", github.api],
+  ];
+  const open = (wish, run) =>
+    openPublisher(
+      publishOptions.parse({ githubApiUrl: github.api, ...wish }),
+      repair.input.parse({ repo: clone, ...run }),
+      {},
+    );
+  const branches = () => git(remote, "branch", "--format=%(refname:short)", "--list", "patchwarden/*");
+  return { remote, clone, github, args, open, branches };
+}
+
+const stateOf = (clone) => [
+  readFileSync(join(clone, ".git/index")),
+  git(clone, "for-each-ref"),
+  git(clone, "count-objects"),
+  git(clone, "--no-optional-locks", "status", "--porcelain", "--ignored"),
+];
+
+describe.skipIf(lacks("sandbox"))("repair --pr and --comment", () => {
+  it("post a verified fix, with no sealed test or local path, and leave the user's repository alone", async () => {
+    const noisy = { "check.sh": `pwd; env\n${calc["check.sh"]}`, "old.txt": "old\n" };
+    const inApp = Object.entries({ ...calc, ...noisy }).map(([path, text]) => [`app/${path}`, text]);
+    const { remote, clone, github, args, branches } = await setUp(Object.fromEntries(inApp));
+    const sealed = join(folderWith({ "hush-hush.sh": '. ./calc.sh\n[ "$(add 4 4)" = 8 ]\n' }), "hush-hush.sh");
+    const [before, main] = [stateOf(clone), git(remote, "rev-parse", "main")];
+    const fix = { "calc.sh": right, "old.txt": null, "new é.txt": "new\n" };
+    const result = await cliJson([
+      ...args(fix, join(clone, "app")),
+      "--sealed",
+      sealed,
+      "--pr",
+      "--comment",
+      "7",
+      "--yes",
+    ]);
+    expect(result).toMatchObject({ code: 0, verdict: "verified" });
+    expect(result.github).toEqual({
+      pull_request: "http://127.0.0.1/pull/1",
+      comment: "http://127.0.0.1/issues/7#comment",
+    });
+    expect(stateOf(clone)).toEqual(before);
+    expect([git(remote, "rev-parse", "main"), git(remote, "rev-parse", `${branches()}^`)]).toEqual([main, main]);
+    git(clone, "apply", "--index", join(result.out, "repair.patch"));
+    expect(git(remote, "rev-parse", `${branches()}^{tree}`)).toBe(git(clone, "write-tree"));
+
+    const [pull, comment] = github.writes().slice(-2);
+    expect(pull.body).toMatchObject({ base: "main", head: branches(), title: "Change 3 files to fix 1 failing test" });
+    expect(pull.body.body).toContain(`+${right}`);
+    expect(comment.body.body).toBe(`Proposed in http://127.0.0.1/pull/1\n\n${pull.body.body}`);
+    expect(JSON.stringify(github.calls)).not.toMatch(new RegExp(`hush|${tmpdir()}|merge`));
+    expect(JSON.stringify(result) + readFileSync(join(result.out, "evidence.json"))).not.toContain(token);
+  });
+
+  it("post nothing for a fix that is not verified, or with nobody to ask", async () => {
+    const { github, args } = await setUp();
+    const unasked = await cli([...args(right), "--pr"], { input: "y\n" });
+    expect(unasked).toMatchObject({ code: 2, stderr: expect.stringContaining("Pass --yes") });
+    expect(github.calls).toEqual([]);
+    const failed = await cli([...args(wrong), "--pr", "--comment", "7", "--yes"]);
+    expect(failed).toMatchObject({ code: 1, stdout: expect.stringContaining("Nothing was posted") });
+    expect(github.writes()).toEqual([]);
+  });
+
+  it.each([
+    ["", 0, "Nothing was posted"],
+    ["y", 1, "Comment: http://127.0.0.1/issues/7#comment"],
+  ])("ask on a terminal, where the answer is %j", async (answer, posts, said) => {
+    const { github, args } = await setUp();
+    const onTerminal = ["-c", "import pty, sys; pty.spawn(sys.argv[1:])", process.execPath, cliPath];
+    const child = spawn("python3", [...onTerminal, ...args(right), "--comment", "7"]);
+    let screen = "";
+    child.stdout.on("data", (chunk) => {
+      screen += chunk;
+      if (`${chunk}`.includes("[y/N]")) child.stdin.write(`${answer}\r`);
+    });
+    await once(child, "close");
+    expect(screen).toMatch(/# patchwarden repair: verified.*In owner\/calc, comment on issue 7, with this report\?/s);
+    expect(screen).toContain(said);
+    expect(github.writes()).toHaveLength(posts);
+  });
+
+  it("keep the result when GitHub refuses, for a URL too", async () => {
+    const { github, args } = await setUp();
+    github.routes["POST /issues/7/comments"] = () => [403, { message: "Resource not accessible" }];
+    const result = await cliJson([...args(right, github.url), "--no-install", "--pr", "--comment", "7", "--yes"]);
+    const error = { code: "github_failed", message: expect.stringContaining("GH_TOKEN has write access") };
+    expect(result).toMatchObject({ code: 2, verdict: "verified", github: { pull_request: expect.any(String), error } });
+  });
+
+  it("commit a CRLF checkout's fix in the commit's own form, once, and never move a branch", async () => {
+    const files = {
+      "answer.txt": "one\ntwo\n",
+      "check.sh": "grep -q three answer.txt\n",
+      ".gitattributes": "*.txt eol=crlf\n",
+    };
+    const { remote, clone, github, open, branches } = await setUp(files);
+    const publisher = await open({ pr: true });
+    const result = await repair({
+      repo: clone,
+      publicTest,
+      proposals: proposalsOf(proposal({ "answer.txt": "one\nthree\n" })),
+    });
+    expect(result.diff).toContain("+three\r\n");
+    const offer = await publisher.offer(result);
+    publisher.close();
+    const [first, second] = [{}, {}];
+    await offer.post(first);
+    await offer.post(second);
+    expect(git(remote, "diff", "--numstat", "main", branches())).toBe("1\t1\tanswer.txt");
+    expect(second).toEqual(first);
+    expect(github.writes().filter(({ route }) => route === "POST /pulls")).toHaveLength(1);
+    git(remote, "branch", "-f", branches(), "main");
+    await expect(offer.post({})).rejects.toThrow("is there already, with other work");
+    expect(git(remote, "rev-parse", branches())).toBe(git(remote, "rev-parse", "main"));
+  });
+});
+
+it("refuses before the repair what could not be posted after it", async () => {
+  const { clone, github, open } = await setUp();
+  await expect(open({ comment: 8 })).rejects.toThrow("404: Not Found");
+  await expect(open({ pr: true, prBase: "release/2" })).rejects.toThrow("no branch release/2");
+  await expect(open({ pr: true }, { passEnv: ["GH_TOKEN"] })).rejects.toThrow(
+    "would put the GitHub token in a sandbox",
+  );
+  writeFiles(clone, { "draft.txt": "private" });
+  await expect(open({ pr: true })).rejects.toThrow("uncommitted work: draft.txt");
+  git(clone, "commit", "--allow-empty", "-qm", "not pushed");
+  await expect(open({ pr: true }, { base: "HEAD" })).rejects.toThrow("no branch main that holds");
+  (await open({ pr: true }, { base: "origin/main" })).close();
+  process.env.GH_TOKEN = "ghp_one-that-has-expired";
+  const refused = open({ comment: 7 }).finally(() => Object.assign(process.env, { GH_TOKEN: token }));
+  await expect(refused).rejects.toThrow("Bad credentials: Bearer [GH_TOKEN]");
+  expect(github.writes()).toEqual([]);
+});
+
+it("takes the repository from a remote only on the API's own host, and sends a token only over TLS", () => {
+  const named = (url, api = "https://api.hub.invalid") => repositoryOf({ origin: { url } }, api);
+  for (const url of ["git@hub.invalid:a/b.git", "https://u:p@hub.invalid/a/b/", "ssh://git@ssh.hub.invalid:443/a/b"])
+    expect(named(url)).toBe("a/b");
+  expect(named("https://hub.invalid/a/b", "https://hub.invalid/api/v3")).toBe("a/b");
+  for (const url of ["https://other.invalid/a/b", "https://hub.invalid/a/b/c", "/srv/a/b", ""])
+    expect(() => named(url)).toThrow("--github-repo");
+  for (const wish of [{ githubApiUrl: "http://hub.invalid" }, { githubRepo: "a/.." }, { pr: false, yes: true }])
+    expect(publishOptions.safeParse({ pr: true, ...wish }).success).toBe(false);
+});
+
+it("fits a report to a limit by dropping the patch, then whole lines, and never alters the patch", () => {
+  const diff = `+${tmpdir()}/kept\n`.repeat(50);
+  const out = folderWith({
+    "report.md": `In ${tmpdir()}/x (/usr/lib/a\\_b.py) /api/users\n\n${fenced(diff)}\n\n${"- é `@all`\n".repeat(30)}`,
+  });
+  const within = (bytes) => publicReport({ out, diff, root: null }, {}, bytes);
+  expect(within(9000)).toContain("In $TMP/x ($LOCAL/a\\_b.py) /api/users\n");
+  expect(within(9000)).toContain(diff);
+  expect(within(500)).toMatch(/too long to show here.\n\n(- é `@all`\n){30}$/);
+  for (let bytes = 200; bytes < 215; bytes++) {
+    expect(within(bytes)).toMatch(/^\*\*The report is cut short.*`@all`\n$/s);
+    expect(Buffer.byteLength(within(bytes))).toBeLessThanOrEqual(bytes);
+  }
+});
