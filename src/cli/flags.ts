@@ -88,3 +88,10 @@ export function withRepairFlags(command: Command, toApply = "write the winner in
     .option("--architecture-selection <file>", "a ceiling on samples, workers and budget")
     .option("--apply", toApply);
 }
+
+/** A server, a hook or the Action writes to no project, and has its own use for stdout. */
+export function withStandingFlags(command: Command, donor: Command, alsoOmitted: readonly string[] = []): Command {
+  const omitted = ["--out", "--json", "--apply", ...alsoOmitted];
+  for (const option of donor.options) if (!omitted.includes(option.long ?? "")) command.addOption(option);
+  return command;
+}

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { list, number, withRunFlags } from "./flags.ts";
+import { list, number, withRunFlags, withStandingFlags } from "./flags.ts";
 
 const apiUrl = [
   "--github-api-url <url>",
@@ -40,8 +40,6 @@ export function withActionsFlags(command: Command): Command {
 /** Reads the `options` input of action.yml. The event and the action decide the rest. */
 export function actionOptionsCommand(isBackEnd: boolean): Command {
   const command = new Command().exitOverride().configureOutput({ outputError: () => {} });
-  const fixed = ["--base", "--target-commit", "--out", "--json"];
-  for (const option of withRunFlags(new Command()).options)
-    if (!fixed.includes(option.long ?? "")) command.addOption(option);
+  withStandingFlags(command, withRunFlags(new Command()), ["--base", "--target-commit"]);
   return isBackEnd ? withPayloadFlags(command).option("--allow-repo <url>", "", list) : command;
 }

@@ -1,13 +1,6 @@
 import { Command } from "commander";
-import { list, number, withRepairFlags, withRunFlags } from "./flags.ts";
+import { list, number, withRepairFlags, withRunFlags, withStandingFlags } from "./flags.ts";
 import { withActionsFlags } from "./github-flags.ts";
-
-/** A server or a hook makes many runs, writes to no project, and has its own use for stdout. */
-function withStandingFlags(command: Command, donor: Command, alsoOmitted: readonly string[] = []): Command {
-  const omitted = ["--out", "--json", "--apply", ...alsoOmitted];
-  for (const option of donor.options) if (!omitted.includes(option.long ?? "")) command.addOption(option);
-  return command;
-}
 
 function withGrantFlags(command: Command): Command {
   return command

@@ -44,6 +44,7 @@ export class Desk {
     const { store, grant, quotaOf } = this.#options;
     const service: Service = services[kind];
     const input = JSON.parse(JSON.stringify(service.input.parse(request)));
+    // What could not be sent is refused now, before it uses up a preparation.
     if (grant.actions) payloadFor({ kind, input }, grant, grant.actions);
     service.admit(input, grant);
     const id = `job_${randomBytes(24).toString("base64url")}`;

@@ -11,7 +11,10 @@ export const publishOptions = z
     githubApiUrl: apiUrl,
     yes: z.boolean().default(false),
   })
-  .refine(({ pr, comment }) => pr || comment, "--yes, --pr-base and the --github flags go with --pr or --comment")
+  .refine(
+    ({ pr, comment }) => pr || comment !== undefined,
+    "--yes, --pr-base and the --github flags go with --pr or --comment",
+  )
   .refine(({ pr, prBase }) => pr || !prBase, "--pr-base goes with --pr");
 
 export type PublishOptions = z.output<typeof publishOptions>;
