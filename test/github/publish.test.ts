@@ -5,25 +5,30 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { fenced } from "../../src/evidence/markdown.ts";
+import { GitHub } from "../../src/github/client.ts";
+import { filesToCommit } from "../../src/github/publish/changes.ts";
 import { repositoryOf } from "../../src/github/publish/destination.ts";
 import { publishOptions } from "../../src/github/publish/options.ts";
 import { openPublisher } from "../../src/github/publish/publisher.ts";
+import { openPullRequest } from "../../src/github/publish/pull-request.ts";
 import { publicReport } from "../../src/github/report.ts";
 import { repair } from "../../src/index.ts";
-import { calc, proposal, proposalsOf, publicTest, right, wrong } from "../operations/calc.ts";
+import { committedFiles } from "../../src/target/checkout.ts";
+import { Git } from "../../src/target/git.ts";
+import { calc, proposal, proposalsOf, publicTest, right } from "../operations/calc.ts";
 import { cli, cliJson, cliPath } from "../support/cli.ts";
 import { lacks } from "../support/parts.ts";
-import { folderWith, git, repositoryWith, writeFiles } from "../support/project.ts";
+import { folderWith, git, patchFor, repositoryWith, writeFiles } from "../support/project.ts";
 import { repositoryRoutes, standIn } from "./stand-in.ts";
 
 const token = "ghp_the-token-of-the-user";
 process.env.GH_TOKEN = token;
 
-async function setUp(files = calc, ...cloning) {
+async function setUp(files = calc) {
   const remote = repositoryWith(files);
   const github = await standIn(remote, "owner/calc", token, repositoryRoutes(remote));
   const clone = folderWith();
-  git(clone, "clone", "-q", ...cloning, remote, ".");
+  git(clone, "clone", "-q", remote, ".");
   git(clone, "remote", "set-url", "origin", `${github.url}.git`);
   const args = (fix, repo = clone) => [
     ...["repair", repo, "--public-test", publicTest, "--max-attempts", "1", "--proposals", proposalsOf(proposal(fix))],
@@ -47,12 +52,13 @@ const stateOf = (clone) => [
 ];
 
 describe.skipIf(lacks("sandbox"))("repair --pr and --comment", () => {
-  it("post a verified fix, with no sealed test or local path, and leave the user's repository alone", async () => {
+  it("post a fix with no sealed test or local path, leave the clone alone, and keep the result if GitHub refuses", async () => {
     const noisy = { "check.sh": `pwd; env\n${calc["check.sh"]}`, "old.txt": "old\n" };
     const inApp = Object.entries({ ...calc, ...noisy }).map(([path, text]) => [`app/${path}`, text]);
     const { remote, clone, github, args, branches } = await setUp(Object.fromEntries(inApp));
     const sealed = join(folderWith({ "hush-hush.sh": '. ./calc.sh\n[ "$(add 4 4)" = 8 ]\n' }), "hush-hush.sh");
     const [before, main] = [stateOf(clone), git(remote, "rev-parse", "main")];
+    github.routes["POST /issues/7/comments"] = () => [403, { message: "Resource not accessible" }];
     const fix = { "calc.sh": right, "old.txt": null, "new é.txt": "new\n" };
     const result = await cliJson([
       ...args(fix, join(clone, "app")),
@@ -63,10 +69,10 @@ describe.skipIf(lacks("sandbox"))("repair --pr and --comment", () => {
       "7",
       "--yes",
     ]);
-    expect(result).toMatchObject({ code: 0, verdict: "verified" });
+    expect(result).toMatchObject({ code: 2, verdict: "verified" });
     expect(result.github).toEqual({
       pull_request: "http://127.0.0.1/pull/1",
-      comment: "http://127.0.0.1/issues/7#comment",
+      error: { code: "github_failed", message: expect.stringContaining("GH_TOKEN has write access") },
     });
     expect(stateOf(clone)).toEqual(before);
     expect([git(remote, "rev-parse", "main"), git(remote, "rev-parse", `${branches()}^`)]).toEqual([main, main]);
@@ -81,14 +87,11 @@ describe.skipIf(lacks("sandbox"))("repair --pr and --comment", () => {
     expect(JSON.stringify(result) + readFileSync(join(result.out, "evidence.json"))).not.toContain(token);
   });
 
-  it("post nothing for a fix that is not verified, or with nobody to ask", async () => {
+  it("do not start with nobody to ask", async () => {
     const { github, args } = await setUp();
     const unasked = await cli([...args(right), "--pr"], { input: "y\n" });
     expect(unasked).toMatchObject({ code: 2, stderr: expect.stringContaining("Pass --yes") });
     expect(github.calls).toEqual([]);
-    const failed = await cli([...args(wrong), "--pr", "--comment", "7", "--yes"]);
-    expect(failed).toMatchObject({ code: 1, stdout: expect.stringContaining("Nothing was posted") });
-    expect(github.writes()).toEqual([]);
   });
 
   it.each([
@@ -108,41 +111,33 @@ describe.skipIf(lacks("sandbox"))("repair --pr and --comment", () => {
     expect(screen).toContain(said);
     expect(github.writes()).toHaveLength(posts);
   });
+});
 
-  it("keep the result when GitHub refuses, for a URL too", async () => {
-    const { github, args } = await setUp();
-    github.routes["POST /issues/7/comments"] = () => [403, { message: "Resource not accessible" }];
-    const result = await cliJson([...args(right, github.url), "--no-install", "--pr", "--comment", "7", "--yes"]);
-    const error = { code: "github_failed", message: expect.stringContaining("GH_TOKEN has write access") };
-    expect(result).toMatchObject({ code: 2, verdict: "verified", github: { pull_request: expect.any(String), error } });
-  });
+it("commits a CRLF checkout's fix in the commit's own form, once, and never moves a branch", async () => {
+  const { remote, clone, github, branches } = await setUp({ "a.txt": "one\ntwo\n", ".gitattributes": "* eol=crlf\n" });
+  const run = folderWith({ "repair.patch": patchFor(clone, { "a.txt": "one\r\nthree\r\n" }) });
+  const base = { commit: git(clone, "rev-parse", "HEAD"), branch: "main" };
+  const files = filesToCommit(run, committedFiles(new Git(clone), base.commit));
+  const repository = "owner/calc";
+  const client = new GitHub({ apiUrl: github.api, repository, token: { value: token }, timeoutMs: 30_000 });
+  const post = () => openPullRequest(client, repository, { base, files, branch: "patchwarden/a", title: "Fix" });
+  expect(await post()).toBe(await post());
+  expect(git(remote, "diff", "--numstat", "main", branches())).toBe("1\t1\ta.txt");
+  expect(github.writes().filter(({ route }) => route === "POST /pulls")).toHaveLength(1);
+  git(remote, "branch", "-f", branches(), "main");
+  await expect(post()).rejects.toThrow("is there already, with other work");
+  expect(git(remote, "rev-parse", branches())).toBe(base.commit);
+});
 
-  it("commit a CRLF checkout's fix in the commit's own form, once, and never move a branch", async () => {
-    const files = {
-      "answer.txt": "one\ntwo\n",
-      "check.sh": "grep -q three answer.txt\n",
-      ".gitattributes": "*.txt eol=crlf\n",
-    };
-    const { remote, clone, github, open, branches } = await setUp(files);
-    const publisher = await open({ pr: true });
-    const result = await repair({
-      repo: clone,
-      publicTest,
-      proposals: proposalsOf(proposal({ "answer.txt": "one\nthree\n" })),
-    });
-    expect(result.diff).toContain("+three\r\n");
-    const offer = await publisher.offer(result);
-    publisher.close();
-    const [first, second] = [{}, {}];
-    await offer.post(first);
-    await offer.post(second);
-    expect(git(remote, "diff", "--numstat", "main", branches())).toBe("1\t1\tanswer.txt");
-    expect(second).toEqual(first);
-    expect(github.writes().filter(({ route }) => route === "POST /pulls")).toHaveLength(1);
-    git(remote, "branch", "-f", branches(), "main");
-    await expect(offer.post({})).rejects.toThrow("is there already, with other work");
-    expect(git(remote, "rev-parse", branches())).toBe(git(remote, "rev-parse", "main"));
-  });
+it("offers nothing but a verified fix, here for a URL's branch", async () => {
+  const { remote, github, open } = await setUp();
+  git(remote, "branch", "next");
+  const publisher = await open({ pr: true, comment: 7 }, { repo: `${github.url}@next` });
+  for (const verdict of ["rejected", "needs_review", "unproven", "inconclusive"])
+    expect(await publisher.offer({ verdict })).toBeUndefined();
+  publisher.close();
+  const compared = `GET /compare/next...${git(remote, "rev-parse", "next")}`;
+  expect(github.calls.map(({ route }) => route)).toEqual(["GET", compared, "GET /issues/7"]);
 });
 
 it("refuses before the repair what could not be posted after it", async () => {
