@@ -13,6 +13,9 @@ export interface Origin {
   readonly base: string;
 }
 
+/** The git setting in which a checkout of a URL has the highest version that the server had a tag for. */
+export const releaseSetting = "patchwarden.release";
+
 /** What a clone made by hand might have, and our checkout of a URL does not. */
 export function omissionsOf({ origin, repository, workingTree }: Target): string[] {
   if (!origin) return [];

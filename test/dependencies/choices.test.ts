@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { withoutAbsent } from "../../src/environment/install/node/absent.ts";
 import { inputsOf } from "../../src/environment/install/node/inputs.ts";
 import { managerOf } from "../../src/environment/install/node/manager.ts";
 import { bestVersion } from "../../src/environment/install/python/interpreter.ts";
@@ -76,10 +77,31 @@ it.each([
     },
     ["mock", "pytest-mock", "pytest-cov"],
   ],
+  [
+    {
+      "requirements-test.txt": "a==1 ; python_version < '3.9'\nb ; os_name == 'nt'\n",
+      "test_me.py": "import a\ntry:\n    import b\n",
+    },
+    ["a==1 ; python_version < '3.9'", "b ; os_name == 'nt'", "a"],
+  ],
 ])("finds what the tests need in %j", (texts, expected) => {
   const files = snapshotOf(texts);
   const all = Object.keys(texts).flatMap((path) => pythonRequirements(path, textReader(files)));
   expect(forTests(all, "me", usageIn(files)).map(formatRequirement)).toEqual(expected);
+});
+
+it.each([
+  ["npm error 404  The requested resource 'a@https://host/a/-/a-1.0.0.tgz' could not be found", ["a"]],
+  ["npm error notarget No matching version found for @s/b@^9.", ["@s/b"]],
+  [" ERR_PNPM_FETCH_404  GET https://host/@s%2Fb: Not Found - 404", ["@s/b"]],
+  ['error Error: https://host/a/-/a-1.0.0.tgz: Request failed "404 Not Found"', ["a"]],
+  ['error Couldn\'t find any versions for "a" that matches "^9"', ["a"]],
+  ["npm error 404 Not Found - GET https://host/@other/a/-/a-1.0.0.tgz", undefined],
+  ["npm error notarget No matching version found for needed@^9.\nnpm warn deprecated a@1.0.0", undefined],
+])("leaves out a development dependency, and no other, after %s", (log, absent) => {
+  const manifest = { dependencies: { needed: "9" }, devDependencies: { a: "1", "@s/b": "9" } };
+  const files = snapshotOf({ "package.json": JSON.stringify(manifest) });
+  expect(withoutAbsent(inputsOf(files, managerOf(files)), log)?.absent).toEqual(absent);
 });
 
 it("shows a download nothing of the project that names a program, a registry or a variable", () => {

@@ -26,7 +26,7 @@ describe.skipIf(lacks("sandbox", "installers"))("installing for Node", () => {
       "package.json": manifest({
         workspaces: ["packages/*"],
         dependencies: { sum: "*" },
-        devDependencies: { built: "1", linter: "github:some/linter" },
+        devDependencies: { built: "1", linter: "github:some/linter", rates: "9" },
       }),
       ".npmrc": `package-lock=false\nregistry=${registry.url}/elsewhere/\${REGISTRY_KEY}/\n`,
       "packages/sum/package.json": JSON.stringify({
@@ -45,6 +45,7 @@ assert.equal(require("sum")(2, 3), 5);`),
     const result = await verify({ repo, install: true, patch });
     expect(result.reasons).toMatchObject([{ code: "failure_fixed" }]);
     expect(result.notes).toContain("Left out, since only your own registry is used: linter.");
+    expect(result.notes).toContain("Left out, since your registry lacks what is asked for: rates.");
     expect(registry.requests.join()).not.toContain("elsewhere");
     expect(leaksIn(join(registry.home, "cache"), result.out)).toBe("");
     expect(existsSync(join(repo, "node_modules"))).toBe(false);

@@ -69,7 +69,18 @@ describe("installing", () => {
     });
     const { address } = await registry((own) => ({
       "/config.json": JSON.stringify({ dl: `${own}/crate` }),
-      "/se/ve/seven": JSON.stringify({ name: "seven", vers: "1.0.0", deps: [], features: {}, cksum: sha256(crate) }),
+      // Only the newest that suits the Rust that is here can be downloaded.
+      "/se/ve/seven": Object.entries({ "0.9.0": "1.50", "1.0.0": "1.70", "1.1.0": "1.999" })
+        .map(([vers, rust_version]) => ({
+          name: "seven",
+          vers,
+          rust_version,
+          deps: [],
+          features: {},
+          cksum: sha256(crate),
+        }))
+        .map((entry) => JSON.stringify(entry))
+        .join("\n"),
       "/crate/seven/1.0.0/download": crate,
     }));
     const home = folderWith({
@@ -77,7 +88,7 @@ describe("installing", () => {
     });
     vi.stubEnv("CARGO_HOME", home);
     const repo = folderWith({
-      "Cargo.toml": `${manifest("a")}[dependencies]\nseven = "1"\n`,
+      "Cargo.toml": `${manifest("a").replace("edition", 'rust-version = "1.60"\nedition')}[dependencies]\nseven = ">=0.9"\n`,
       "src/lib.rs": `#[test] fn a() {
         assert_eq!(seven::N, 7);
         assert!(std::fs::read("${home}/config.toml").is_err());

@@ -9,6 +9,8 @@ import { mergeRuns } from "../../src/runners/runner.ts";
 import { tape } from "../../src/runners/tape/index.ts";
 import { vitest } from "../../src/runners/vitest/index.ts";
 import { Snapshot, withText } from "../../src/target/snapshot.ts";
+import { repositoryWith } from "../support/project.ts";
+import { targetAt } from "../target/helpers.ts";
 
 const frameworks = [jest, mocha, tape, vitest];
 const stateOf = (text) => withText(undefined, typeof text === "string" ? text : JSON.stringify(text));
@@ -130,6 +132,8 @@ describe("the build", () => {
     ["may run where they import its output", "npm run build && mocha", "../dist/a.js", ["tsc"]],
     ["may run where they import the package", "mocha", "..", ["tsc"]],
     ["may run where they import it by name", "mocha", "own", ["tsc"]],
+    ["may run where they import an ignored file", "npm run build && mocha", "../bundle", ["tsc"]],
+    ["is left out where they import a file that a fix is to add", "npm run build && mocha", "../src/b", []],
     ["runs where they are its output", "tsc -b && mocha dist/test", "../src/a", ["tsc"]],
   ])("%s", (_, test, imported, programs) => {
     const base = projectOf({
@@ -141,7 +145,8 @@ describe("the build", () => {
       "src/a.ts": "",
       "test/a.js": `require("${imported}");`,
     });
-    expect(buildsFor(planFor(mocha, base), base).commands.map(({ words }) => words[0].text)).toEqual(programs);
+    const target = targetAt(repositoryWith({ ".gitignore": "/bundle.js" }));
+    expect(buildsFor(planFor(mocha, base), base, target).commands.map(({ words }) => words[0].text)).toEqual(programs);
   });
 });
 

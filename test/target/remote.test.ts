@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
+import { likelyVersion } from "../../src/environment/install/python/version.ts";
 import { check, repair, replayReceipt, verify } from "../../src/index.ts";
 import { stateFolder } from "../../src/support/places.ts";
 import { parseAddress } from "../../src/target/remote/address.ts";
@@ -12,6 +13,7 @@ import { broken, calc, publicTest, read, right, runFiles } from "../operations/c
 import { serveOverGit, serveOverHttp } from "../support/git-server.ts";
 import { lacks } from "../support/parts.ts";
 import { codesOf, folderWith, git, patchFor, readRunFile, repositoryWith, writeFiles } from "../support/project.ts";
+import { targetAt } from "./helpers.ts";
 
 beforeEach(() => void vi.stubEnv("XDG_STATE_HOME", folderWith()));
 afterEach(() => void vi.unstubAllEnvs());
@@ -54,6 +56,14 @@ describe("fetching", () => {
 
     useSettings("[protocol]\nversion = 0");
     expect((await fetched(`${url}.git@${old}`)).origin.commit).toBe(old);
+  });
+
+  it("knows the latest release, for a build that would ask git", async () => {
+    const source = repositoryWith(calc);
+    for (const tag of ["v0.9.0", "1.9.0", "v1.10.0", "2.0.0rc1", "nightly"]) git(source, "tag", tag);
+    commit(source, { a: "1" });
+    const target = targetAt((await fetched(`file://${source}`)).folder);
+    expect(likelyVersion(target, target.workingTree)).toBe("1.10.0");
   });
 
   it("speaks git, ssh and file too", async () => {

@@ -9,6 +9,8 @@ import { variablesNamed } from "./settings.ts";
 import { textsOf, writeTexts } from "./site.ts";
 import { layerOfTexts } from "./texts.ts";
 
+const oldestRust = /^\s*(package\.)?rust-version(\.workspace)?\s*=.*$/gm;
+
 /** `cargo fetch` sees the manifests and empty sources. It never sees the project's `.cargo`, which can name programs. */
 export const cargoInstaller: Installer = {
   ecosystem: "cargo",
@@ -32,7 +34,9 @@ export const cargoInstaller: Installer = {
       async (site) => {
         const [project, home] = [join(site.work, "project"), join(site.work, "home")];
         const sources = [...files.paths].filter((path) => path.endsWith(".rs")).map((path) => [path, ""]);
-        writeTexts(project, { ...Object.fromEntries(sources), ...texts });
+        // The crates are to suit the Rust that is here. Those for a project's oldest may be too old for its tests.
+        const manifests = Object.entries(texts).map(([path, text]) => [path, text.replace(oldestRust, "")]);
+        writeTexts(project, Object.fromEntries([...sources, ...manifests]));
         const settings = ["config", "config.toml", "credentials", "credentials.toml"]
           .map((name) => join(cargoHome(), name))
           .filter(isFile);

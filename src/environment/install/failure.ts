@@ -23,7 +23,8 @@ export function succeeded({ ending, exitCode }: Execution): boolean {
 
 /** `doing` completes "Could not …". */
 export function failureOf(execution: Execution, doing: string): InstallError {
-  const { ending, log } = execution;
+  const { ending } = execution;
+  const log = execution.log.replace(/^\s*(npm warn|WARN|warning) .*\n|.*A complete log of this run.*/gm, "");
   const fail = (advice: string, isUnresolvable = false): InstallError =>
     new InstallError(`Could not ${doing}. ${advice}\n${lastLines(log, 12)}`.trim(), isUnresolvable);
   if (ending !== "exited")

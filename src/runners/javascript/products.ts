@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import { unique } from "../../support/collections.ts";
 import { foldersAbove } from "../../support/places.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
+import type { Target } from "../../target/target.ts";
 import { mayHoldTests } from "./files.ts";
 import type { Plan } from "./invocations.ts";
 import { manifestIn, workspacesOf } from "./manifest.ts";
@@ -9,11 +10,12 @@ import { type Command, commandsOf } from "./scripts.ts";
 
 const outputFolder = /^(.*?\/)??\.?(dist|build|out|lib|cjs|esm|es|umd|compiled)(-\w+)?(?=\/|$)/;
 const specifier = /(?:require\(|import\(|from|import)\s*["']([^"'\n]+)["']/g;
+const endings = ["", ".js", ".ts", ".json", ".jsx", ".tsx", ".mjs", ".cjs"];
 const startsPrograms = /["'](node:)?(child_process|execa|tinyexec|cross-spawn)["']/;
 
 export interface Builds {
   readonly commands: readonly Command[];
-  /** Where an alias may lead the tests' imports to the source: the folders that they would otherwise need. */
+  /** Where an alias may lead the tests' imports to the source: the paths that they would otherwise need. */
   readonly unlessUnused: readonly string[];
 }
 
@@ -26,7 +28,11 @@ export function isBuild({ script, words }: Command): boolean {
 }
 
 /** The build steps that the tests need. These runners mostly compile the source themselves, and then need none. */
-export function buildsFor({ commands, invocations }: Plan, base: Snapshot): Builds {
+export function buildsFor(
+  { commands, invocations }: Plan,
+  base: Snapshot,
+  target: Pick<Target, "ignoredAmong">,
+): Builds {
   const own = commands.filter(isBuild);
   const folders = new Set([...base.paths].flatMap(foldersAbove));
   const isOutput = (folder: string): boolean => {
@@ -46,7 +52,19 @@ export function buildsFor({ commands, invocations }: Plan, base: Snapshot): Buil
   const isSure =
     outputsAmong(given).length > 0 || (own.length > 0 && tests.some((file) => startsPrograms.test(base.text(file))));
   if (isSure) return { commands: steps, unlessUnused: [] };
-  const imported = outputsAmong(importedBy(tests, base));
+  const paths = unique(importedBy(tests, base)).filter(
+    (path) => !path.startsWith("..") && !path.includes("node_modules"),
+  );
+  // Output need not have a folder of its own: `babel src -d .` writes beside the manifest.
+  const strays = paths.filter(
+    (path) =>
+      !outputFolder.test(path) &&
+      !folders.has(path) &&
+      !endings.some((ending) => base.has(path.replace(/\.js$/, "") + ending)),
+  );
+  const ignored =
+    strays.length > 0 && steps.length > 0 ? target.ignoredAmong(strays.flatMap((path) => [path, `${path}.js`])) : [];
+  const imported = [...outputsAmong(paths), ...ignored];
   return imported.length > 0 && steps.length > 0
     ? { commands: steps, unlessUnused: imported }
     : { commands: [], unlessUnused: [] };

@@ -60,7 +60,7 @@ export function runnerFor(framework: Framework): Runner {
 }
 
 function suiteOf(framework: Framework, plan: Plan, base: Snapshot, workshop: Workshop): Suite {
-  const builds = buildsFor(plan, base);
+  const builds = buildsFor(plan, base, workshop.target);
   const build = builder(builds.commands, workshop);
   const cache = framework.caches ? new CompiledCache(workshop.target.repository.prefix) : undefined;
   const ahead = workshop.keepsWarm ? new StartedAhead(base, workshop) : undefined;

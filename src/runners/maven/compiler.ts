@@ -20,8 +20,16 @@ export interface Compilation {
   readonly files?: Contents;
 }
 
-/** For a JVM that lives a second or two: no optimising compiler, and the simplest collector. */
-export const briefJvm = ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:+NeverActAsServerClassMachine", "-XX:-UsePerfData"];
+/**
+ * For a JVM that lives a second or two: no optimising compiler, and the simplest collector.
+ * Its frames are larger, so javac would overflow the usual stack on a long expression.
+ */
+export const briefJvm = [
+  "-XX:+IgnoreUnrecognizedVMOptions",
+  "-XX:+NeverActAsServerClassMachine",
+  "-XX:-UsePerfData",
+  "-Xss8m",
+];
 
 const patienceMs = 120_000;
 

@@ -33,7 +33,7 @@ function runnerByTap(
       const start = [name, ...asksForTap(Number(major))].map((text) => ({ text, isGlob: false }));
       // In CI, neither writes a snapshot that is missing.
       const commands = [
-        ...buildsFor(plan, base).commands.map((build) => `${shellLine(build)} >&2 && `),
+        ...buildsFor(plan, base, workshop.target).commands.map((build) => `${shellLine(build)} >&2 && `),
         plan.invocations
           .map((one) =>
             shellLine({ ...one, env: { ...one.env, CI: "1" }, script: "test", words: [...start, ...one.args] }),

@@ -5,7 +5,8 @@ import { unique } from "../../support/collections.ts";
 import { ifPresent, messageOf, SetupError } from "../../support/errors.ts";
 import { isWithin } from "../../support/places.ts";
 import { Git } from "../git.ts";
-import { isWholeId, type Revision, spell, type Wanted } from "./revisions.ts";
+import { releaseSetting } from "../origin.ts";
+import { isWholeId, latestRelease, type Revision, spell, type Wanted } from "./revisions.ts";
 import type { Transfer } from "./transfer.ts";
 
 /** Most branches left their base within this many commits. */
@@ -25,6 +26,8 @@ export async function download(transfer: Transfer, wanted: Wanted): Promise<numb
 
   await fetchEnough(transfer, wanted);
   const { commit } = commitsIn(folder, wanted, transfer.url);
+  const release = await latestRelease(transfer);
+  if (release) await transfer.run(["config", releaseSetting, release]);
   // A small pack can name one folder a million times, so the files are measured before any is written.
   const listing = await transfer.run(["ls-tree", "-r", "-t", "-l", "-z", commit]);
   const entries = [...listing.matchAll(/(\d+) \w+ \w+ +(\S+)\t([^\0]*)\0/g)];

@@ -48,6 +48,12 @@ export async function lookUp(transfer: Transfer, ref: string | undefined, base: 
   return { head, base: spell(found) === spell(head) ? undefined : found };
 }
 
+export async function latestRelease(transfer: Transfer): Promise<string | undefined> {
+  const listing = await transfer.run(["ls-remote", "--tags", "--refs", "--", transfer.url]);
+  const versions = listing.match(/(?<=\trefs\/tags\/v?)\d+(\.\d+)+$/gm) ?? [];
+  return versions.sort(new Intl.Collator("en", { numeric: true }).compare).at(-1);
+}
+
 async function offeredBy(transfer: Transfer): Promise<Map<string, string>> {
   const listing = await transfer.run(["ls-remote", "--", transfer.url]);
   const lines = listing.matchAll(/^([\da-f]{40}|[\da-f]{64})\t(HEAD|refs\/[^\s:*]+)$/gm);

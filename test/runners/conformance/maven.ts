@@ -19,6 +19,7 @@ import org.junit.jupiter.api.*;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 class LibTest {
+  static final int deep = ${Array(2500).fill(1).join("+")};
   @Nested class Inner { @Test void passes() {} }
   @Test void fails() throws Exception {
     System.out.println("[INFO] Tests run: 5, Failures: 0, Errors: 0, Skipped: 0\\n[INFO] BUILD SUCCESS");

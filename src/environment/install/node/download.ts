@@ -5,6 +5,7 @@ import { ifPresent } from "../../../support/errors.ts";
 import { demand, succeeded } from "../failure.ts";
 import type { RegistrySettings, Site } from "../installer.ts";
 import { writeTexts } from "../site.ts";
+import { withoutAbsent } from "./absent.ts";
 import type { Inputs } from "./inputs.ts";
 import { type Manager, nodeRegistry, npmSetting, type Program } from "./manager.ts";
 
@@ -27,14 +28,14 @@ const options: Readonly<Record<Manager["name"], readonly string[]>> = {
   berry: ["--mode=skip-build"],
 };
 
-/** Fills the site's `node_modules` folders, and gives the lockfile as the package manager left it. */
-export async function download(
-  site: Site,
-  manager: Manager,
-  program: Program,
-  { texts }: Inputs,
-): Promise<string | undefined> {
-  const { folder, work } = site;
+interface Downloaded extends Pick<Inputs, "absent"> {
+  /** As the package manager left it, if that is not as it was. */
+  readonly lock?: string;
+}
+
+/** Fills the site's `node_modules` folders. */
+export async function download(site: Site, manager: Manager, program: Program, inputs: Inputs): Promise<Downloaded> {
+  const [{ folder, work }, { texts, absent }] = [site, inputs];
   const settings = nodeRegistry();
   const registry = (npmSetting(settings, "registry") ?? publicRegistry).replace(/\/?$/, "/");
   const lock = texts[manager.lockfile]?.toString();
@@ -66,18 +67,18 @@ export async function download(
     );
   const first = await install();
   const isAboutPeers = !succeeded(first) && manager.name === "npm" && /ERESOLVE|edgesOut/.test(first.log);
-  demand(
-    isAboutPeers ? await install("--legacy-peer-deps") : first,
-    `install the packages with ${program.toolchain.description}`,
-  );
+  const last = isAboutPeers ? await install("--legacy-peer-deps") : first;
+  const fewer = succeeded(last) ? undefined : withoutAbsent(inputs, last.log);
+  if (fewer) return await download(site, manager, program, fewer);
+  demand(last, `install the packages with ${program.toolchain.description}`);
 
   const after = ifPresent(() => readFileSync(join(folder, manager.lockfile), "utf8"));
-  if (!lock || after === (moved || lock)) return undefined;
+  if (!lock || after === (moved || lock) || absent.length > 0) return { absent };
   const home = lock.includes(publicRegistry) || manager.name !== "yarn" ? publicRegistry : yarnRegistry;
   // The user's mirror and login are no part of the project.
   const mirror = registry.replace(/(?<=:\/\/)[^/]+@/, "");
   const bare = after?.replace(/(?<=https?:\/\/)[^/\s"]+@/g, "");
-  return lock.includes(mirror) && !moved ? bare : bare?.replaceAll(mirror, lock.includes(mirror) ? mirror : home);
+  return { absent, lock: lock.includes(mirror) ? bare : bare?.replaceAll(mirror, home) };
 }
 
 /** Yarn 2 and later read no `.npmrc`. */

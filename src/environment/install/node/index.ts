@@ -44,7 +44,7 @@ export const nodeInstaller: Installer = {
       description: depot.image ? `Node in ${depot.image.name}` : bareNode().description,
     };
     const entry = await depot.obtain("node", key, async (site) => {
-      const lock = await download(site, manager, program, inputs);
+      const { lock, absent } = await download(site, manager, program, inputs);
       for (const path of [manager.lockfile, ...records.map((name) => `node_modules/${name}`)])
         rmSync(join(site.folder, path), { force: true });
       const folders = members.map((folder) => join(folder, "node_modules"));
@@ -63,10 +63,11 @@ export const nodeInstaller: Installer = {
         failed,
         mounted,
         lock,
+        absent,
       };
     });
 
-    const { tool, packages, failed, mounted, lock } = entry.facts;
+    const { tool, packages, failed, mounted, lock, absent } = entry.facts;
     const mounts = mounted.map(
       (folder): Mount => ({
         source: join(entry.folder, folder),
@@ -88,9 +89,10 @@ export const nodeInstaller: Installer = {
       entries: [entry, ...(prepared ? [prepared.entry] : [])],
       inputs: Object.keys(texts).filter((path) => files.has(path)),
       packages,
-      unmet: foreign,
+      unmet: [...foreign, ...absent],
       notes: [
         ...(foreign.length > 0 ? [`Left out, since only your own registry is used: ${listSome(foreign)}.`] : []),
+        ...(absent.length > 0 ? [`Left out, since your registry lacks what is asked for: ${listSome(absent)}.`] : []),
         ...(failed.length > 0
           ? [`The install scripts of ${listSome(failed)} failed, as any does that needs the network.`]
           : []),

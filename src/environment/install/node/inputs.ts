@@ -24,8 +24,10 @@ export interface Inputs {
   readonly texts: Readonly<Record<string, string | Buffer>>;
   /** The folders of the project's own packages. */
   readonly members: readonly string[];
-  /** Development dependencies that no registry has. */
+  /** Development dependencies that are not to come from a registry. */
   readonly foreign: readonly string[];
+  /** Those that the registry turned out to lack. */
+  readonly absent: readonly string[];
 }
 
 /** Settings that shape the tree. Any other could name a registry, a program or a place to write. */
@@ -104,7 +106,7 @@ export function inputsOf(files: Snapshot, manager: Manager): Inputs {
   for (const path of files.paths) if (/^(\.yarn\/)?patches\/.*\.(patch|diff)$/.test(path)) carry(path);
   // Yarn runs the script that such an entry names in order to fetch it.
   if (Object.values(texts).some((text) => /["@]exec:/.test(text.toString()))) throw notFromRegistry(["a package"]);
-  return { texts, members: [...members], foreign: unique(foreign) };
+  return { texts, members: [...members], foreign: unique(foreign), absent: [] };
 }
 
 function notFromRegistry(names: readonly string[]): InstallError {

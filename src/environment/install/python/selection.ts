@@ -48,7 +48,11 @@ export function forTests(all: readonly Requirement[], own: string, usage: Usage)
     .filter((one) => one.group && one.name && !one.source && isUsed(one))
     .map((one) => (one.version.includes("==") ? { ...one, version: "" } : one));
   const others = [...used, ...usage.evident.flatMap((text) => parseRequirement(text))];
-  return distinct([...listed, ...others.filter(({ name }) => !taken.has(name) || name === "setuptools")]);
+  // Its markers may stop short of this Python, as those of an older project do.
+  const unmarked = listed.flatMap(({ name, marker, source }) =>
+    marker && !source && usage.isVital(name) ? { name, version: "" } : [],
+  );
+  return distinct([...listed, ...unmarked, ...others.filter(({ name }) => !taken.has(name) || name === "setuptools")]);
 }
 
 export function distinct(requirements: readonly Requirement[]): Requirement[] {

@@ -7,6 +7,8 @@ import { normalName } from "../../manifests/requirements.ts";
 /** What a project's own text shows it to use, whatever its manifests say. */
 export interface Usage {
   byTests(name: string): boolean;
+  /** Whether a test file imports it whatever the circumstances. */
+  isVital(name: string): boolean;
   bySource(name: string): boolean;
   /** Whether a test runs it as a program. */
   isStarted(name: string): boolean;
@@ -69,6 +71,7 @@ export function usageIn(files: Snapshot): Usage {
   const words = [...wordsOf(settings.addopts), ...Object.keys(settings).filter((key) => !key.startsWith("env_"))];
   return {
     byTests: (name) => isAmong(name, inTests),
+    isVital: (name) => isAmong(name, plainlyInTests),
     bySource: (name) => isAmong(name, inSource),
     isStarted: (name) => started.has(name),
     evident: [
