@@ -134,13 +134,14 @@ describe("the build", () => {
     ["may run where they import it by name", "mocha", "own", ["tsc"]],
     ["may run where they import an ignored file", "npm run build && mocha", "../bundle", ["tsc"]],
     ["is left out where they import a file that a fix is to add", "npm run build && mocha", "../src/b", []],
+    ["takes in the scripts that it calls", "npm run compile && mocha", "../dist/a.js", ["uglifyjs"]],
     ["runs where they are its output", "tsc -b && mocha dist/test", "../src/a", ["tsc"]],
   ])("%s", (_, test, imported, programs) => {
     const base = projectOf({
       "package.json": {
         name: "own",
         main: "dist/a.js",
-        scripts: { test, build: "tsc && npm run docs", docs: "typedoc" },
+        scripts: { test, build: "tsc && npm run docs", docs: "typedoc", compile: "npm run minify", minify: "uglifyjs" },
       },
       "src/a.ts": "",
       "test/a.js": `require("${imported}");`,

@@ -11,6 +11,7 @@ import { type Command, commandsOf } from "./scripts.ts";
 const outputFolder = /^(.*?\/)??\.?(dist|build|out|lib|cjs|esm|es|umd|compiled)(-\w+)?(?=\/|$)/;
 const specifier = /(?:require\(|import\(|from|import)\s*["']([^"'\n]+)["']/g;
 const endings = ["", ".js", ".ts", ".json", ".jsx", ".tsx", ".mjs", ".cjs"];
+const besideBuild = /doc|lint|size|format|test|check/;
 const startsPrograms = /["'](node:)?(child_process|execa|tinyexec|cross-spawn)["']/;
 
 export interface Builds {
@@ -19,11 +20,13 @@ export interface Builds {
   readonly unlessUnused: readonly string[];
 }
 
-export function isBuild({ script, words }: Command): boolean {
+export function isBuild({ script, callers = [], words }: Command): boolean {
   const texts = words.map(({ text }) => text);
   if (texts.some((text) => /^--no-?emit$/i.test(text))) return false;
+  const scripts = [script, ...(besideBuild.test(script) ? [] : callers)];
   return (
-    /^(pre|post)?(build|compile)\b/.test(script) || /^(tsc|tsup|tsdown|esbuild|rollup|babel|swc)$/.test(texts[0] ?? "")
+    scripts.some((name) => /^(pre|post)?(build|compile)\b/.test(name)) ||
+    /^(tsc|tsup|tsdown|esbuild|rollup|babel|swc)$/.test(texts[0] ?? "")
   );
 }
 
@@ -47,8 +50,7 @@ export function buildsFor(
     [program, ...args.map(({ text }) => text)].filter((text) => text.includes("/")).map((text) => join(cwd, text)),
   );
   // With no build in it, the script takes it for granted that somebody has made one.
-  const steps =
-    own.length > 0 ? own : commandsOf(base, "build").filter(({ script }) => !/doc|lint|size|format|test/.test(script));
+  const steps = own.length > 0 ? own : commandsOf(base, "build").filter(({ script }) => !besideBuild.test(script));
   const isSure =
     outputsAmong(given).length > 0 || (own.length > 0 && tests.some((file) => startsPrograms.test(base.text(file))));
   if (isSure) return { commands: steps, unlessUnused: [] };

@@ -19,6 +19,8 @@ export interface Command {
   readonly cwd: string;
   /** The name of the script that holds it. */
   readonly script: string;
+  /** The scripts by way of which that one is reached. */
+  readonly callers?: readonly string[];
   readonly env: Readonly<Record<string, string>>;
   readonly words: readonly Word[];
 }
@@ -44,7 +46,11 @@ export function commandsOf(files: Snapshot, script = "test", cwd = "", calling: 
     splitCommands(manifest.scripts[name] ?? "", cwd, name).flatMap((command) => {
       const call = callIn(command.words, manifestIn(files, command.cwd));
       return call
-        ? follow(call, command.cwd).map((one) => ({ ...one, env: { ...command.env, ...one.env } }))
+        ? follow(call, command.cwd).map((one) => ({
+            ...one,
+            env: { ...command.env, ...one.env },
+            callers: [name, ...(one.callers ?? [])],
+          }))
         : [command];
     }),
   );
