@@ -9,6 +9,8 @@ export interface Dialect {
   readonly function: (name: string, body: string) => string;
   readonly source?: (functions: string) => string;
   readonly test: (name: string, total: number) => string;
+  /** Makes an expression take a tenth of a second. */
+  readonly slowly?: (expression: string) => string;
   readonly testFile: (index: number, tests: string) => [path: string, text: string];
 }
 
@@ -23,6 +25,7 @@ function withExpect(script: string, header: string, matcher: string, isModule = 
     file: "prices.js",
     others: { "package.json": JSON.stringify(manifest) },
     command: () => ["npm", "test"],
+    slowly: (expression) => `(Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100), ${expression})`,
     function: (name, body) => `${isModule ? "export const " : "exports."}${name} = (count, price) => ${body};\n`,
     test: (name, total) => `\nit("${name}", () => { expect(prices.${name}(2, 3)).${matcher}(${total}); });\n`,
     testFile: (index, tests) => [`test/prices-${index}.test.js`, `${header}\n${subject}\n${tests}`],
@@ -56,7 +59,8 @@ export const dialects = {
     others: { "go.mod": "module example.test/shop\n\ngo 1.18\n" },
     command: () => ["go", "test", "./..."],
     function: (name, body) => `\nfunc ${name}(count, price int) int { return ${body} }\n`,
-    source: (functions) => `package shop\n${functions}`,
+    slowly: (expression) => `func() int { time.Sleep(100 * time.Millisecond); return ${expression} }()`,
+    source: (functions) => `package shop\n${functions.includes("time.") ? 'import "time"' : ""}\n${functions}`,
     test: (name, total) => `\nfunc Test_${name}(t *testing.T) { if ${name}(2, 3) != ${total} { t.Fail() } }\n`,
     testFile: (index, tests) => [`prices_${index}_test.go`, `package shop\n\nimport "testing"\n${tests}`],
   },
@@ -64,6 +68,7 @@ export const dialects = {
     file: "src/lib.rs",
     others: { "Cargo.toml": '[package]\nname = "shop"\nversion = "1.0.0"\nedition = "2021"\n' },
     command: () => ["cargo", "test", "--offline"],
+    slowly: (expression) => `std::thread::sleep(std::time::Duration::from_millis(100)); ${expression}`,
     function: (name, body) => `pub fn ${name}(count: i32, price: i32) -> i32 { ${body} }\n`,
     test: (name, total) => `#[test]\nfn ${name}() { assert_eq!(shop::${name}(2, 3), ${total}); }\n`,
     testFile: (index, tests) => [`tests/prices_${index}.rs`, tests],
@@ -73,7 +78,9 @@ export const dialects = {
     others: { "pom.xml": pomWith({ dependencies: frameworks.jupiter }) },
     command: () => ["mvn", "--offline", "--quiet", "test"],
     function: (name, body) => `  static int ${name}(int count, int price) { return ${body}; }\n`,
-    source: (functions) => `class Prices {\n${functions}}\n`,
+    slowly: (expression) => `pause() + ${expression}`,
+    source: (functions) =>
+      `class Prices {\n  static int pause() { java.util.concurrent.locks.LockSupport.parkNanos(100_000_000); return 0; }\n${functions}}\n`,
     test: (name, total) => `  @Test void ${name}() { Assertions.assertEquals(${total}, Prices.${name}(2, 3)); }\n`,
     testFile: (index, tests) => [
       `src/test/java/Prices${index}Test.java`,

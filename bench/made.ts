@@ -12,13 +12,14 @@ export interface Made extends Subject {
 }
 
 /** Twenty functions and their twenty tests, in four files; one function is wrong. `padding` adds that many other files. */
-export function madeProject(runner: keyof typeof dialects, python: string, padding = 0): Made {
+export function madeProject(runner: keyof typeof dialects, python: string, { padding = 0, isSlow = false } = {}): Made {
   const dialect: Dialect = dialects[runner];
-  const { source = (functions) => functions } = dialect;
+  const { source = (functions) => functions, slowly } = dialect;
+  const paced = (body: string): string => (isSlow && slowly ? slowly(body) : body);
   const sourceWith = (body: string): string =>
     source(
       times(testFiles * testsInEach, (at) =>
-        dialect.function(`total_${at}`, at === buggy ? body : `count * price + ${at}`),
+        dialect.function(`total_${at}`, paced(at === buggy ? body : `count * price + ${at}`)),
       ).join(""),
     );
   const testsFrom = (first: number): string =>

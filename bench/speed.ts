@@ -38,7 +38,7 @@ export const speedParts: Readonly<Record<string, (python: string) => Promise<Row
 
   async files(python) {
     const costWith = async (files: number): Promise<number> => {
-      const subject = madeProject("pytest", python, files);
+      const subject = madeProject("pytest", python, { padding: files });
       return secondsPerRefusal((await race(subject, subject.wrongSources(600), python)).value);
     };
     const [few, many] = [await costWith(1000), await costWith(100_000)];
