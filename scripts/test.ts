@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { findProgram } from "../src/support/places.ts";
+import { ensureActionlint } from "./parts/actionlint.ts";
 import { ensureCargo, ensureGo } from "./parts/compiled.ts";
 import { ensureContainer } from "./parts/container.ts";
 import { ensureInstallers } from "./parts/installers.ts";
@@ -25,6 +26,7 @@ const parts: Record<string, () => Promise<string | boolean | undefined>> = {
   container: ensureContainer,
   installers: ensureInstallers,
   chromium: async () => (await ensureProgram("chromium", "chromium")) && findProgram("chromium"),
+  actionlint: ensureActionlint,
   redis: () => ensureProgram("redis-server", "redis-server"),
   node22: () => otherNode(22),
   node24: () => otherNode(24),
