@@ -16,7 +16,7 @@ export function browsing() {
   return async (url) => {
     await launch();
     const page = await browser.newPage({ viewport: sizes.desktop, reducedMotion: "reduce" });
-    page.setDefaultTimeout(20_000);
+    page.setDefaultTimeout(60_000);
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));

@@ -9,7 +9,10 @@ const mostOpen = 2;
 
 /** What the tests that fail, or that the candidate in focus changes, have to say. */
 export function BeforeAndAfter({ run: { tests, candidates, focus_index } }: { run: RunPage }): VNode | null {
-  const column = candidates.findIndex(({ index }) => index === focus_index);
+  // A candidate that was refused before any test ran has no "after".
+  const column = candidates.findIndex(
+    ({ index }, at) => index === focus_index && tests.some(({ after }) => after[at] !== "unknown"),
+  );
   const rows = tests.filter(
     ({ before, after }) => before === "failed" || ![before, "unknown"].includes(after[column] ?? before),
   );

@@ -27,13 +27,17 @@ export function matrixOf(
 ): Pick<RunPage, "tests" | "tests_total" | "tally"> {
   const open = rowsOf(evidence, candidates, focus, false);
   const rows = [...open, ...rowsOf(evidence, candidates, focus, true)];
-  const after = open.map((row) => (focus && row.after[candidates.indexOf(focus)]) ?? "unknown");
+  const after = open.map((row) => {
+    const state = (focus && row.after[candidates.indexOf(focus)]) ?? "unknown";
+    // Such a test is one that another candidate adds.
+    return state === "unknown" && row.before === "absent" ? "absent" : state;
+  });
   return {
     tests: rows.toSorted((a, b) => Number(b.telling) - Number(a.telling)).slice(0, mostRows),
     tests_total: rows.length,
     tally: evidence.base && {
       before: tallyOf(evidence.base.tests.map(({ outcome }) => outcome)),
-      after: after.some((state) => state !== "unknown") ? tallyOf(after) : null,
+      after: focus && !after.includes("unknown") ? tallyOf(after) : null,
     },
   };
 }

@@ -89,7 +89,7 @@ export const runPageSchema = z.object({
   /** The candidate-by-test matrix. The telling tests come first. */
   tests: z.array(testRowSchema),
   tests_total: z.int(),
-  /** The public tests on the base, and with the candidate in focus. */
+  /** The public tests on the base, and with the candidate in focus if it ran them all. */
   tally: z.object({ before: tallySchema, after: tallySchema.nullable() }).nullable(),
   sealed: z.object({ candidates_tried: z.int(), withheld: z.boolean() }).nullable(),
   /** A snippet's cases, before and after. */
