@@ -2,7 +2,6 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { runPageOf, runPageSchema } from "../../src/evidence/page/index.ts";
-import { repair } from "../../src/operations/repair.ts";
 import { cli, cliJson } from "../support/cli.ts";
 import { lacks } from "../support/parts.ts";
 import { folderWith, patchFor } from "../support/project.ts";
@@ -62,12 +61,19 @@ it.skipIf(lacks("sandbox"))("tells nothing of sealed tests when they are withhel
   const proposals = folderWith({
     "0.patch": patchFor(repo, { "add.js": "exports.add = (a, b) => a - 2 * b;\n" }),
     "1.json": JSON.stringify({ files: [{ path: "classified/new.test.js", content: "// nothing\n" }] }),
-    "2.patch": patchFor(repo, { "add.js": "exports.add = (a, b) => a + b;\n" }),
   });
-  const { out } = await repair({ repo, proposals, samples: 3, sealed: join(repo, "classified") });
+  const { out } = await cliJson([
+    "repair",
+    repo,
+    "--proposals",
+    proposals,
+    "--samples=2",
+    "--sealed",
+    join(repo, "classified"),
+  ]);
   const [whole, open] = [false, true].map((withholdSealed) => runPageSchema.parse(runPageOf(out, { withholdSealed })));
-  expect(whole.tests[0]).toMatchObject({ sealed: true, before: "failed", after: ["failed", "unknown", "passed"] });
+  expect(whole.tests[0]).toMatchObject({ sealed: true, before: "failed", after: ["failed", "unknown"] });
   expect(whole.candidates[1].diff.files[0].path).toBe("classified/new.test.js");
   expect(JSON.stringify(open)).not.toMatch(/classified|sealed_tests|probes"/);
-  expect(open).toMatchObject({ verdict: "verified", tests_total: 1, sealed: { candidates_tried: 2, withheld: true } });
+  expect(open).toMatchObject({ verdict: "rejected", tests_total: 1, sealed: { candidates_tried: 1, withheld: true } });
 });

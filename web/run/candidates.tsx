@@ -10,11 +10,9 @@ const mostOpen = 6;
 export function Candidates({ run }: { run: RunPage }): VNode | null {
   const { candidates, candidates_total: total, selected_index, focus_index } = run;
   if (candidates.every(({ index }) => index === focus_index)) return null;
-  const rank = ({ index, verdict }: PageCandidate): number =>
-    index === focus_index ? 0 : verdict === "rejected" ? 2 : 1;
-  const views = candidates
-    .toSorted((a, b) => rank(a) - rank(b))
-    .map((candidate) => <Candidate candidate={candidate} isSelected={candidate.index === selected_index} />);
+  const views = candidates.map((candidate) => (
+    <Candidate candidate={candidate} isSelected={candidate.index === selected_index} />
+  ));
   return (
     <Section title="Candidates" aside={total > views.length ? `${views.length} of ${total} shown` : `${total} tried`}>
       <div class="card rows">{views.slice(0, mostOpen)}</div>

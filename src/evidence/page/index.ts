@@ -31,8 +31,7 @@ export function runPageOf(folder: string, { withholdSealed }: { withholdSealed: 
   const evidence = withholds ? withoutSealed(whole, receipt) : whole;
   const { reasons, evidence_level: level, demo, metric, sealed } = evidence;
   const focus = focusOf(evidence.candidates, receipt.selected_index);
-  const byInterest = mostTelling(evidence.candidates, focus);
-  const shown = byInterest.toSorted((a, b) => a.index - b.index);
+  const shown = mostTelling(evidence.candidates, focus);
   const diffOf = (candidate: StoredCandidate): Diff =>
     withholds && candidate.paths.some(sealedPaths(receipt))
       ? withheldDiff
@@ -62,7 +61,7 @@ export function runPageOf(folder: string, { withholdSealed }: { withholdSealed: 
     notes: notes.slice(0, mostItems),
     not_proved: evidence.not_proved.slice(0, mostItems),
     facts: factsOf(receipt, evidence),
-    ...logsOf(evidence, byInterest),
+    ...logsOf(evidence, shown),
   });
 }
 
@@ -79,7 +78,7 @@ function focusOf(candidates: readonly StoredCandidate[], selected: number | null
   return candidates.find(({ index, verdict }) => (selected === null ? verdict === "needs_review" : index === selected));
 }
 
-/** A search may have tried ten thousand. */
+/** There may be ten thousand. The one in focus comes first, then the others that were not rejected. */
 function mostTelling(candidates: readonly StoredCandidate[], focus: StoredCandidate | undefined): StoredCandidate[] {
   const unrefused = candidates.filter(({ verdict }) => verdict !== "rejected");
   return unique([...(focus ? [focus] : []), ...unrefused, ...candidates]).slice(0, mostCandidates);
