@@ -15,7 +15,7 @@ export function projectPython(target: Target): string | undefined {
   const usual = [".venv", "venv"].map((name) => join(target.folder, name));
   const [active, conda] = [process.env.VIRTUAL_ENV, process.env.CONDA_PREFIX];
   // A virtualenv says which of this machine's folders a sandbox is shown, and a stranger must not choose those.
-  const own = target.origin ? [] : [...usual, ...nearestFirst];
+  const own = target.isStrangers ? [] : [...usual, ...nearestFirst];
   const pythons = [active, ...own, conda]
     .flatMap((folder) => (folder ? [join(realPath(folder), "bin", "python")] : []))
     .filter(isFile);

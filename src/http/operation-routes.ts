@@ -47,7 +47,7 @@ function offer(id: string, kind: ServiceName, description: string): Route {
   const service: Service = services[kind];
   return startingJob(id, description, service, service.input, ({ desk, tenant, body, http }) => {
     const key = http.req.header("Idempotency-Key");
-    return desk.submit(tenant.name, kind, body, key && sha256(`${kind} ${key}`));
+    return desk.submit(tenant.name, kind, body, key ? sha256(`${kind} ${key}`) : undefined);
   });
 }
 

@@ -25,7 +25,7 @@ export const runRoutes: readonly Route[] = [
     output: z.object({ url: z.string().describe("Below the server's address."), expires_at: z.string() }),
     async answer({ store, links, tenant, params }) {
       const link = { tenant, runId: params.run_id, expiresAt: Math.round(Date.now() + params.expires_in * 1000) };
-      await partOf(store, link, "view");
+      await partOf(store, link, "view").catch(() => partOf(store, link, "bundle"));
       return { url: `/r/${links.sign(link)}/`, expires_at: new Date(link.expiresAt).toISOString() };
     },
   }),

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { getRequestListener } from "@hono/node-server";
 import { z } from "zod";
 import { serverGrantOf } from "../jobs/back-end.ts";
@@ -28,12 +28,12 @@ export async function serve(flags: Record<string, unknown>, log: Log): Promise<L
   const grant = serverGrantOf(flagsBesides(serveOptions, flags), true, { opensFolders: false });
   const tenants = loadTenants(options);
   // A user's servers share one file, and none is to run the jobs of another.
-  const store = await openStore(options, log, `port-${options.port}`);
+  const store = await openStore(options, log, `${options.host} ${options.port || randomUUID()}`);
   const desk = new Desk({ store, grant, quotaOf: (name) => tenants.named(name)?.quota ?? quotaOf(options) });
   try {
     const links = new Links(await store.secret(randomBytes(32).toString("hex")), tenants);
     const app = appOf({ desk, store, grant, links }, tenants, options, log);
-    const server = await listen(options, getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+    const server = await listen(options, getRequestListener(app.fetch));
     const worker =
       store instanceof SqliteStore ? superviseWorker(store, flagsBesides(doorOptions, flags), log) : undefined;
     return {

@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
-import { setPriority } from "node:os";
+import { getPriority, setPriority } from "node:os";
 import { join } from "node:path";
 import { packageRoot } from "../support/places.ts";
 import type { Log } from "./log.ts";
@@ -28,7 +28,7 @@ export function superviseWorker(
       stdio: ["ignore", "ignore", "inherit", "ipc"],
     });
     child.on("message", (news: News) => store.announce(news)).on("error", (err) => log.error({ err }, "worker fault"));
-    child.once("exit", restart);
+    child.once("close", restart);
   };
   const restart = (code: number | null, signal: string | null): void => {
     log.error({ code, signal }, "the worker ended, and is started again");
@@ -40,7 +40,7 @@ export function superviseWorker(
   return {
     async close() {
       clearTimeout(timer);
-      if (child?.off("exit", restart).kill()) await once(child, "exit");
+      if (child?.off("close", restart).kill()) await once(child, "exit");
     },
   };
 }
@@ -52,7 +52,7 @@ export function supervisorsFlags(): Record<string, unknown> | undefined {
 
 export function reportToSupervisor(store: SqliteStore): void {
   // So that callers are answered while every core is busy.
-  setPriority(10);
+  setPriority(Math.max(10, getPriority()));
   process.on("message", (news: News) => store.announce(news));
   store.subscribe((news) => !news.isRequest && process.connected && process.send?.(news, () => {}));
 }

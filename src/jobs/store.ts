@@ -5,6 +5,8 @@ export const jobStatuses = ["queued", "running", "completed", "failed", "cancell
 export type JobStatus = (typeof jobStatuses)[number];
 
 export const mostEvents = 500;
+/** A job that has not ended is kept this long after it was last touched, since its queue may never be opened again. */
+export const openJobMs = 30 * 86_400_000;
 export const minuteMs = 60_000;
 
 export interface NewJob {
@@ -69,7 +71,7 @@ export type Admission =
 export interface StoreOptions {
   /** Stores of different names share nothing. */
   readonly queue: string;
-  /** How long a job is kept after it was last worked on. */
+  /** How long a job is kept after its end. */
   readonly keepMs: number;
   readonly now?: () => number;
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import type { Progress } from "../operations/services/progress.ts";
 import type { Delivery } from "../operations/services/service.ts";
@@ -5,6 +6,7 @@ import { messageOf, SetupError } from "../support/errors.ts";
 import type { ClaimedJob, JobStore, Lease, Outcome } from "./store.ts";
 
 const mostAttempts = 3;
+const longestOutageMs = 5 * 60_000;
 const sweepEveryMs = 10_000;
 
 export type Perform = (
@@ -102,7 +104,18 @@ export class Worker {
     const tooLong = `The job ran for over ${timeoutMs / 1000} s, the limit that the server's --job-timeout sets.`;
     const ending: Outcome =
       why === "timeout" ? failed("job_timeout", tooLong) : why ? { status: "cancelled" } : outcome;
-    if (await store.finish(lease, ending, why ? [] : artifacts)) onEnd(lease.job, ending.status);
+    if (await this.#insist(() => store.finish(lease, ending, why ? [] : artifacts))) onEnd(lease.job, ending.status);
+  }
+
+  /** A result may have cost minutes and money, so it waits for a store that is restarting. */
+  async #insist<T>(write: () => Promise<T>): Promise<T> {
+    for (const endsAt = performance.now() + longestOutageMs; ; await sleep(this.#options.tickMs)) {
+      try {
+        return await write();
+      } catch (error) {
+        if (this.#isClosing || performance.now() > endsAt) throw error;
+      }
+    }
   }
 
   async #isFirstTo(lease: Lease, message: string): Promise<boolean> {

@@ -48,7 +48,7 @@ export async function openTarget(
     if (!address) {
       const undid = runsCode && undoInterruptedApply(repo);
       const note = "An earlier --apply was interrupted, so the files that it had written were put back.";
-      return { notes: undid ? [note] : [], target: new Target(repo, scratch) };
+      return { notes: undid ? [note] : [], target: new Target(repo, scratch, undefined, context.isUpload) };
     }
     context.onEvent?.({ type: "fetching", url: withRef(address.url, address.ref) });
     const { fetchRepository } = await import("../target/remote/fetch.ts");

@@ -10,6 +10,8 @@ export interface Context {
   readonly onEvent?: Emit;
   /** A server sets this, to limit the URLs that its callers can name. */
   readonly remotes?: RemoteRestriction;
+  /** A server sets this where the folder holds what a caller sent. */
+  readonly isUpload?: boolean;
   /** Where a run with no `out` gets its folder. Default: `runs` in the state folder. */
   readonly runsFolder?: string;
 }

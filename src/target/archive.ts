@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { extract, type ReadEntry } from "tar";
 import { messageOf, SetupError } from "../support/errors.ts";
 import { isRealFolder } from "../support/places.ts";
@@ -8,16 +9,15 @@ import { historyFolders } from "./survey.ts";
 
 export const archiveLimits = { bytes: 256 * mebibyte, entries: 50_000 };
 
+const sliceBytes = 16 * 1024;
+
 export interface Unpacked {
   /** The archive's one top folder, if that is all it has. */
   readonly folder: string;
   readonly leftOut: readonly string[];
 }
 
-/**
- * Unpacks a stranger's `.tar.gz` into an empty folder. A folder is trusted where a URL is not, so all that could point
- * at the host is left out: links, a virtualenv's settings, and history with its hooks and filters.
- */
+/** Unpacks a stranger's `.tar.gz` into an empty folder, less what could reach the host: links, and history with its hooks. */
 export async function unpack(archive: Buffer, into: string, most = archiveLimits): Promise<Unpacked> {
   const leftOut: string[] = [];
   const seen = { bytes: 0, entries: 0 };
@@ -32,7 +32,7 @@ export async function unpack(archive: Buffer, into: string, most = archiveLimits
       return false;
     }
     if (path.split("/").some((name) => historyFolders.includes(name.toLowerCase()))) return false;
-    const isPlain = ["File", "OldFile", "Directory"].includes(type) && basename(path) !== "pyvenv.cfg";
+    const isPlain = ["File", "OldFile", "Directory"].includes(type);
     if (!isPlain) leftOut.push(path);
     return isPlain;
   };
@@ -43,15 +43,20 @@ export async function unpack(archive: Buffer, into: string, most = archiveLimits
       entry.mode = entry.type === "Directory" || (entry.mode ?? 0) & 0o100 ? 0o755 : 0o644;
     },
   });
-  await new Promise((resolve, reject) => reader.on("error", reject).on("end", resolve).end(archive)).catch(
-    (error: unknown) => {
-      if (error instanceof SetupError) throw error;
-      throw new SetupError(
-        "target_unusable",
-        `The archive cannot be unpacked: ${messageOf(error)}. Send a .tar.gz, as \`git archive\` makes.`,
-      );
-    },
-  );
+  let failure: unknown;
+  reader.on("error", (error) => {
+    failure ??= error;
+  });
+  // Each slice is inflated at once and in memory, before the limits have a say.
+  for (let at = 0; at < archive.length && !failure; at += sliceBytes, await setImmediate())
+    reader.write(archive.subarray(at, at + sliceBytes));
+  if (!failure) reader.end();
+  if (failure instanceof SetupError) throw failure;
+  if (failure)
+    throw new SetupError(
+      "target_unusable",
+      `The archive cannot be unpacked: ${messageOf(failure)}. Send a .tar.gz, as \`git archive\` makes.`,
+    );
   const [only = "", ...others] = readdirSync(into);
   return { folder: others.length === 0 && isRealFolder(join(into, only)) ? join(into, only) : into, leftOut };
 }

@@ -20,6 +20,8 @@ export class Target {
   readonly folder: string;
   /** Set where the project was given as a URL. `folder` is then a checkout of ours. */
   readonly origin: Origin | undefined;
+  /** Whether it came from a URL or an upload, so that nothing in it may point at this machine. */
+  readonly isStrangers: boolean;
   readonly repository: Repository;
   readonly commit: string | undefined;
   /** The working tree less its secret files. */
@@ -34,8 +36,9 @@ export class Target {
   readonly #fingerprint: Fingerprint;
   readonly #foreignCopies = once(() => copiesOfForeignFiles(this.folder, this.workingTree));
 
-  constructor(path: string, scratch: Scratch, origin?: Origin) {
+  constructor(path: string, scratch: Scratch, origin?: Origin, isStrangers = origin !== undefined) {
     this.origin = origin;
+    this.isStrangers = isStrangers;
     this.folder = projectFolder(path, scratch);
     this.repository = findRepository(this.folder, scratch);
     const { git, top, isGit } = this.repository;

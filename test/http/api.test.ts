@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { redisIn, server, worker } from "../../scripts/daemons.ts";
 import { sha256 } from "../../src/support/digest.ts";
@@ -69,7 +70,8 @@ describe.skipIf(lacks("sandbox"))("serve", () => {
   it("makes a token, and refuses strangers, commands, paths and what is too large", async () => {
     const { url, daemon } = await server([], {});
     onTestFinished(() => daemon.stop());
-    const own = clientOf(url, readFileSync(/Tokens: (.*)/.exec(daemon.output)[1], "utf8").trim());
+    const token = readFileSync(/Tokens: (.*)/.exec(daemon.output)[1], "utf8").trim();
+    const own = clientOf(url, token);
     const refusals = [
       [clientOf(url).get("/v1/jobs"), 401, "unauthorized"],
       [clientOf(url, tokens.ann).get("/metrics"), 401, "unauthorized"],
@@ -92,6 +94,15 @@ describe.skipIf(lacks("sandbox"))("serve", () => {
       );
     expect([await asOther("/"), await asOther("/healthz")]).toEqual([403, 200]);
     expect((await own.get("/v1/jobs")).jobs).toEqual([]);
+    const chunked = async (path, ...parts) => {
+      const headers = { Authorization: `Bearer ${token}`, "Idempotency-Key": "" };
+      return (await fetch(url + path, { method: "POST", headers, body: Readable.from(parts), duplex: "half" })).status;
+    };
+    const starts = [
+      await chunked("/v1/snippet", '{"original_code":', '"1"}'),
+      await chunked("/v1/snippet", '{"original_code":"2"}'),
+    ];
+    expect([...starts, await chunked("/v1/jobs/none/cancel")]).toEqual([202, 202, 404]);
 
     const { paths } = await clientOf(url).get("/openapi.json");
     expect(paths["/v1/snippet"].post.requestBody.content["application/json"].schema.required).toEqual([

@@ -2,10 +2,13 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { projectPython } from "../../src/environment/find-python.ts";
 import { Links } from "../../src/http/links.ts";
 import { loadTenants } from "../../src/http/tenants.ts";
 import { jobOptions } from "../../src/jobs/options.ts";
+import { openTarget } from "../../src/operations/open-target.ts";
+import { Scratch } from "../../src/support/scratch.ts";
 import { unpack } from "../../src/target/archive.ts";
 import { folderWith } from "../support/project.ts";
 import { archiveOf, tokens } from "./service.ts";
@@ -52,14 +55,23 @@ it("opens a link only as it was signed, in time, and under the same secret and t
 
 describe("an archive", () => {
   it("loses its top folder, and all that could point at the host", async () => {
-    const files = { "p/é a.py": "1", "p/run.sh": "", "p/.git/config": "", "p/.venv/pyvenv.cfg": "home = /" };
+    const files = { "p/é a.py": "1", "p/run.sh": "", "p/.git/config": "" };
     const source = folderWith(files);
     symlinkSync("/", join(source, "p/out"));
     execFileSync("chmod", ["4777", join(source, "p/run.sh")]);
     const { folder, leftOut } = await unpack(archiveOf(source, "p"), folderWith());
-    expect(readdirSync(folder, { recursive: true }).sort()).toEqual([".venv", "run.sh", "é a.py"]);
-    expect(leftOut.toSorted()).toEqual(["p/.venv/pyvenv.cfg", "p/out"]);
+    expect(readdirSync(folder, { recursive: true }).sort()).toEqual(["run.sh", "é a.py"]);
+    expect(leftOut).toEqual(["p/out"]);
     expect(statSync(join(folder, "run.sh")).mode & 0o7777).toBe(0o755);
+  });
+
+  it("has no say in which Python is run", async () => {
+    const { folder: repo } = await unpack(archiveOf(folderWith({ ".venv/bin/python": "", "a.py": "" })), folderWith());
+    const scratch = new Scratch();
+    onTestFinished(() => void scratch.remove());
+    const usesOwn = async (isUpload) =>
+      projectPython((await openTarget({ repo }, { isUpload }, scratch)).target).startsWith(repo);
+    expect([await usesOwn(undefined), await usesOwn(true)]).toEqual([true, false]);
   });
 
   it("is refused if it is too large, cut short, no archive, or names a path outside", async () => {

@@ -43,6 +43,16 @@ describe.skipIf(lacks("redis"))("with a real Redis", () => {
     await expect.poll(() => store.get("a", added.id), { timeout: 30_000 }).toMatchObject({ status: "cancelled" });
   });
 
+  it("leaves a job with a worker that lives, though its ticket's lock has run out", async () => {
+    const [store, client] = [await open({ queue: "lock" }), look()];
+    await store.add(newJob(), roomy);
+    const lease = await store.claim(200);
+    await client.del(`patchwarden:tickets:lock:${lease.job.id}:lock`);
+    await store.renew(lease, 60_000);
+    await expect.poll(() => client.llen("patchwarden:tickets:lock:active"), { timeout: 30_000 }).toBe(0);
+    expect([await store.claim(200), await store.renew(lease, 60_000)]).toEqual([undefined, "held"]);
+  });
+
   it("runs a job whose server died before it got a ticket, and leaves no trace of it after its expiry", async () => {
     const clock = { now: 1e12 };
     const [store, client] = [await open({ queue: "ticket", now: () => clock.now }), look()];

@@ -115,9 +115,13 @@ export function describeStore(name, backend) {
       expect(answers.flatMap((answer) => answer.spentBy?.id ?? [])).toEqual([added.id]);
     });
 
-    it("forgets a job some time after it ended, and never while it runs", async () => {
+    it("forgets a job some time after it ended, and never while it waits or runs", async () => {
       const { store, open, clock } = await setUp();
-      const { id } = await add(store);
+      const [{ id }, dropped] = [await add(store), await add(store)];
+      await store.cancel("a", dropped.id);
+      clock.now += 4_000_000;
+      await store.sweep();
+      expect(await store.get("a", dropped.id)).toBeUndefined();
       const lease = await store.claim(1000);
       clock.now += 3_000_000;
       await store.renew(lease, 1000);
@@ -154,6 +158,16 @@ export function describeStore(name, backend) {
       await expect(desk.cancel("b", running.id, 0)).rejects.toMatchObject({ code: "not_found" });
       expect(await store.get("a", running.id)).toMatchObject({ isCancelRequested: false });
       for (const { id } of [queued, running]) expect((await desk.cancel("a", id, 30_000)).status).toBe("cancelled");
+      expect(perform).toHaveBeenCalledTimes(1);
+    });
+
+    it("keeps a result until the store takes it", async () => {
+      const { store, work, reaches } = await setUp();
+      const { id } = await add(store);
+      vi.spyOn(store, "finish").mockRejectedValueOnce(new Error("away"));
+      const perform = vi.fn(async () => ({ result: {} }));
+      await work(perform, { store });
+      await reaches(id, "completed");
       expect(perform).toHaveBeenCalledTimes(1);
     });
 

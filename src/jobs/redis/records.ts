@@ -6,6 +6,7 @@ import type { Transact } from "./connection.ts";
 export type Stored = Job & {
   readonly attempts: number;
   readonly lease?: string;
+  readonly leaseEnds?: number;
   readonly events: number;
   readonly runIds: readonly string[];
 };

@@ -15,6 +15,7 @@ import {
   type NewJob,
   type News,
   type Outcome,
+  openJobMs,
   type Quota,
   refusalFor,
   type StoreOptions,
@@ -69,7 +70,7 @@ export class RedisStore implements JobStore {
       if (refusal) return refusal;
       if (earlier) records.erase(earlier, writes);
       const added: Stored = {
-        ...{ ...job, status: "queued", createdAt: now, expiresAt: now + this.#keepMs, isCancelRequested: false },
+        ...{ ...job, status: "queued", createdAt: now, expiresAt: now + openJobMs, isCancelRequested: false },
         ...{ attempts: 0, events: 0, runIds: [] },
       };
       writes.set(records.key("input", id), JSON.stringify(input)).zadd(recent, now, id);
@@ -115,11 +116,11 @@ export class RedisStore implements JobStore {
   }
 
   async cancel(tenant: string, id: string): Promise<void> {
-    await this.#records.change(id, (job) =>
-      job.tenant !== tenant || isTerminal(job)
-        ? undefined
-        : { ...job, isCancelRequested: true, status: job.status === "queued" ? "cancelled" : "running" },
-    );
+    await this.#records.change(id, (job) => {
+      if (job.tenant !== tenant || isTerminal(job)) return undefined;
+      const marked = { ...job, isCancelRequested: true };
+      return job.status === "queued" ? this.#ended(marked, { status: "cancelled" }) : marked;
+    });
     await this.#callWorkers(id);
   }
 
@@ -127,12 +128,21 @@ export class RedisStore implements JobStore {
     const token = randomUUID();
     const ticket = await this.#tickets.take(token, leaseMs);
     if (!ticket) return undefined;
-    const job = await this.#records.change(ticket.id ?? "", (job) =>
-      isTerminal(job) || job.expiresAt <= this.#now()
-        ? undefined
-        : { ...job, status: "running", lease: token, attempts: job.attempts + 1, expiresAt: this.#expiry(leaseMs) },
-    );
-    if (!job) return await ticket.moveToCompleted(null, token, false).then(() => this.claim(leaseMs));
+    let heldForMs = 0;
+    const job = await this.#records.change(ticket.id ?? "", (job) => {
+      heldForMs = job.status === "running" ? (job.leaseEnds ?? 0) - this.#now() : 0;
+      if (isTerminal(job) || job.expiresAt <= this.#now() || heldForMs > 0) return undefined;
+      return { ...this.#leased(job, leaseMs), status: "running", lease: token, attempts: job.attempts + 1 };
+    });
+    if (!job) {
+      // A ticket's lock can run out while Redis is away, though its worker lives.
+      await handOn(
+        heldForMs > 0
+          ? ticket.moveToDelayed(Date.now() + heldForMs, token)
+          : ticket.moveToCompleted(null, token, false),
+      );
+      return await this.claim(leaseMs);
+    }
     const lease = { job: { ...job, input: await this.input(job.tenant, job.id) }, token, attempt: job.attempts };
     this.#held.set(lease, ticket);
     return lease;
@@ -140,7 +150,7 @@ export class RedisStore implements JobStore {
 
   async renew(lease: Lease, leaseMs: number): ReturnType<JobStore["renew"]> {
     await this.#held.get(lease)?.extendLock(lease.token, leaseMs);
-    const job = await this.#under(lease, (job) => ({ ...job, expiresAt: this.#expiry(leaseMs) }));
+    const job = await this.#under(lease, (job) => this.#leased(job, leaseMs));
     return job ? (job.isCancelRequested ? "cancel_requested" : "held") : "lost";
   }
 
@@ -160,24 +170,19 @@ export class RedisStore implements JobStore {
       for (const { runId, name, content } of artifacts)
         writes.hset(this.#records.key("files", job.id), `${runId}/${name}`, content);
       for (const runId of runIds) writes.set(this.#records.key("run", runId), job.id);
-      return { ...job, ...outcome, runIds, expiresAt: this.#expiry() };
+      return this.#ended({ ...job, runIds }, outcome);
     });
-    // If its lock has run out, the ticket goes round once more, and whoever takes it finds the job ended.
-    if (ended)
-      await this.#held
-        .get(lease)
-        ?.moveToCompleted(null, lease.token, false)
-        .catch(() => {});
+    if (ended) await handOn(this.#held.get(lease)?.moveToCompleted(null, lease.token, false));
     return ended !== undefined;
   }
 
   async release(lease: Lease): Promise<void> {
-    const job = await this.#under(lease, (job) => ({
-      ...job,
-      status: job.isCancelRequested ? "cancelled" : "queued",
-      attempts: job.attempts - 1,
-    }));
-    if (job) await this.#held.get(lease)?.moveToWait(lease.token);
+    const job = await this.#under(lease, (job) =>
+      job.isCancelRequested
+        ? this.#ended(job, { status: "cancelled" })
+        : { ...job, status: "queued", attempts: job.attempts - 1 },
+    );
+    if (job) await handOn(this.#held.get(lease)?.moveToWait(lease.token));
   }
 
   subscribe(listener: (news: News) => void): void {
@@ -229,7 +234,16 @@ export class RedisStore implements JobStore {
     );
   }
 
-  #expiry(leaseMs = 0): number {
-    return this.#now() + this.#keepMs + leaseMs;
+  #leased(job: Stored, leaseMs: number): Stored {
+    return { ...job, leaseEnds: this.#now() + leaseMs, expiresAt: this.#now() + openJobMs };
   }
+
+  #ended(job: Stored, outcome: Outcome): Stored {
+    return { ...job, ...outcome, expiresAt: this.#now() + this.#keepMs };
+  }
+}
+
+/** A ticket that cannot be moved comes round again by itself, and whoever takes it goes by the record. */
+async function handOn(moving: Promise<unknown> | undefined): Promise<void> {
+  await moving?.catch(() => {});
 }

@@ -55,7 +55,7 @@ export function openDatabase(path: string): Database {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     const sqlite = new Sqlite(path);
-    sqlite.exec(`PRAGMA busy_timeout = ${patienceMs}; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST`);
+    sqlite.exec(`PRAGMA busy_timeout = ${patienceMs}; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON`);
     useWriteAheadLog(sqlite);
     const atomically = <T>(work: () => T): T => sqlite.transaction(work).immediate();
     atomically(() => sqlite.exec(tables));

@@ -12,6 +12,7 @@ import {
   type NewJob,
   type News,
   type Outcome,
+  openJobMs,
   type Quota,
   refusalFor,
   type StoreOptions,
@@ -56,7 +57,7 @@ export class SqliteStore implements JobStore {
       if (refusal) return refusal;
       const [added] = this.#run(
         `INSERT INTO jobs (id, queue, tenant, kind, title, spends, status, created_at, expires_at)
-         VALUES (:id, :queue, :tenant, :kind, :title, :spends, 'queued', :now, :expiry) RETURNING *`,
+         VALUES (:id, :queue, :tenant, :kind, :title, :spends, 'queued', :now, :now + ${openJobMs}) RETURNING *`,
         values,
       );
       this.#run("INSERT INTO inputs VALUES (:id, :input)", values);
@@ -98,7 +99,8 @@ export class SqliteStore implements JobStore {
 
   async cancel(tenant: string, id: string): Promise<void> {
     this.#run(
-      `UPDATE jobs SET cancel_requested = 1, status = iif(status = 'queued', 'cancelled', status)
+      `UPDATE jobs SET cancel_requested = 1, status = iif(status = 'queued', 'cancelled', status),
+         expires_at = iif(status = 'queued', :expiry, expires_at)
        WHERE id = :id AND ${visible} AND status IN ('queued', 'running')`,
       { tenant, id },
     );
@@ -109,7 +111,7 @@ export class SqliteStore implements JobStore {
     const token = randomUUID();
     const [row] = this.#run(
       `UPDATE jobs SET status = 'running', lease = :token, lease_ends = :now + :leaseMs, attempts = attempts + 1,
-         expires_at = :expiry + :leaseMs
+         expires_at = :now + ${openJobMs}
        WHERE rowid = (SELECT min(rowid) FROM jobs WHERE queue = :queue AND status IN ('queued', 'running')
          AND expires_at > :now AND (status = 'queued' OR lease_ends <= :now)) RETURNING *`,
       { token, leaseMs },
@@ -118,7 +120,7 @@ export class SqliteStore implements JobStore {
   }
 
   async renew(lease: Lease, leaseMs: number): ReturnType<JobStore["renew"]> {
-    const row = this.#update(lease, "lease_ends = :now + :leaseMs, expires_at = :expiry + :leaseMs", { leaseMs });
+    const row = this.#update(lease, `lease_ends = :now + :leaseMs, expires_at = :now + ${openJobMs}`, { leaseMs });
     return row ? (row.cancel_requested ? "cancel_requested" : "held") : "lost";
   }
 
@@ -148,7 +150,9 @@ export class SqliteStore implements JobStore {
   }
 
   async release(lease: Lease): Promise<void> {
-    this.#update(lease, "status = iif(cancel_requested, 'cancelled', 'queued'), attempts = attempts - 1", {});
+    const ending =
+      "status = iif(cancel_requested, 'cancelled', 'queued'), expires_at = iif(cancel_requested, :expiry, expires_at)";
+    this.#update(lease, `${ending}, attempts = attempts - 1`, {});
   }
 
   subscribe(listener: (news: News) => void): void {

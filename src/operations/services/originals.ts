@@ -3,10 +3,12 @@ import { basename, join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import { createGunzip } from "node:zlib";
 import { create, list } from "tar";
 import { z } from "zod";
 import { runPageOf, runPageSchema } from "../../evidence/page/index.ts";
 import { sha256 } from "../../support/digest.ts";
+import { SetupError } from "../../support/errors.ts";
 import { isFile } from "../../support/places.ts";
 import { mebibyte } from "../../support/units.ts";
 import type { Artifact } from "./artifacts.ts";
@@ -46,23 +48,37 @@ async function pack(
   folder: string,
   sealed: string | undefined,
   withholdSealed: boolean,
-): Promise<{ view: Buffer; bundle?: Buffer }> {
+): Promise<{ view?: Buffer; bundle?: Buffer }> {
   const names = readdirSync(folder).filter((name) => !withholdSealed || openFiles.includes(name));
-  const packed =
-    names.length > 0
-      ? await create({ cwd: folder, gzip: true, portable: true, prefix: basename(folder) }, names).concat()
-      : undefined;
-  const bundle = packed && packed.length <= largestBundleBytes ? packed : undefined;
+  const bundle = names.length > 0 ? await bundleOf(folder, names) : undefined;
   const files = (bundle ? names : [])
     .filter((name) => isFile(join(folder, name)))
     .map((name) => {
       const content = readFileSync(join(folder, name));
       return { name, bytes: content.length, sha256: sha256(content) };
     });
-  const run = new Redaction({ root: null }, { sealed }).all(runPageOf(folder, { withholdSealed }));
-  return { bundle, view: Buffer.from(JSON.stringify({ run, files })) };
+  try {
+    const run = new Redaction({ root: null }, { sealed }).all(runPageOf(folder, { withholdSealed }));
+    return { bundle, view: Buffer.from(JSON.stringify({ run, files })) };
+  } catch (error) {
+    // Evidence that is too large to show must not cost the job its verdict.
+    if (error instanceof SetupError) return { bundle };
+    throw error;
+  }
 }
 
+async function bundleOf(folder: string, names: string[]): Promise<Buffer | undefined> {
+  const parts: Buffer[] = [];
+  let bytes = 0;
+  for await (const part of create({ cwd: folder, gzip: true, portable: true, prefix: basename(folder) }, names)) {
+    bytes += part.length;
+    if (bytes > largestBundleBytes) return undefined;
+    parts.push(part);
+  }
+  return Buffer.concat(parts);
+}
+
+/** tar's own inflating is synchronous, and would hold up every other request. */
 export async function fileIn({ runId, content }: Artifact, name: string): Promise<Buffer | undefined> {
   let found: Promise<Buffer> | undefined;
   const reader = list({
@@ -71,6 +87,6 @@ export async function fileIn({ runId, content }: Artifact, name: string): Promis
       found = buffer(entry);
     },
   });
-  await pipeline(Readable.from([content]), reader);
+  await pipeline(Readable.from([content]), createGunzip(), reader);
   return await found;
 }

@@ -74,9 +74,8 @@ function onProject(
     const scratch = new Scratch();
     try {
       const { folder: repo, leftOut } = await unpack(Buffer.from(archive, "base64"), scratch.folder());
-      const result = await run(repo, context);
-      const notes =
-        leftOut.length > 0 ? [`Left out of the archive, as links and virtualenvs are: ${listSome(leftOut)}.`] : [];
+      const result = await run(repo, { ...context, isUpload: true });
+      const notes = leftOut.length > 0 ? [`Links and devices in the archive were left out: ${listSome(leftOut)}.`] : [];
       return deliveryOf({ ...result, notes: [...notes, ...result.notes] }, { repo, sealed });
     } finally {
       scratch.remove();
