@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
+import { findProgram } from "../src/support/places.ts";
 import { ensureActionlint } from "./parts/actionlint.ts";
 import { ensureCargo, ensureGo } from "./parts/compiled.ts";
 import { ensureContainer } from "./parts/container.ts";
@@ -24,6 +25,7 @@ const parts: Record<string, () => Promise<string | boolean | undefined>> = {
   cargo: ensureCargo,
   container: ensureContainer,
   installers: ensureInstallers,
+  chromium: async () => (await ensureProgram("chromium", "chromium")) && findProgram("chromium"),
   actionlint: ensureActionlint,
   redis: () => ensureProgram("redis-server", "redis-server"),
   node22: () => otherNode(22),
