@@ -14,6 +14,9 @@ import type { ChosenModel } from "./model.ts";
 import { type Member, maintainersFix, passingEdits, poolSize } from "./pools.ts";
 import { prepare } from "./prepare.ts";
 
+/** Hundreds of edits are tried for each bug, which takes minutes in these, and in a project that cannot fork. */
+const slowProjects = ["croniter", "glom", "jinja2", "tabulate", "tomlkit"];
+
 interface Pool {
   readonly bug: Bug;
   readonly members: readonly Member[];
@@ -54,7 +57,7 @@ async function rowFor(way: string, picker: Picker, pools: readonly Pool[]): Prom
 /** Edits that pass all tests where there are enough of those, and else edits that pass the failing ones. */
 export async function findPools(): Promise<Pool[]> {
   const pools: Pool[] = [];
-  for (const bug of bugs) {
+  for (const bug of bugs.filter(({ registry, name }) => registry === "pypi" && !slowProjects.includes(name))) {
     const edits = await passingEdits(bug);
     const found = [edits.filter(({ passesAll }) => passesAll), edits.slice(0, poolSize.most)].find(
       ({ length }) => length >= poolSize.least,

@@ -10,6 +10,7 @@ import { quotaOf } from "../jobs/options.ts";
 import { SqliteStore } from "../jobs/sqlite/store.ts";
 import { parseOptions } from "../operations/operation.ts";
 import { flagsBesides } from "../operations/services/grant.ts";
+import { sha256 } from "../support/digest.ts";
 import { appOf } from "./app.ts";
 import { Links } from "./links.ts";
 import { type Listening, listen, listenOptions } from "./listener.ts";
@@ -28,7 +29,7 @@ export async function serve(flags: Record<string, unknown>, log: Log): Promise<L
   const grant = serverGrantOf(flagsBesides(serveOptions, flags), true, { opensFolders: false });
   const tenants = loadTenants(options);
   // A user's servers share one file, and none is to run the jobs of another.
-  const store = await openStore(options, log, `${options.host} ${options.port || randomUUID()}`);
+  const store = await openStore(options, log, sha256(`${options.host} ${options.port || randomUUID()}`));
   const desk = new Desk({ store, grant, quotaOf: (name) => tenants.named(name)?.quota ?? quotaOf(options) });
   try {
     const links = new Links(await store.secret(randomBytes(32).toString("hex")), tenants);

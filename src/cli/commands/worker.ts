@@ -10,7 +10,10 @@ import { messageOf, SetupError } from "../../support/errors.ts";
 import type { Action } from "../action.ts";
 import { toldToEnd } from "../signals.ts";
 
-export const workerAction: Action = async (_, ownFlags) => {
+/** An open channel to the supervisor would keep the process alive, even after an error. */
+export const workerAction: Action = (_, flags) => work(flags).finally(() => process.connected && process.disconnect());
+
+async function work(ownFlags: Record<string, unknown>): Promise<number> {
   const inherited = supervisorsFlags();
   const [flags, log] = [inherited ?? ownFlags, openLog()];
   const orphaned = inherited ? [process.connected && once(process, "disconnect")] : [];
@@ -30,6 +33,5 @@ export const workerAction: Action = async (_, ownFlags) => {
   log.info("worker ready");
   await ended;
   await worker.close();
-  if (process.connected) process.disconnect();
   return 0;
-};
+}
