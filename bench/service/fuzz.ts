@@ -4,10 +4,10 @@ import { ensureVirtualenv } from "../../scripts/setup.ts";
 import { type Row, scratch } from "../measure.ts";
 
 const script = `
-"$1" "$2" serve --allow-uploads --rate-limit 100000 --max-queued 100000 >&3 2>&3 &
+"$1" "$2" serve --allow-uploads --rate-limit 100000 --max-queued 100000 --job-timeout 2 >&3 2>&3 &
 until grep -q Serving log; do sleep 0.2; done
 "$3" run http://127.0.0.1:8080/openapi.json --header "Authorization: Bearer $PATCHWARDEN_TOKEN" --no-color \\
-  --checks not_a_server_error,response_schema_conformance --phases coverage,fuzzing --max-examples 40 --seed 8
+  --checks not_a_server_error,response_schema_conformance --phases coverage,fuzzing --max-examples 40 --seed 8 --request-timeout 60 --workers 2
 status=$?; kill $!; wait; cat log; exit $status`;
 
 /** Generated requests name hosts at random, so the server and schemathesis have no network but their own loopback. */
