@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { openDatabase } from "../../src/jobs/database.ts";
+import { openDatabase } from "../../src/jobs/sqlite/database.ts";
 import { sha256 } from "../../src/support/digest.ts";
 import { calc, proposal, proposalsOf, read, right, wrong } from "../operations/calc.ts";
 import { lacks } from "../support/parts.ts";
@@ -152,7 +152,10 @@ describe.skipIf(lacks("sandbox"))("the local tools over stdio", () => {
     await expect.poll(isAsleep, patiently).toBe(true);
     await Promise.all([client.close(), ...calls]);
     const database = openDatabase(join(process.env.XDG_STATE_HOME, "patchwarden/jobs/v1.sqlite"));
-    const left = database.rows("SELECT cancel_requested FROM jobs WHERE input LIKE '%abandoned%'", {});
+    const left = database.rows(
+      "SELECT cancel_requested FROM jobs JOIN inputs ON job = id WHERE input LIKE '%abandoned%'",
+      {},
+    );
     database.close();
     expect(left).toEqual([{ cancel_requested: 1 }, { cancel_requested: 1 }]);
   });
