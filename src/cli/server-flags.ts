@@ -17,7 +17,7 @@ function withListenFlags(command: Command, port: number): Command {
     .option("--port <n>", `to listen on (default: ${port})`, number)
     .option("--token-file <file>", "the bearer token (default: PATCHWARDEN_TOKEN, else one made on first start)")
     .option("--allow-host <name>", "a Host to accept beside loopback (repeatable)", list)
-    .option("--allow-origin <name>", "an Origin's host to accept beside the server's own (repeatable)", list);
+    .option("--allow-origin <name>", "an Origin's host to accept beside loopback (repeatable)", list);
 }
 
 function withJobFlags(command: Command): Command {

@@ -28,7 +28,7 @@ export function appOf(
   log: Log,
 ): Hono<Variables> {
   const { registry, observe } = telemetry(office.store, log);
-  const whyStranger = strangerCheck(options);
+  const whyStranger = strangerCheck(options, { hasPage: true });
   const document = once(() => openApiOf(routes, options.publicUrl ?? "/"));
 
   const refuseStrangers: MiddlewareHandler = (http, next) => {

@@ -29,13 +29,17 @@ function hostnameOf(address: string): string {
 }
 
 /** Says why a request is not for this server, as one is that a web page sends to a name of its own. */
-export function strangerCheck(options: ListenOptions): (host?: string, origin?: string) => string | undefined {
+export function strangerCheck(
+  options: ListenOptions,
+  { hasPage = false } = {},
+): (host?: string, origin?: string) => string | undefined {
   const own = ["0.0.0.0", "::"].includes(options.host) ? [] : [hostnameOf(options.host)];
   const hosts = [...loopbackNames, ...own, ...options.allowHost];
   return (host, origin) => {
     if (!validateHostHeader(host, hosts).ok)
       return "The Host is not this server's. Its operator adds one with --allow-host.";
-    if (validateOriginHeader(origin, [...hosts, ...options.allowOrigin]).ok) return undefined;
+    if (validateOriginHeader(origin, [...(hasPage ? hosts : loopbackNames), ...options.allowOrigin]).ok)
+      return undefined;
     return "The Origin is not allowed. The server's operator adds one with --allow-origin.";
   };
 }
