@@ -77,11 +77,14 @@ describe.skipIf(lacks("sandbox"))("an issue with no failing test", () => {
   });
 
   it("gives up after three tries, and says what was wrong with each", async () => {
-    const toss = "assert(Math.random() < 0.5)";
+    // A toss that comes up right at once is not tried again, so it takes many for one to be caught for certain.
+    const tosses = Object.fromEntries(
+      Array.from({ length: 40 }, (_, n) => [`toss${n}`, "assert(Math.random() < 0.5)"]),
+    );
     const drafts = [
       draft(showing, { path: "test/lib.test.js" }),
       draft(showing, { path: "../out.test.js" }),
-      draft(testOf({ negative: sizeIs(-2, 2), heads: toss, tails: toss, edge: toss })),
+      draft(testOf({ negative: sizeIs(-2, 2), ...tosses })),
     ];
     const { result, requests } = await repairWith(drafts, { repo: folderWith(green), issue });
     expect([codesOf(result), requests.length, result.model_test]).toEqual([["no_failure_reproduced"], 3, null]);
