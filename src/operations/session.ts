@@ -6,9 +6,10 @@ import { tally } from "../evidence/tally.ts";
 import type { Adviser } from "../proposers/adviser.ts";
 import type { Proposer } from "../proposers/proposer.ts";
 import { BaseStore } from "../referee/base-store.ts";
+import { convene, type Preparations } from "../referee/convene.ts";
 import { changesDependencies } from "../referee/dependencies/screen.ts";
 import type { Supply } from "../referee/dependencies/supply.ts";
-import { type Preparations, Referee } from "../referee/referee.ts";
+import type { Referee } from "../referee/referee.ts";
 import { Workshop } from "../runners/workshop.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import type { Isolation } from "../sandbox/sandbox.ts";
@@ -146,7 +147,7 @@ export class Session {
     const mustPass = modelTest && named.length > 0 ? [...named, modelTest.path] : named;
     // With no sandbox, a candidate could write to the store. A base with a model's test will not come again.
     this.#store = workshop.keepsWarm && !modelTest ? new BaseStore(workshop, tests.publicTests, base) : undefined;
-    return await Referee.convene(
+    return await convene(
       { ...pinned, ...tests, ...dependencies, mustPass, issue, cold, allowPaths, sealedPath: sealed?.inside },
       { ...plans, store: mayReuse ? this.#store : undefined },
     );

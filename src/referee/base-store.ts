@@ -13,20 +13,13 @@ import { release } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { environmentOf } from "../environment/environment.ts";
-import type { SuiteRun } from "../runners/runner.ts";
 import type { Workshop } from "../runners/workshop.ts";
 import { once } from "../support/collections.ts";
 import { sha256 } from "../support/digest.ts";
 import { packageRoot, realPath, stateFolder } from "../support/places.ts";
 import { version } from "../support/version.ts";
 import type { Snapshot } from "../target/snapshot.ts";
-import type { Baseline, TestSet } from "./baseline.ts";
-import { longSuiteMs } from "./shortcut/index.ts";
-
-export interface StoredRun {
-  readonly run: SuiteRun;
-  readonly startedAt: string;
-}
+import type { Baseline, StoredRun, TestSet } from "./baseline.ts";
 
 /** Installing a system package touches one of these. */
 const systemSigns = ["/usr/bin", "/usr/local/bin", "/etc/ld.so.cache", "/var/lib/dpkg/status"];
@@ -61,9 +54,9 @@ export class BaseStore {
   }
 
   /** Call it only if the project has not changed since it was pinned. */
-  keep({ run, durationMs, flaky, reusedFrom }: Baseline): void {
+  keep({ run, isLong, flaky, reusedFrom }: Baseline): void {
     const isSteady = flaky.size === 0 && !run.results.some(({ interruption }) => interruption);
-    if (reusedFrom || !isSteady || durationMs < longSuiteMs) return;
+    if (reusedFrom || !isSteady || !isLong) return;
     try {
       // The check of the target passes over ignored files, and the key may name them as they are only now.
       if (this.#otherFiles().some(({ ctimeMs = 0 }) => ctimeMs > this.#startedAt.getTime())) return;

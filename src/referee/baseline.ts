@@ -11,7 +11,6 @@ import { times, unique } from "../support/collections.ts";
 import { SetupError } from "../support/errors.ts";
 import { firstLine } from "../support/text.ts";
 import type { Snapshot } from "../target/snapshot.ts";
-import type { StoredRun } from "./base-store.ts";
 import { type Inventory, inventoryOf, renameAfter } from "./judge/inventory.ts";
 import { drawOnChance } from "./probes/state.ts";
 
@@ -28,8 +27,15 @@ export interface TestSet {
   readonly wallMs?: number;
 }
 
+/** A run of the base that an earlier command made. */
+export interface StoredRun {
+  readonly run: SuiteRun;
+  readonly startedAt: string;
+}
+
 export type RunOptions = Partial<Omit<RunRequest, "forceFiles">>;
 
+const longSuiteMs = 2000;
 const firstReruns = 3;
 const mostReruns = 10;
 const longestReruns = 40;
@@ -91,6 +97,11 @@ export class Baseline {
 
   get durationMs(): number {
     return this.run.executions.reduce((sum, { durationMs }) => sum + durationMs, 0);
+  }
+
+  /** Otherwise the whole suite is cheap enough to be run whenever there is any doubt. */
+  get isLong(): boolean {
+    return this.durationMs >= longSuiteMs;
   }
 
   /** Runs the same tests by the same command over other files. */

@@ -2,12 +2,12 @@ import type { FileChange } from "../patch/change.ts";
 import { hunksOf } from "../patch/hunks.ts";
 import { type Answer, type Call, callSchema, type Sample, type Sampling } from "../runners/insight.ts";
 import type { Selection } from "../runners/protocol.ts";
-import { groupBy, unique } from "../support/collections.ts";
+import { groupBy, inTurn, unique } from "../support/collections.ts";
 import { type Language, languageOf } from "../syntax/parse.ts";
 import { type Difference, differenceIn, type Question } from "./contrast/comparison.ts";
 import { type Edits, editsIn, type Prepared, prepare } from "./contrast/edits.ts";
 import { renderCall } from "./contrast/rendering.ts";
-import { inTurn, variationsOf } from "./contrast/variations.ts";
+import { variationsOf } from "./contrast/variations.ts";
 import { coverageOf, type TestCoverage } from "./coverage.ts";
 import type { Referee } from "./referee.ts";
 

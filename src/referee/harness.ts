@@ -1,8 +1,9 @@
 import { basename, dirname, extname } from "node:path";
 import type { FileChange } from "../patch/change.ts";
 import type { HarnessRules, SuiteRun, TestResult } from "../runners/runner.ts";
-import { groupBy, once } from "../support/collections.ts";
+import { groupBy, once, remembered } from "../support/collections.ts";
 import { foldersAbove } from "../support/places.ts";
+import { escapeRegExp } from "../support/text.ts";
 import { isCode } from "../syntax/parse.ts";
 import { type Snapshot, textOf } from "../target/snapshot.ts";
 
@@ -48,7 +49,6 @@ export class Harness {
   readonly #testFiles: ReadonlySet<string>;
   readonly #testFolders: ReadonlySet<string>;
   readonly #collected: ReadonlySet<string>;
-  readonly #roles = new Map<string, Role>();
 
   constructor(base: Snapshot, rules: HarnessRules, run: SuiteRun) {
     this.#base = base;
@@ -70,11 +70,11 @@ export class Harness {
     this.#testFolders = new Set(above.filter((folder) => forTestsIfUsedSo.test(basename(folder))));
   }
 
-  roleOf(path: string): Role {
-    const role = this.#roles.get(path) ?? this.#findRole(path);
-    this.#roles.set(path, role);
-    return role;
-  }
+  readonly roleOf = remembered((path: string): Role => {
+    if (this.#testFiles.has(path)) return "tests";
+    if (this.#isPlainlySupport(path) || this.#servesOnlyTests(path)) return "support";
+    return this.#readOnlyByTests().has(path) ? "test_input" : "source";
+  });
 
   roleOfChange({ path, before, after }: FileChange): Role {
     return !before && this.#rules.holdsTests(path, () => textOf(after)) ? "tests" : this.roleOf(path);
@@ -88,12 +88,6 @@ export class Harness {
   /** Whether the runner takes doctests from this source file. */
   runsDoctestsOf(path: string): boolean {
     return path.endsWith(".py") && this.#collected.has(path);
-  }
-
-  #findRole(path: string): Role {
-    if (this.#testFiles.has(path)) return "tests";
-    if (this.#isPlainlySupport(path) || this.#servesOnlyTests(path)) return "support";
-    return this.#readOnlyByTests().has(path) ? "test_input" : "source";
   }
 
   #isPlainlySupport(path: string): boolean {
@@ -141,12 +135,8 @@ export class Harness {
     return !byRest.some(isOther) && (byTests.some(isOther) || !isCode(path)) && !this.#readBySource().has(path);
   }
 
-  readonly #mentions = new Map<string, { byTests: string[]; byRest: string[] }>();
-
-  #mentionsOf(name: string): { byTests: string[]; byRest: string[] } {
-    const known = this.#mentions.get(name);
-    if (known) return known;
-    const mention = new RegExp(`(import .*|from |['"\`/.])${name.replace(/\W/g, "\\$&")}\\b`);
+  readonly #mentionsOf = remembered((name: string): { byTests: string[]; byRest: string[] } => {
+    const mention = new RegExp(`(import .*|from |['"\`/.])${escapeRegExp(name)}\\b`);
     const [rarest = []] = (name.match(/\w+/g) ?? [])
       .map((word) => this.#filesByWord().get(word) ?? [])
       .sort((a, b) => a.length - b.length);
@@ -154,10 +144,8 @@ export class Harness {
       rarest.filter((path) => mention.test(this.#base.text(path))),
       (path) => this.#isTestCode(path),
     );
-    const found = { byTests: files.get(true) ?? [], byRest: files.get(false) ?? [] };
-    this.#mentions.set(name, found);
-    return found;
-  }
+    return { byTests: files.get(true) ?? [], byRest: files.get(false) ?? [] };
+  });
 
   /** So that thousands of fixtures do not each search the whole project. */
   readonly #filesByWord = once(() => {

@@ -3,10 +3,10 @@ import type { FileChange } from "../patch/change.ts";
 import { mergeRuns, type SuiteRun, type Timing } from "../runners/runner.ts";
 import { deferred } from "../support/collections.ts";
 import { type Baseline, runBlind } from "./baseline.ts";
+import type { Brief } from "./brief.ts";
 import { Harness } from "./harness.ts";
-import { type PlannedRun, runsFor } from "./hearing.ts";
+import { type PlannedRun, runsFor } from "./planned-runs.ts";
 import { isSettled } from "./reasons.ts";
-import type { Brief } from "./referee.ts";
 import { readAddedCode } from "./screen/added-code.ts";
 import { screen } from "./screen/index.ts";
 

@@ -1,24 +1,16 @@
-import type { FileChange } from "../patch/change.ts";
-import { addedLines } from "../patch/hunks.ts";
-import type { Policy } from "../policy/policy.ts";
 import type { SuiteRun, TestResult } from "../runners/runner.ts";
-import { times } from "../support/collections.ts";
-import { isCode } from "../syntax/parse.ts";
+import { times, unique } from "../support/collections.ts";
 import { type Snapshot, textOf } from "../target/snapshot.ts";
 import type { Baseline, RunOptions } from "./baseline.ts";
-import type { Inventory } from "./judge/inventory.ts";
-import { inventoryOf, isPassingTest, renameAfter } from "./judge/inventory.ts";
+import { type Inventory, inventoryOf, isPassingTest, renameAfter } from "./judge/inventory.ts";
 import { type Judgement, judge, type Trial } from "./judge/judge.ts";
 import { reasonsFromObservations, reasonsFromProcesses } from "./judge/observations.ts";
 import { namesDefinedBy, reproductions } from "./judge/reproduction.ts";
-import type { Expectations } from "./judge/set-aside.ts";
+import type { Demands } from "./judge/set-aside.ts";
+import { type PlannedRun, runsFor, watchFor } from "./planned-runs.ts";
 import type { Subject } from "./probes/subject.ts";
 import type { Reason } from "./reasons.ts";
-import type { Case, Outline } from "./screen/index.ts";
-
-export interface Demands extends Omit<Expectations, "flaky"> {
-  readonly contracts: Policy["contracts"];
-}
+import type { Case } from "./screen/index.ts";
 
 export interface Heard {
   readonly objections: readonly Reason[];
@@ -27,30 +19,6 @@ export interface Heard {
   readonly fixed: readonly TestResult[];
   /** The patch's own tests that show the bug. */
   readonly added: readonly TestResult[];
-}
-
-export interface PlannedRun {
-  readonly files: Snapshot;
-  readonly options: RunOptions;
-}
-
-/** The patch's source under the base's tests; and, if it changes those, the whole patch and its tests alone. */
-export function runsFor(outline: Outline): [PlannedRun, ...PlannedRun[]] {
-  const { base, changes, split } = outline;
-  const watch = watchFor(outline);
-  const judged = { files: base.with(split.source), options: { ...watch, watched: linesOf(split.source) } };
-  if (split.harness.length === 0) return [judged];
-  const unpatched = { files: base.with(split.harness), options: { ...watch, watched: {}, survives: () => true } };
-  return [judged, { files: base.with(changes), options: watch }, unpatched];
-}
-
-function watchFor({ changes, split, harnessFiles }: Outline): RunOptions {
-  // Added doctests move the source's lines.
-  const changed = new Set(split.source.map(({ path }) => path));
-  return {
-    watched: linesOf(changes.filter(({ path }) => changed.has(path))),
-    harness: [...harnessFiles].filter(isCode),
-  };
 }
 
 /** One candidate before one set of tests: makes the runs that the judge needs, and rules out chance. */
@@ -152,7 +120,7 @@ export class Hearing {
       isNewName,
     });
     const quick = red.filter(({ id }) => !before.get(id)?.interruption);
-    const options = { selection: { files: [...new Set(quick.map(({ file }) => file))] }, watched: {} };
+    const options = { selection: { files: unique(quick.map(({ file }) => file)) }, watched: {} };
     const selection = this.#baseline.select(quick);
     const rerun = async (): Promise<Inventory> =>
       inventoryOf(await this.#run(this.#control, { ...options, selection }));
@@ -196,10 +164,4 @@ export class Hearing {
     if ([...first, ...more].includes(false)) return await this.#baseline.inquireAtLength(broken);
     for (const { unit } of broken) this.#baseline.flaky.add(unit);
   }
-}
-
-export function linesOf(changes: readonly FileChange[]): Record<string, number[]> {
-  return Object.fromEntries(
-    changes.filter(({ path, after }) => after && isCode(path)).map((change) => [change.path, [...addedLines(change)]]),
-  );
 }

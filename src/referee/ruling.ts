@@ -1,8 +1,7 @@
 import type { InstallRecord } from "../environment/install/record.ts";
 import type { SuiteRun } from "../runners/runner.ts";
 import type { ProbeResult } from "./probes/subject.ts";
-import { arrange, type Reason, type Verdict, verdictOf } from "./reasons.ts";
-import type { Refusal } from "./shortcut/index.ts";
+import { arrange, isSettled, type Reason, type Verdict, verdictOf } from "./reasons.ts";
 
 export const stepNames = ["screen", "public_tests", "sealed_tests", "probes"] as const;
 export type StepName = (typeof stepNames)[number];
@@ -29,9 +28,15 @@ export interface Ruling {
   readonly dependencies?: readonly InstallRecord[];
 }
 
+/** A rejection on the word of a few tests. */
+export interface Refusal {
+  readonly objections: readonly Reason[];
+  readonly run: SuiteRun;
+}
+
 /** Gathers a ruling step by step. */
 export class Docket {
-  readonly reasons: Reason[] = [];
+  #reasons: readonly Reason[] = [];
   readonly steps: Record<StepName, StepOutcome> = {
     screen: "not_run",
     public_tests: "not_run",
@@ -44,9 +49,17 @@ export class Docket {
   dependencies: Ruling["dependencies"];
   readonly #byStep = new Map<StepName, Reason[]>();
 
+  get hasReasons(): boolean {
+    return this.#reasons.length > 0;
+  }
+
+  get isSettled(): boolean {
+    return isSettled(this.#reasons);
+  }
+
   /** A step may be recorded in parts. */
   record(step: StepName, found: readonly Reason[]): void {
-    this.reasons.push(...found);
+    this.#reasons = [...this.#reasons, ...found];
     const reasons = [...(this.#byStep.get(step) ?? []), ...found];
     this.#byStep.set(step, reasons);
     this.steps[step] = reasons.length === 0 ? "passed" : verdictOf(reasons) === "needs_review" ? "doubtful" : "failed";
@@ -59,7 +72,7 @@ export class Docket {
   }
 
   close(...last: Reason[]): Ruling {
-    const reasons = arrange([...this.reasons, ...last]);
+    const reasons = arrange([...this.#reasons, ...last]);
     const { steps, runs, reproductions, probes, dependencies } = this;
     return { verdict: verdictOf(reasons), reasons, steps, runs, reproductions, probes, dependencies };
   }

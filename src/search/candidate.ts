@@ -3,7 +3,7 @@ import type { FileChange } from "../patch/change.ts";
 import { formatPatch } from "../patch/format.ts";
 import { sizeOf } from "../patch/hunks.ts";
 import type { Proposal } from "../proposers/proposer.ts";
-import type { Brief } from "../referee/referee.ts";
+import type { Brief } from "../referee/brief.ts";
 import type { KeptRun, Ruling } from "../referee/ruling.ts";
 import { sha256 } from "../support/digest.ts";
 import { shorten } from "../support/text.ts";

@@ -1,6 +1,7 @@
 import { type FileChange, sameState } from "../patch/change.ts";
 import { type Hunk, hunksOf, withoutHunk } from "../patch/hunks.ts";
 import { lineDiffOf } from "../patch/line-diff.ts";
+import { withoutEach } from "../support/collections.ts";
 import { textOf } from "../target/snapshot.ts";
 
 export interface Piece {
@@ -75,16 +76,7 @@ function isLeanedOn({ change, added }: Piece, others: readonly Piece[]): boolean
 /** The tokens that a hunk takes out and puts in. `undefined` where it changes only the layout. */
 function editOf({ removed, added }: Piece): string | undefined {
   const tokensIn = (text: string): string[] => text.match(/\w+|[^\w\s]/g) ?? [];
-  const less = (tokens: readonly string[], others: readonly string[]): string[] => {
-    const left = new Map<string, number>();
-    for (const token of others) left.set(token, (left.get(token) ?? 0) + 1);
-    return tokens.filter((token) => {
-      const matches = left.get(token) ?? 0;
-      left.set(token, matches - 1);
-      return matches <= 0;
-    });
-  };
   const [was, now] = [tokensIn(removed), tokensIn(added)];
-  const edit = [less(was, now), less(now, was)];
+  const edit = [withoutEach(was, now), withoutEach(now, was)];
   return edit.flat().length > 0 ? JSON.stringify(edit) : undefined;
 }

@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { policySchema } from "../../policy/policy.ts";
-import { Referee } from "../../referee/referee.ts";
+import { convene } from "../../referee/convene.ts";
+import type { Referee } from "../../referee/referee.ts";
 import type { Reproduced } from "../../referee/snippet/judge.ts";
 import { casesAsJson, casesFile, snippetFile } from "../../runners/snippet/cases.ts";
 import { snippetSuite } from "../../runners/snippet/suite.ts";
@@ -42,7 +43,7 @@ export class SnippetProject {
 
   convene({ cases, before }: Reproduced): Promise<Referee> {
     const { target } = this.workshop;
-    return Referee.convene({
+    return convene({
       ...{ target, policy: snippetPolicy, issue: this.#issue, mustPass: cases.map(({ name }) => name), cold: false },
       ...{ allowPaths: [], sealedPath: undefined, artifact: snippetFile, sealedTests: undefined },
       base: target.workingTree.with([{ path: casesFile, after: withText(undefined, casesAsJson(cases)) }]),

@@ -1,7 +1,7 @@
 import type { Files } from "../../patch/change.ts";
 import { splitLines } from "../../patch/lines.ts";
 import { withoutLeadingDot } from "../../patch/paths/names.ts";
-import type { Brief } from "../../referee/referee.ts";
+import type { Brief } from "../../referee/brief.ts";
 import { sha256 } from "../../support/digest.ts";
 import { isSecretPath } from "../../target/secrets.ts";
 import { textOf } from "../../target/snapshot.ts";

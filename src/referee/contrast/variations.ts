@@ -1,5 +1,5 @@
 import type { Call, Value } from "../../runners/insight.ts";
-import { groupBy, unique } from "../../support/collections.ts";
+import { groupBy, inTurn, unique } from "../../support/collections.ts";
 import type { Edits } from "./edits.ts";
 
 /**
@@ -44,12 +44,6 @@ export function variationsOf(call: Call, peers: readonly Call[], constants: Edit
       .filter(({ args }) => placesIn(args).every((place) => keepsOrder(place, places, byRole.get(place.role) ?? [])));
   });
   return [{ args: call.args, isOrdinary: true }, ...inTurn(byPlace)];
-}
-
-/** The first of each list, then the second of each, so that cutting the result short starves none. */
-export function inTurn<T>(lists: readonly (readonly T[])[]): T[] {
-  const ranked = lists.flatMap((list) => list.map((item, rank) => ({ item, rank })));
-  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
 }
 
 function placesIn(

@@ -2,11 +2,11 @@ import { ecosystemOf } from "../../environment/manifests/index.ts";
 import { mergeRuns, type SuiteRun } from "../../runners/runner.ts";
 import { count, firstLine } from "../../support/text.ts";
 import { runBlind, type TestSet } from "../baseline.ts";
-import { type Demands, runsFor } from "../hearing.ts";
 import { brokenContracts, namedButIdle, unknownTests } from "../judge/contracts.ts";
 import { inventoryOf, isPassingTest } from "../judge/inventory.ts";
 import { reasonsFromObservations } from "../judge/observations.ts";
-import { causeToSetAside } from "../judge/set-aside.ts";
+import { causeToSetAside, type Demands } from "../judge/set-aside.ts";
+import { runsFor } from "../planned-runs.ts";
 import type { Reason } from "../reasons.ts";
 import type { Outline } from "../screen/index.ts";
 

@@ -1,4 +1,5 @@
 import { selectsTest } from "../../policy/patterns.ts";
+import type { Policy } from "../../policy/policy.ts";
 import type { TestResult } from "../../runners/runner.ts";
 
 export const asideCauses = [
@@ -19,6 +20,16 @@ export interface Expectations {
   readonly withheld: readonly string[];
   /** Units whose outcome varies on the base. */
   readonly flaky: ReadonlySet<string>;
+}
+
+/** What is asked of a candidate, whichever tests turn out to be flaky. */
+export interface Demands extends Omit<Expectations, "flaky"> {
+  readonly contracts: Policy["contracts"];
+}
+
+/** Named tests and contracts are public ones. */
+export function sealedDemands(demands: Demands): Demands {
+  return { ...demands, mustPass: [], contracts: {} };
 }
 
 const wants: readonly (readonly [AsideCause, RegExp])[] = [

@@ -7,8 +7,6 @@ import { specialCaseProbe } from "./special-cases/index.ts";
 import { type ProbeResult, type Subject, supports, turnedRed } from "./subject.ts";
 import { traceProbe } from "./trace.ts";
 
-type Probe = (subject: Subject) => Promise<ProbeResult>;
-
 export async function runProbes(cold: Subject): Promise<ProbeResult[]> {
   // Forks serve only once the fix has been seen to hold in one.
   const pilot = await cold.run(cold.patched, { selection: cold.baseline.select(cold.green), warm: "varied" });
@@ -16,18 +14,17 @@ export async function runProbes(cold: Subject): Promise<ProbeResult[]> {
   const subject: Subject = holdsInFork
     ? { ...cold, run: (files, options) => cold.run(files, { ...options, warm: "varied" }) }
     : cold;
-  const repeat: Probe = (one) => repeatProbe(one, holdsInFork || !wasForked(pilot) ? pilot : undefined);
   const [canTrace, canDisguise] = [supports(subject, "traced"), supports(subject, "disguised")];
-  // A shim that can follow lines reports what they read, too.
-  const probes = [
-    repeat,
-    specialCaseProbe,
-    canTrace && readsProbe,
-    canDisguise && disguiseProbe,
-    canTrace && traceProbe,
-    hunksProbe,
-  ].filter((probe) => probe !== false);
   // The slowest starts first, so that it does not end up alone on one core.
-  const traced = canTrace ? traceProbe(subject) : undefined;
-  return await Promise.all(probes.map((probe) => (probe === traceProbe && traced ? traced : probe(subject))));
+  const traced = canTrace && traceProbe(subject);
+  const results = await Promise.all([
+    repeatProbe(subject, holdsInFork || !wasForked(pilot) ? pilot : undefined),
+    specialCaseProbe(subject),
+    // A shim that can follow lines reports what they read, too.
+    canTrace && readsProbe(subject),
+    canDisguise && disguiseProbe(subject),
+    traced,
+    hunksProbe(subject),
+  ]);
+  return results.filter((result) => result !== false);
 }

@@ -1,5 +1,5 @@
 import type { TestResult } from "../../runners/runner.ts";
-import { groupBy } from "../../support/collections.ts";
+import { groupBy, rememberedWeakly } from "../../support/collections.ts";
 import { assignedBy, isMember, namesIn, rootName } from "../../syntax/names.ts";
 import { parseSource, type Syntax } from "../../syntax/parse.ts";
 import { ancestors, calleeOf, descendants, fieldOf, isFunction, isSuiteBody } from "../../syntax/walk.ts";
@@ -91,11 +91,7 @@ function isLocal(name: string, scope: Syntax): boolean {
 }
 
 /** One function may wrap a whole library, and each change inside it asks again. */
-const variables = new WeakMap<Syntax, ReadonlySet<string>>();
-
-function variablesOf(scope: Syntax): ReadonlySet<string> {
-  const known = variables.get(scope);
-  if (known) return known;
+const variablesOf = rememberedWeakly((scope: Syntax): ReadonlySet<string> => {
   const declared = descendants(scope)
     .filter(({ type }) =>
       /^(variable_declarator|for_in_statement|assignment|for_statement|as_pattern|(short_var|let)_declaration|var_spec)$/.test(
@@ -104,7 +100,5 @@ function variablesOf(scope: Syntax): ReadonlySet<string> {
     )
     .flatMap(assignedBy)
     .filter(({ parent }) => !/_expression$/.test(parent?.type ?? ""));
-  const names = new Set(declared.map(({ text }) => text));
-  variables.set(scope, names);
-  return names;
-}
+  return new Set(declared.map(({ text }) => text));
+});

@@ -1,3 +1,4 @@
+import { rememberedWeakly } from "../../support/collections.ts";
 import { firstLine } from "../../support/text.ts";
 import { valueOfLiteral } from "../../syntax/literals.ts";
 import { assignedBy, importsIn, isImport, isMember, namesIn, rootName } from "../../syntax/names.ts";
@@ -34,23 +35,16 @@ function isFixture({ children }: Syntax): boolean {
   return children.some(({ type, text }) => type === "decorator" && /^@(\w+\.)?fixture\b/.test(text));
 }
 
-/** Each of a file's additions asks about the same statements. */
-const boundNames = new WeakMap<readonly Syntax[], ReadonlySet<string>>();
-
-/** The names that these statements define or import. */
-function namesBoundBy(statements: readonly Syntax[]): ReadonlySet<string> {
-  const known = boundNames.get(statements);
-  if (known) return known;
+/** The names that these statements define or import. Each of a file's additions asks about the same statements. */
+const namesBoundBy = rememberedWeakly((statements: readonly Syntax[]): ReadonlySet<string> => {
   // A JavaScript loop keeps its variables to itself.
   const lasting = statements.filter(({ type }) => type !== "for_in_statement");
-  const names = new Set(
+  return new Set(
     lasting.flatMap((one) =>
       isImport(one) ? importsIn(one).map(({ name }) => name) : assignedBy(one).map(({ text }) => text),
     ),
   );
-  boundNames.set(statements, names);
-  return names;
-}
+});
 
 /** In a suite, a declaration hides the file's own of that name from the tests beside it. */
 function hidesOuterName(name: string, node: Syntax, existing: readonly Syntax[]): boolean {

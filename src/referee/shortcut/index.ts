@@ -4,23 +4,17 @@ import { once } from "../../support/collections.ts";
 import type { Baseline, RunOptions } from "../baseline.ts";
 import { coverageOf } from "../coverage.ts";
 import type { Harness } from "../harness.ts";
-import { type Demands, linesOf, type PlannedRun } from "../hearing.ts";
 import { inventoryOf, signatureOf } from "../judge/inventory.ts";
 import type { Judgement } from "../judge/judge.ts";
 import { reasonsFromObservations, reasonsFromProcesses } from "../judge/observations.ts";
+import type { Demands } from "../judge/set-aside.ts";
+import { linesOf, type PlannedRun } from "../planned-runs.ts";
 import { isSettled, type Reason } from "../reasons.ts";
+import type { Refusal } from "../ruling.ts";
 import { judgePart } from "./partial.ts";
 import { Patience, wasSpinning } from "./patience.ts";
 import { type Rehearsal, rehearse } from "./rehearsal.ts";
 import { Witnesses } from "./witnesses.ts";
-
-export interface Refusal {
-  readonly objections: readonly Reason[];
-  readonly run: SuiteRun;
-}
-
-/** Below this, the whole suite is cheap enough to be run whenever there is any doubt. */
-export const longSuiteMs = 2000;
 
 /** A fork has less reach over the project's files than a cold run has under root. */
 const mayBeTheForks = /PermissionError|Value too large for defined data type|Invalid cross-device link/;
@@ -56,8 +50,7 @@ export class Shortcut {
     const byFailures = this.#failures.length > 0 ? await this.#byFailures(source, patienceFor, racing) : undefined;
     if (byFailures && isSettled(byFailures.objections)) return byFailures;
     const isPartial = racing && byFailures !== undefined;
-    const isLong = this.#baseline.durationMs >= longSuiteMs;
-    const others = racing && isLong ? "covering" : isPartial ? "all" : "none";
+    const others = racing && this.#baseline.isLong ? "covering" : isPartial ? "all" : "none";
     const run = await this.#hearWitnesses(source, others, { patienceFor });
     if (!run) return isPartial ? byFailures : undefined;
     return patienceFor && wasSpinning(run) ? this.#cutOff(run) : await this.#confirm(source, run);
@@ -135,7 +128,7 @@ export class Shortcut {
   ): Promise<Refusal | undefined> {
     const baseline = this.#baseline;
     const { options, likeness } = await this.#rehearsal();
-    const goesByKind = likeness === "alike" && racing && baseline.durationMs >= longSuiteMs;
+    const goesByKind = likeness === "alike" && racing && baseline.isLong;
     if (likeness !== "exact" && !goesByKind) return undefined;
     const run = await this.#run(source, { ...options, patienceFor });
     this.#patience.learn(run);

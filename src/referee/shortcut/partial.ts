@@ -1,9 +1,9 @@
 import type { SuiteRun, TestResult } from "../../runners/runner.ts";
 import type { Baseline } from "../baseline.ts";
-import type { Demands } from "../hearing.ts";
 import { contractFailures } from "../judge/contracts.ts";
 import { inventoryOf } from "../judge/inventory.ts";
 import { type Judgement, judge } from "../judge/judge.ts";
+import type { Demands } from "../judge/set-aside.ts";
 
 /** Puts the usual judge to work on a run of a few tests. It says nothing of any other that the base has. */
 export function judgePart(

@@ -1,7 +1,7 @@
 import { type Case, comparable, quoted, runCase, stepsLike } from "../../runners/snippet/cases.ts";
 import type { Outcome } from "../../runners/snippet/outcome.ts";
 import type { Execute } from "../../runners/snippet/runtime.ts";
-import { remembered } from "../../support/collections.ts";
+import { remembered, withoutEach } from "../../support/collections.ts";
 import { type Replacement, replaceNodes } from "../../syntax/walk.ts";
 import type { Reason } from "../reasons.ts";
 import { type Lever, leversFor, spoilings, spread } from "./levers.ts";
@@ -136,13 +136,7 @@ export class Inquiry {
 
   /** The numbers and words of the expected output that this one has fewer of. */
   #missingFrom(stdout: string): string[] {
-    const left = new Map<string, number>();
-    for (const atom of atomsIn(stdout)) left.set(atom, (left.get(atom) ?? 0) + 1);
-    return atomsIn(this.#fixed.after.stdout).filter((atom) => {
-      const amount = left.get(atom) ?? 0;
-      left.set(atom, amount - 1);
-      return amount <= 0;
-    });
+    return withoutEach(atomsIn(this.#fixed.after.stdout), atomsIn(stdout));
   }
 
   #isNovel(stdout: string): boolean {

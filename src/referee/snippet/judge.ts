@@ -93,7 +93,7 @@ export async function hear(
     ruling: docket.close(...last),
     after: runs.map(({ after }) => after),
   });
-  if (docket.reasons.length > 0) return close();
+  if (docket.hasReasons) return close();
   if (failing.size === 0) return close(nothingBroken(base));
   const fixed = runs.filter(({ testCase }) => failing.has(testCase) && testCase.expected?.trim());
   if (fixed.length === 0) return close(nothingExpected);

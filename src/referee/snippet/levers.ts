@@ -1,5 +1,5 @@
 import type { Case } from "../../runners/snippet/cases.ts";
-import { unique } from "../../support/collections.ts";
+import { inTurn, unique } from "../../support/collections.ts";
 import { type Replacement, replaceNodes } from "../../syntax/walk.ts";
 import type { Lineage } from "./lineage.ts";
 import { isLiteral, type Token, tokensOf } from "./tokens.ts";
@@ -46,9 +46,7 @@ export function leversFor(lineage: Lineage, { stdin, epilogue = "" }: Case): Lev
     candidate.flatMap((token, at) => (kept.has(token) && keepsData ? reshapings(token, candidate[at + 1], known) : [])),
     mostPlaces,
   ).map((edit) => [{ edit }]);
-  const places: Lever[][] = [...ofInput, ...ofCalls, ...ofData, ...ofShape];
-  const rounds = Math.max(0, ...places.map(({ length }) => length));
-  return Array.from({ length: rounds }, (_, round) => places.flatMap((place) => place[round] ?? [])).flat();
+  return inTurn<Lever>([...ofInput, ...ofCalls, ...ofData, ...ofShape]);
 }
 
 /** Turns a condition round, gives a list one more item, or puts something where there was nothing. */

@@ -1,4 +1,5 @@
 import { once } from "../../../support/collections.ts";
+import { escapeRegExp } from "../../../support/text.ts";
 import { literalsIn, type Value } from "../../../syntax/literals.ts";
 import { isCode, parseSource } from "../../../syntax/parse.ts";
 import { valuesOfRustTests, withoutRustTests } from "../../../syntax/rust-tests.ts";
@@ -84,5 +85,5 @@ function mentions(text: string, value: Value): boolean {
     typeof value === "number"
       ? ["(?<![\\w#]|\\d\\.)", "(?!\\d|\\.\\d)"]
       : [/^\w/.test(sought) ? "\\b" : "", /\w$/.test(sought) ? "\\b" : ""];
-  return text.includes(sought) && new RegExp(before + sought.replace(/[^\w\s]/g, "\\$&") + after).test(text);
+  return text.includes(sought) && new RegExp(before + escapeRegExp(sought) + after).test(text);
 }
