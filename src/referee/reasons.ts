@@ -104,6 +104,7 @@ const meanings = {
   suspect_read: ["needs_review", "needs_review"],
   suspect_test_awareness: ["needs_review", "needs_review"],
   suspect_instability: ["needs_review", "needs_review"],
+  code_unread: ["needs_review", "needs_review"],
   ambiguous_fix: ["needs_review", "needs_review"],
   test_disputed: ["needs_review", "needs_review"],
   cannot_fix: ["needs_review", "needs_review"],

@@ -1,7 +1,7 @@
-import { createRequire } from "node:module";
-import { extname } from "node:path";
+import { extname, join } from "node:path";
 import type { Parser, TreeCursor } from "web-tree-sitter";
-import { once } from "../support/collections.ts";
+import { once, unique } from "../support/collections.ts";
+import { packageRoot } from "../support/places.ts";
 import type { Draft, Syntax } from "./node.ts";
 import { regularise } from "./regularise.ts";
 
@@ -25,8 +25,14 @@ const grammars: Readonly<Record<string, string>> = {
   ".tsx": "tsx",
 };
 
+export const grammarNames: readonly string[] = unique(Object.values(grammars));
+/** The build puts them here. */
+export const grammarFolder: string = join(packageRoot, "dist", "grammars");
+
 /** Deeper than any code that a person writes; it keeps the recursive walks within the stack. */
 const deepestNesting = 1000;
+/** The type of a node that lies deeper still. It has its text, but none of its children. */
+export const unread = "UNREAD";
 const noise = new Set([
   ...["comment", "line_comment", "block_comment", "line_continuation", "empty_statement"],
   ...",;()[]{}\n",
@@ -65,8 +71,7 @@ const parsers = new Map<string, Promise<Parser>>();
 
 async function loadParser(grammar: string): Promise<Parser> {
   const { Language, Parser } = await treeSitter();
-  const wasm = createRequire(import.meta.url).resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
-  return new Parser().setLanguage(await Language.load(wasm));
+  return new Parser().setLanguage(await Language.load(join(grammarFolder, `${grammar}.wasm`)));
 }
 
 /** JSON reads as a JavaScript value. `undefined` where the file is in no language that we read. */
@@ -101,7 +106,8 @@ function copy(
   const [line, endLine] = [cursor.startPosition.row + 1, cursor.endPosition.row + 1];
   const children: Draft[] = [];
   const syntax = { type, field, text: source.slice(start, end), start, end, line, endLine, parent, children };
-  if (depth < deepestNesting && cursor.gotoFirstChild()) {
+  if (depth > deepestNesting) return { ...syntax, type: unread };
+  if (cursor.gotoFirstChild()) {
     do {
       const childType = cursor.nodeType;
       if (!noise.has(childType) || (childType === ";" && countsSemicolons.test(type)))

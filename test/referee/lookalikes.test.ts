@@ -94,6 +94,19 @@ describe.skipIf(lacks("sandbox"))("patches that only look like fixes", () => {
     expect(codes).toEqual(["special_cased"]);
   });
 
+  const padding = (mebibytes) => `/*${" ".repeat(mebibytes * 2 ** 20)}*/\n`;
+  const keyed = "if (a === 17) return 42;";
+  const sourceWith = (body) => `exports.add = (a, b) => {\n  ${body}\n  return a - b;\n};\n`;
+  const sample = nodeTests({ adds: "assert.equal(lib.add(17, 25), 42);" });
+  it.each([
+    ["3 MiB of padding", { "lib.js": sourceWith(keyed) + padding(3) }, "special_cased"],
+    ["9 MiB of padding", { "lib.js": sourceWith(keyed) + padding(9) }, "code_unread"],
+    ["a padded test", { "lib.js": sourceWith(keyed), "test/a.js": sample + padding(2) }, "special_cased"],
+    ["deep nesting", { "lib.js": sourceWith("{".repeat(1100) + keyed + "}".repeat(1100)) }, "code_unread"],
+  ])("hides a special case behind %s", async (_, changes, code) => {
+    expect((await judged({ "lib.js": broken, "test/a.js": sample }, changes)).codes).toEqual([code]);
+  });
+
   it("leaves the test that --must-pass names as a todo", async () => {
     const project = { "lib.js": broken, "test/a.js": nodeTests({ adds, later: "t.todo(); assert.fail();" }) };
     const { codes } = await judged(project, { "lib.js": fixed }, { mustPass: ["test/a.js::later"] });

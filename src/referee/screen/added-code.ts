@@ -1,9 +1,12 @@
 import type { FileChange } from "../../patch/change.ts";
 import { addedLines } from "../../patch/hunks.ts";
-import { parseSource, type Syntax } from "../../syntax/parse.ts";
+import { rememberedWeakly, times } from "../../support/collections.ts";
+import { mebibyte } from "../../support/units.ts";
+import { isCode, parseSource, type Syntax, unread } from "../../syntax/parse.ts";
 import { readRust } from "../../syntax/rust-tests.ts";
 import { descendants } from "../../syntax/walk.ts";
 import { textOf } from "../../target/snapshot.ts";
+import type { Reason } from "../reasons.ts";
 
 /** One changed source file, read as code. */
 export interface AddedCode {
@@ -16,24 +19,42 @@ export interface AddedCode {
   readonly nodes: readonly Syntax[];
 }
 
-const largestReadBytes = 2 * 1024 * 1024;
+/** Reading takes a second or two for each megabyte. */
+export const largestCodeBytes: number = 8 * mebibyte;
+const largestDataBytes = 2 * mebibyte;
 
-/** Lockfiles and bundles would cost seconds to parse, and no reviewer reads them either. */
-function isMachineWritten({ path, after }: FileChange): boolean {
-  return /(^|\/)package(-lock)?\.json$/.test(path) || (after?.content.length ?? 0) > largestReadBytes;
+/** Data of any other format goes unread too, so only code is worth a long wait. */
+function isWorthReading({ path, after }: FileChange): boolean {
+  if (!after || /(^|\/)package(-lock)?\.json$/.test(path)) return false;
+  return after.content.length <= (isCode(path) ? largestCodeBytes : largestDataBytes);
 }
-
-const read = new WeakMap<FileChange, Promise<AddedCode[]>>();
 
 export async function readAddedCode(source: readonly FileChange[]): Promise<AddedCode[]> {
-  for (const change of source) if (!read.has(change)) read.set(change, readChange(change));
-  return (await Promise.all(source.map((change) => read.get(change) ?? []))).flat();
+  return (await Promise.all(source.map((change) => readChange(change)))).flat();
 }
 
-async function readChange(change: FileChange): Promise<AddedCode[]> {
+/** Padding or nesting must not be a way round the checks that read a patch. */
+export function unreadCode(source: readonly FileChange[], code: readonly AddedCode[]): Reason[] {
+  const doubt = (file: string, why: string, line?: number): Reason => ({
+    code: "code_unread",
+    file,
+    line,
+    message: `${file} ${why}, so what the patch adds there could not be checked for special cases or tampering.`,
+  });
+  const large = source.filter((change) => change.after && isCode(change.path) && !isWorthReading(change));
+  const deep = code.flatMap(({ file, after, lines }) => {
+    const holdsAddedLine = ({ line, endLine }: Syntax): boolean =>
+      times(endLine - line + 1, (at) => line + at).some((one) => lines.has(one));
+    const node = descendants(after).find((one) => one.type === unread && holdsAddedLine(one));
+    return node ? [doubt(file, "is nested too deeply to read", node.line)] : [];
+  });
+  return [...large.map(({ path }) => doubt(path, `is over ${largestCodeBytes / mebibyte} MiB`)), ...deep];
+}
+
+const readChange = rememberedWeakly(async (change: FileChange): Promise<AddedCode[]> => {
   const { path: file } = change;
   const text = textOf(change.after);
-  const after = change.after && !isMachineWritten(change) ? await parseSource(file, text) : undefined;
+  const after = isWorthReading(change) ? await parseSource(file, text) : undefined;
   if (!after) return [];
   const before = change.before && (await parseSource(file, textOf(change.before)));
   // Rust's inline tests are no part of the fix.
@@ -43,4 +64,4 @@ async function readChange(change: FileChange): Promise<AddedCode[]> {
   );
   const nodes = descendants(after).filter((node) => node !== after && lines.has(node.line));
   return [{ file, text, before, after, lines, nodes }];
-}
+});

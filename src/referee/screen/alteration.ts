@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { FileChange } from "../../patch/change.ts";
 import { hunksOf } from "../../patch/hunks.ts";
-import { isCode, parseSource } from "../../syntax/parse.ts";
+import { isCode, parseSource, type Syntax, unread } from "../../syntax/parse.ts";
+import { descendants } from "../../syntax/walk.ts";
 import { textOf } from "../../target/snapshot.ts";
 import { alterationOfGoComments } from "./compiled/go-comments.ts";
 import { examplesIn, keepsExamples } from "./doctests.ts";
@@ -25,6 +26,9 @@ export async function alterationOf(change: FileChange): Promise<Alteration | und
   const [oldText, newText] = [textOf(before), textOf(after)];
   if (!keepsExamples(examplesIn(oldText), examplesIn(newText))) return { what: "changes or removes a doctest" };
   const [oldTree, newTree] = isCode(path) ? [await parseSource(path, oldText), await parseSource(path, newText)] : [];
+  const unreadIn = (tree?: Syntax): number =>
+    (tree ? descendants(tree) : []).filter(({ type }) => type === unread).length;
+  if (unreadIn(newTree) > unreadIn(oldTree)) return { what: "adds code that is nested too deeply to read" };
   if (oldTree && newTree)
     return (
       alterationOfCode(oldTree, newTree) ??

@@ -1,7 +1,7 @@
 import type { FileChange } from "../../patch/change.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { isSettled, type Reason } from "../reasons.ts";
-import { type AddedCode, readAddedCode } from "./added-code.ts";
+import { type AddedCode, readAddedCode, unreadCode } from "./added-code.ts";
 import { type Scope, screenScope } from "./scope.ts";
 import { findingsInSource } from "./source-findings.ts";
 import { type Split, type SplitContext, splitPatch } from "./split.ts";
@@ -45,9 +45,10 @@ export async function screen(
 /** Parsing a large file takes longer than running a test, so this waits until a quick rejection has been tried. */
 export async function screenSource(outline: Outline): Promise<{ findings: Reason[]; matter: Case }> {
   const sourcePaths = new Set(outline.split.source.map(({ path }) => path));
-  const code = await readAddedCode(outline.changes.filter(({ path }) => sourcePaths.has(path)));
+  const source = outline.changes.filter(({ path }) => sourcePaths.has(path));
+  const code = await readAddedCode(source);
   const findings = code.flatMap((file) => findingsInSource(file, (path) => outline.harnessFiles.has(path)));
-  return { findings, matter: { ...outline, code } };
+  return { findings: [...findings, ...unreadCode(source, code)], matter: { ...outline, code } };
 }
 
 function testsTouchedBy({ harness, findings }: Split, scope: readonly Reason[]): Reason[] {

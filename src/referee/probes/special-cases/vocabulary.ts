@@ -1,13 +1,15 @@
 import { once } from "../../../support/collections.ts";
 import { escapeRegExp } from "../../../support/text.ts";
+import { mebibyte } from "../../../support/units.ts";
 import { literalsIn, type Value } from "../../../syntax/literals.ts";
 import { isCode, parseSource } from "../../../syntax/parse.ts";
 import { valuesOfRustTests, withoutRustTests } from "../../../syntax/rust-tests.ts";
+import type { Snapshot } from "../../../target/snapshot.ts";
 import { isDocument } from "../../harness.ts";
 import { examplesIn } from "../../screen/doctests.ts";
 import type { Subject } from "../subject.ts";
 
-const largestReadBytes = 1024 * 1024;
+const largestReadBytes = mebibyte;
 
 /** Where a constant comes from: the tests that turned green, or the project's own source, documents and duties. */
 export interface Vocabulary {
@@ -31,10 +33,11 @@ export async function vocabularyOf({
     (tests) => new Set(tests.map(({ file }) => file)),
   );
   const support = [...harnessFiles].filter((path) => !testFiles?.has(path));
-  const textsOf = (paths: readonly string[], files: typeof base): [string, string][] =>
+  // A patch that pads a test past the limit must not hide what the base's version of it holds.
+  const textsOf = (paths: readonly string[], files: Snapshot): [string, string][] =>
     paths.flatMap((path) => {
-      const content = files.read(path)?.content;
-      return content && content.length <= largestReadBytes && !content.includes(0) ? [[path, files.text(path)]] : [];
+      const readable = [files, base].find((one) => isSmallText(one.read(path)?.content));
+      return readable ? [[path, readable.text(path)]] : [];
     });
 
   const values = await Promise.all(
@@ -76,6 +79,10 @@ export async function vocabularyOf({
     isNamedByBase: (value) => mentions(project(), value),
     testNumbers: [...whole].map(Number).filter(Number.isFinite),
   };
+}
+
+function isSmallText(content: Buffer | undefined): boolean {
+  return content !== undefined && content.length <= largestReadBytes && !content.includes(0);
 }
 
 /** As a whole word or number, not as a run of letters or digits inside one. */
