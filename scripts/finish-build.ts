@@ -1,5 +1,6 @@
 import { chmodSync, cpSync, rmSync } from "node:fs";
 import { build } from "esbuild";
+import { grammarFolder, grammarNames } from "../src/syntax/parse.ts";
 import { buildSnippetImage } from "./build-snippet-image.ts";
 import { buildWeb } from "./build-web.ts";
 
@@ -10,6 +11,11 @@ cpSync("src/runners/pytest/shim", "dist/runners/pytest/shim", {
 });
 for (const runner of ["go-test", "cargo-test", "maven"])
   cpSync(`src/runners/${runner}/shim`, `dist/runners/${runner}/shim`, { recursive: true });
+
+// The package that has them is four times their size.
+const grammars = "node_modules/@vscode/tree-sitter-wasm";
+for (const name of grammarNames) cpSync(`${grammars}/wasm/tree-sitter-${name}.wasm`, `${grammarFolder}/${name}.wasm`);
+cpSync(`${grammars}/LICENSE`, `${grammarFolder}/LICENSE`);
 
 buildSnippetImage();
 await buildWeb();
