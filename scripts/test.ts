@@ -30,6 +30,7 @@ const parts: Record<string, () => Promise<string | boolean | undefined>> = {
   redis: () => ensureProgram("redis-server", "redis-server"),
   node22: () => otherNode(22),
   node24: () => otherNode(24),
+  node26: () => otherNode(26),
 };
 
 /** Debian 12 carries 0.8 beside its newer builds. It is unpacked, not installed. */
