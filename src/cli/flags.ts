@@ -10,12 +10,30 @@ export function list(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
 }
 
+export const projectArgument = ["[repo]", "the project's folder, or a git URL or URL@REF", "."] as const;
+
+/** Those that several commands take. */
+export const flags = {
+  targetCommit: ["--target-commit <sha>", "refuse unless HEAD is this commit and the tree is clean"],
+  runner: ["--runner <name>", "such as pytest, vitest or jest (default: each that the project has)"],
+  python: ["--python <path>", "the interpreter (default: the project's virtualenv, else python3)"],
+  sandbox: ["--sandbox <kind>", "auto (default), bubblewrap, container, or none on a disposable host"],
+  image: ["--image <name>", "run in a container, with this image's toolchains"],
+  maxWallSeconds: ["--max-wall-seconds <seconds>", "for the whole command", number],
+  downloadTimeout: ["--download-timeout <seconds>", "for fetching a URL (default: 600)", number],
+  maxDownloadBytes: ["--max-download-bytes <n>", "that a URL's history and files may take (default: 1 GiB)", number],
+  out: ["--out <dir>", "a new or empty folder for the evidence (default: in your state directory)"],
+  json: ["--json", "print one JSON object, and nothing else, on stdout"],
+  allowUnproven: ["--allow-unproven", "exit 0 where nothing got worse but no fix was shown"],
+  key: ["--key <file>", "the trusted public key (default: your own)"],
+} as const;
+
 export function withRunFlags(command: Command): Command {
   return command
-    .argument("[repo]", "the project's folder, or a git URL or URL@REF", ".")
+    .argument(...projectArgument)
     .optionsGroup("What to judge against:")
     .option("--base <rev>", "the revision to take as the base")
-    .option("--target-commit <sha>", "refuse unless HEAD is this commit and the tree is clean")
+    .option(...flags.targetCommit)
     .option(
       "--must-pass <id>",
       "a failing test, class or file that counts; the others may go on failing (repeatable)",
@@ -29,19 +47,19 @@ export function withRunFlags(command: Command): Command {
     .option("--artifact <path>", "the file that a candidate must deliver; a sealed script is given its path")
     .option("--issue <text>", "what is wrong, in words")
     .optionsGroup("Environment:")
-    .option("--runner <name>", "such as pytest, vitest or jest (default: each that the project has)")
+    .option(...flags.runner)
     .option("--install", "install the project's dependencies, in the sandbox (default for a URL)")
     .option("--no-install", "use the packages that are there, even for a URL")
     .option("--allow-dependency <name>", "a package that a patch may add, or take from a new source (repeatable)", list)
-    .option("--python <path>", "the interpreter (default: the project's virtualenv, else python3)")
-    .option("--sandbox <kind>", "auto (default), bubblewrap, container, or none on a disposable host")
-    .option("--image <name>", "run in a container, with this image's toolchains")
+    .option(...flags.python)
+    .option(...flags.sandbox)
+    .option(...flags.image)
     .option("--cold", "take no short cut: fresh processes, and the whole suite for every candidate")
     .optionsGroup("Limits:")
     .option("--timeout <seconds>", "for one test run (default: from the base's duration)", number)
-    .option("--max-wall-seconds <seconds>", "for the whole command", number)
-    .option("--download-timeout <seconds>", "for fetching a URL (default: 600)", number)
-    .option("--max-download-bytes <n>", "that a URL's history and files may take (default: 1 GiB)", number)
+    .option(...flags.maxWallSeconds)
+    .option(...flags.downloadTimeout)
+    .option(...flags.maxDownloadBytes)
     .option("--max-candidate-bytes <n>", "that one candidate may change", number)
     .option("--max-total-candidate-bytes <n>", "that all candidates may change", number)
     .option("--max-output-bytes <n>", "that one run may print", number)
@@ -49,9 +67,9 @@ export function withRunFlags(command: Command): Command {
     .option("--max-processes <n>", "that one run may have at once", number)
     .option("--max-disk-bytes <n>", "that one run may write", number)
     .optionsGroup("Output:")
-    .option("--out <dir>", "a new or empty folder for the evidence (default: in your state directory)")
+    .option(...flags.out)
     .option("--issue-id <id>", "recorded in the receipt")
-    .option("--json", "print one JSON object, and nothing else, on stdout");
+    .option(...flags.json);
 }
 
 export function withRepairFlags(command: Command, toApply = "write the winner into the working tree"): Command {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { number, withRepairFlags } from "./flags.ts";
+import { flags, number, withRepairFlags } from "./flags.ts";
 
 export function withSnippetFlags(command: Command): Command {
   command
@@ -12,8 +12,8 @@ export function withSnippetFlags(command: Command): Command {
     .option("--sandbox <kind>", "bubblewrap, none for Node's permission model alone, or auto (default)")
     .option("--one-at-a-time", "use one small interpreter process, for a host with 256 MB")
     .option("--timeout <seconds>", "for one run of one case (default: 10)", number)
-    .option("--max-wall-seconds <seconds>", "for the whole command", number)
+    .option(...flags.maxWallSeconds)
     .optionsGroup("Output:")
-    .option("--out <dir>", "a new or empty folder for the evidence (default: in your state directory)")
-    .option("--json", "print one JSON object, and nothing else, on stdout");
+    .option(...flags.out)
+    .option(...flags.json);
 }

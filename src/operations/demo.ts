@@ -82,11 +82,15 @@ export interface PlayedScene {
   readonly result: RunResult;
 }
 
+interface Stage extends Context {
+  readonly onScene?: (title: string) => void;
+  readonly sandbox?: SandboxKind;
+  /** Where the machine has no pytest, whether one may be downloaded into our own cache. */
+  readonly mayInstall?: boolean;
+}
+
 /** Takes the real road on fresh copies of the bundled examples. They alone may run with no sandbox unasked. */
-export async function* playDemos(
-  name: string | undefined,
-  context: Context & { onScene?: (title: string) => void; sandbox?: SandboxKind },
-): AsyncGenerator<PlayedScene> {
+export async function* playDemos(name: string | undefined, context: Stage): AsyncGenerator<PlayedScene> {
   if (name !== undefined && !demoNames.includes(name))
     throw new SetupError("usage_error", `There is no demo ${name}. Choose from ${demoNames.join(", ")}.`);
   const scratch = new Scratch();
@@ -100,12 +104,19 @@ export async function* playDemos(
     for (const demo of name ? [name] : demoNames) {
       const [example, repo] = [join(packageRoot, "examples", demo), scratch.folder()];
       cpSync(join(example, "project"), repo, { recursive: true });
+      let install = false;
       for (const { title, expected, options } of scenes.filter((scene) => scene.demo === demo)) {
         if (context.signal?.aborted) return;
         context.onScene?.(title);
-        const result = await (options
-          ? repair({ repo, sandbox, ...options(example) }, context)
-          : check({ repo, sandbox }, context));
+        const play = (): Promise<RunResult> =>
+          options
+            ? repair({ repo, sandbox, install, ...options(example) }, context)
+            : check({ repo, sandbox, install }, context);
+        let result = await play();
+        if (context.mayInstall && !install && result.reasons[0]?.code === "runner_unavailable") {
+          install = true;
+          result = await play();
+        }
         const seen = (result.candidates.length > 0 ? result.candidates : [result]).map(
           ({ reasons }) => reasons[0]?.code,
         );

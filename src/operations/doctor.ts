@@ -22,6 +22,7 @@ import { Target } from "../target/target.ts";
 import { defineOperation } from "./operation.ts";
 import { runOptions } from "./options.ts";
 
+const doctorOptions = runOptions.pick({ repo: true, python: true, sandbox: true, image: true });
 const findingSchema = z.object({
   name: z.string(),
   ok: z.boolean(),
@@ -38,98 +39,78 @@ const doctorResultSchema = z.object({
 
 export type DoctorResult = z.output<typeof doctorResultSchema>;
 
-const compilers: Record<string, (files: Snapshot) => string> = {
-  "go test": (files) => goToolchain(files)?.description ?? fail("For Go projects, put go on PATH."),
-  "cargo test": (files) => rustToolchain(files)?.description ?? fail("For Rust projects, put cargo and rustc on PATH."),
-  maven: () => `${findMaven().description}, with ${findJdk(0).description}`,
-};
+interface Check {
+  readonly name: string;
+  readonly essential?: true;
+  /** Says what it found, or throws what to do about it. */
+  readonly look: () => string | Promise<string>;
+}
 
 /** Says what works on this machine, and how to fix what does not. It runs none of the project's tests. */
-export const doctor = defineOperation(
-  runOptions.pick({ repo: true, python: true, sandbox: true, image: true }),
-  doctorResultSchema,
-  async ({ repo, python, sandbox: kind, image }, { signal }) => {
-    const scratch = new Scratch();
-    const sandbox = once(() =>
-      openSandbox(kind, scratch, { image, folder: isRealFolder(realPath(repo)) ? repo : undefined }),
-    );
-    const target = once(() => new Target(repo, scratch));
-    const workshop = once(async () => {
-      const options = { limits: defaultLimits, concealed: [], python, signal: signal ?? new AbortController().signal };
-      const opened = await sandbox().catch(() => fail("It cannot be tried until the sandbox works."));
-      return new Workshop({ ...options, target: target(), sandbox: opened });
-    });
+export const doctor = defineOperation(doctorOptions, doctorResultSchema, async (options, context) => {
+  const { repo, python, sandbox: kind, image } = options;
+  const { signal = new AbortController().signal } = context;
+  const scratch = new Scratch();
+  const sandbox = openSandbox(kind, scratch, { image, folder: isRealFolder(realPath(repo)) ? repo : undefined });
+  const chosen = await sandbox.catch(() => undefined);
+  const target = once(() => new Target(repo, scratch));
+  const workshop = once(() => {
+    const settings = { limits: defaultLimits, concealed: [], python, signal };
+    const opened = chosen ?? fail("It cannot be tried until the sandbox works.");
+    return new Workshop({ ...settings, target: target(), sandbox: opened });
+  });
+  // Root, or a profile, may be let past the kernel's settings, so they are named only where bubblewrap has failed.
+  const hasFailed = !image && (kind === "auto" || kind === "bubblewrap") && chosen?.isolation.sandbox !== "bubblewrap";
 
-    // Root, or a profile, may be let past these settings, so they are named only where bubblewrap has failed.
-    const hindrances = async (): Promise<string[]> => {
-      const chosen = await sandbox().catch(() => undefined);
-      const wasTried = !image && (kind === "auto" || kind === "bubblewrap");
-      return wasTried && chosen?.isolation.sandbox !== "bubblewrap" ? obstacles() : [];
-    };
+  const checks: readonly Check[] = [
+    { name: "git", essential: true, look: () => findProgram("git") ?? fail("git is not on PATH. Install it.") },
+    { name: "sandbox", essential: true, look: async () => choiceOf(await sandbox) },
+    ...(hasFailed ? obstacles() : []).map((why) => ({ name: "namespaces", look: () => fail(why) })),
+    ...toolchainChecks(workshop),
+    { name: "tests", look: () => suiteIn(target(), workshop()) },
+    { name: "policy", look: () => policyIn(target()) },
+    { name: "signing key", look: () => signingKey() && publicKeyPath() },
+    ...Object.entries(keyVariables).map(([name, variables]) => ({ name, look: () => keyOf(name, variables) })),
+  ];
+  const findings: DoctorResult["checks"] = [];
+  for (const check of checks) findings.push(await findingOf(check));
+  scratch.remove();
+  return {
+    schema_version: "patchwarden-doctor/v1" as const,
+    ok: findings.every(({ ok, essential }) => ok || !essential),
+    checks: findings,
+  };
+});
 
-    const checks: readonly (readonly [name: string, essential: boolean, look: () => string | Promise<string>])[] = [
-      ["git", true, () => findProgram("git") ?? fail("git is not on PATH. Install it.")],
-      ["sandbox", true, async () => choiceOf(await sandbox())],
-      ...(await hindrances()).map((why): (typeof checks)[number] => ["namespaces", false, () => fail(why)]),
-      ["pytest", false, async () => await pytestVersion(await workshop())],
-      [
-        "node:test",
-        false,
-        async () => {
-          const opened = await workshop();
-          return (opened.image ? imageProgram(opened.image, "node") : opened.node()).description;
-        },
-      ],
-      ...Object.entries(compilers).map(([name, find]): (typeof checks)[number] => [
-        name,
-        false,
-        async () => {
-          const opened = await workshop();
-          if (opened.image) fail("An image's toolchain can be used only by way of --test-cmd.");
-          return find(opened.target.workingTree);
-        },
-      ]),
-      [
-        "tests",
-        false,
-        async () =>
-          `${(detectSuite(target().workingTree, await workshop()) ?? fail(noTestsFound(target().folder).message)).name} in ${target().folder}`,
-      ],
-      [
-        "policy",
-        false,
-        () =>
-          loadPolicy(target().workingTree).digest
-            ? "valid"
-            : "none, so the defaults apply; `patchwarden init` writes one",
-      ],
-      ["signing key", false, () => signingKey() && publicKeyPath()],
-      ...Object.entries(keyVariables).map(([provider, names]): (typeof checks)[number] => {
-        const [set] = Object.keys(variablesSet(names));
-        return [
-          provider,
-          false,
-          () => (set ? `${set} is set (not tried)` : fail(`Set ${names[0]} to use --provider ${provider}.`)),
-        ];
-      }),
-    ];
-    const findings: DoctorResult["checks"] = [];
-    for (const [name, essential, look] of checks) {
-      try {
-        findings.push({ name, ok: true, essential, detail: await look() });
-      } catch (error) {
-        const isBrokenPolicy = error instanceof SetupError && error.code === "invalid_policy";
-        findings.push({ name, ok: false, essential: essential || isBrokenPolicy, detail: messageOf(error) });
-      }
-    }
-    scratch.remove();
-    return {
-      schema_version: "patchwarden-doctor/v1" as const,
-      ok: findings.every(({ ok, essential }) => ok || !essential),
-      checks: findings,
-    };
-  },
-);
+async function findingOf({ name, essential, look }: Check): Promise<DoctorResult["checks"][number]> {
+  try {
+    return { name, ok: true, essential: essential === true, detail: await look() };
+  } catch (error) {
+    const isBrokenPolicy = error instanceof SetupError && error.code === "invalid_policy";
+    return { name, ok: false, essential: essential ?? isBrokenPolicy, detail: messageOf(error) };
+  }
+}
+
+function toolchainChecks(workshop: () => Workshop): Check[] {
+  const onHost = (name: string, find: (files: Snapshot) => string | undefined, advice = ""): Check => ({
+    name,
+    look: () => {
+      if (workshop().image) fail("An image's toolchain can be used only by way of --test-cmd.");
+      return find(workshop().target.workingTree) ?? fail(advice);
+    },
+  });
+  return [
+    { name: "pytest", look: () => pytestVersion(workshop()) },
+    { name: "node:test", look: () => nodeVersion(workshop()) },
+    onHost("go test", (files) => goToolchain(files)?.description, "For Go projects, put go on PATH."),
+    onHost(
+      "cargo test",
+      (files) => rustToolchain(files)?.description,
+      "For Rust projects, put cargo and rustc on PATH.",
+    ),
+    onHost("maven", () => `${findMaven().description}, with ${findJdk(0).description}`),
+  ];
+}
 
 function choiceOf({ isolation: { sandbox, version, container }, passedOver = [] }: Sandbox): string {
   if (sandbox === "none") return "none, as asked: nothing is isolated";
@@ -148,8 +129,26 @@ async function pytestVersion(workshop: Workshop): Promise<string> {
     timeoutMs: 60_000,
   });
   if (exitCode === 0) return `pytest ${lastLines(log, 1)} for ${python.executable}`;
-  if (workshop.image) fail(`${lastLines(log, 1)}. Pass --install, or name an image that has pytest.`);
-  return fail(`${lastLines(log, 1)}. Run \`${python.executable} -m pip install pytest\`, or pass --python.`);
+  const other = workshop.image ? "name an image that has pytest" : "name an interpreter that has it with --python";
+  return fail(`${lastLines(log, 1)}. Pass --install to a run, or ${other}.`);
+}
+
+function nodeVersion(workshop: Workshop): string {
+  return (workshop.image ? imageProgram(workshop.image, "node") : workshop.node()).description;
+}
+
+function suiteIn({ workingTree, folder }: Target, workshop: Workshop): string {
+  const suite = detectSuite(workingTree, workshop) ?? fail(noTestsFound(folder).message);
+  return `${suite.name} in ${folder}`;
+}
+
+function policyIn({ workingTree }: Target): string {
+  return loadPolicy(workingTree).digest ? "valid" : "none, so the defaults apply; `patchwarden init` writes one";
+}
+
+function keyOf(provider: string, variables: readonly string[]): string {
+  const [set] = Object.keys(variablesSet(variables));
+  return set ? `${set} is set (not tried)` : fail(`Set ${variables[0]} to use --provider ${provider}.`);
 }
 
 function fail(message: string): never {
