@@ -41,16 +41,21 @@ export function didYouMean(given: string, choices: readonly string[]): string {
 
 /** Spells out control and direction characters, so that a test name or log line cannot drive a terminal. */
 export function printable(text: string): string {
-  return text.replaceAll("\r\n", "\n").replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => {
+  return text.replaceAll("\r\n", "\n").replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, (character) => {
     return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   });
 }
 
 export function oneLine(text: string): string {
-  return printable(text).replace(/\s*\n\s*/g, " ");
+  return printable(text).replace(/\s+/g, (space) => (space.includes("\n") ? " " : space));
 }
 
 /** CI systems obey these marks in a log, and a diff or a test's message can hold them. */
 export function inert(text: string): string {
-  return text.replace(/^([^\S\n]*)::/gm, "$1| ::").replace(/##(?=(vso)?\[)/g, "## ");
+  return text.replace(/^([^\S\n]*)::/gm, "$1| ::").replace(/##(?=\w*\[)/g, "## ");
+}
+
+/** The same for JSON, by its own escapes, so that a parser reads the text back unchanged. */
+export function inertJson(json: string): string {
+  return printable(json).replace(/#(?=#\w*\[)/g, "\\u0023");
 }
