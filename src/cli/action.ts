@@ -1,7 +1,7 @@
 import type { Context } from "../operations/operation.ts";
 import type { RunEvent } from "../search/events.ts";
 import { oneLine } from "../support/text.ts";
-import { print, printJson } from "./output.ts";
+import { print, printJson, tell } from "./output.ts";
 import { disclosureOf, Progress } from "./progress.ts";
 
 /** What a command does. It answers with the exit code. */
@@ -25,7 +25,7 @@ export async function attended<T>(
 /** Where source is about to go is said even with no progress. */
 function disclose(event: RunEvent): void {
   const line = disclosureOf(event);
-  if (line) process.stderr.write(`${oneLine(line)}\n`);
+  if (line) tell(oneLine(line));
 }
 
 export function answer(result: object, json: unknown, succeeded: boolean, lines: readonly string[]): number {

@@ -1,6 +1,6 @@
 import type { RunEvent } from "../search/events.ts";
 import { count, oneLine, shorten } from "../support/text.ts";
-import { paletteFor } from "./output.ts";
+import { paletteFor, showStatus, tell } from "./output.ts";
 
 const steps = {
   screen: "screening",
@@ -26,7 +26,6 @@ export function disclosureOf(event: RunEvent): string | undefined {
 /** Progress on stderr. A terminal also gets a status line that is rewritten in place; a pipe gets the lasting lines alone. */
 export class Progress {
   readonly #palette = paletteFor(process.stderr);
-  readonly #isLive = process.stderr.isTTY === true && process.env.TERM !== "dumb";
   readonly #doing = new Map<number | "run", string>();
   readonly #startedAt = performance.now();
   readonly #clock = setInterval(() => this.#redraw(), 250).unref();
@@ -83,14 +82,12 @@ export class Progress {
   }
 
   #redraw(lasting?: string): void {
-    const { stderr } = process;
+    if (lasting !== undefined) {
+      showStatus("");
+      tell(this.#palette.dim(oneLine(lasting)));
+    }
     const seconds = ((performance.now() - this.#startedAt) / 1000).toFixed(0);
-    const status =
-      this.#doing.size > 0
-        ? shorten(`${seconds} s  ${[...this.#doing.values()].join(", ")}`, (stderr.columns || 80) - 1)
-        : "";
-    const line = lasting === undefined ? "" : `${this.#palette.dim(oneLine(lasting))}\n`;
-    if (this.#isLive) stderr.write(`\r\x1b[K${line}${status}`);
-    else if (line) stderr.write(line);
+    const status = this.#doing.size > 0 ? `${seconds} s  ${[...this.#doing.values()].join(", ")}` : "";
+    showStatus(shorten(status, (process.stderr.columns || 80) - 1));
   }
 }

@@ -5,9 +5,9 @@ import { openPublisher, type Posted, type Publisher } from "../github/publish/pu
 import { parseOptions } from "../operations/operation.ts";
 import { repair } from "../operations/repair.ts";
 import { SetupError } from "../support/errors.ts";
-import { inert, oneLine, printable } from "../support/text.ts";
+import { oneLine } from "../support/text.ts";
 import { attended } from "./action.ts";
-import { print, printFailure, printJson } from "./output.ts";
+import { print, printFailure, printJson, tell } from "./output.ts";
 import { exitCodeOf, report } from "./summary.ts";
 
 type Flags = Record<string, unknown>;
@@ -59,11 +59,11 @@ async function publish(
 }
 
 async function agrees(body: string, question: string, signal: AbortSignal): Promise<boolean> {
-  process.stderr.write(`\n${inert(printable(body))}\n`);
+  tell(`\n${body}\n${oneLine(question)}`);
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
   try {
-    const answer = terminal.question(`${oneLine(question)} [y/N] `, { signal }).catch(() => "");
+    const answer = terminal.question("[y/N] ", { signal }).catch(() => "");
     return /^y(es)?$/i.test((await Promise.race([answer, closed])).trim());
   } finally {
     terminal.close();

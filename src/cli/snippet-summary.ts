@@ -4,8 +4,8 @@ import { describeSpend } from "../evidence/spend.ts";
 import type { SnippetResult } from "../operations/snippet.ts";
 import { oneLine } from "../support/text.ts";
 import { looksLikeNotebook } from "../target/notebook.ts";
-import type { Palette } from "./output.ts";
-import { colouredDiff, indented } from "./summary.ts";
+import { indented, type Palette } from "./output.ts";
+import { colouredDiff } from "./summary.ts";
 
 const outcomes: Readonly<Record<SnippetStatus, string>> = {
   fix_verified: "The program failed, and with this change it passes.",

@@ -3,8 +3,8 @@ import { levelMeanings } from "../evidence/level.ts";
 import { outcomeOf } from "../evidence/outcome.ts";
 import type { RunResult } from "../evidence/result.ts";
 import { describeSpend } from "../evidence/spend.ts";
-import { listSome, oneLine, printable, shorten } from "../support/text.ts";
-import { type Palette, paletteFor, print, printJson } from "./output.ts";
+import { listSome, oneLine, shorten } from "../support/text.ts";
+import { indented, type Palette, paletteFor, print, printJson } from "./output.ts";
 
 const mostDiffLines = 200;
 const longestDiffLine = 500;
@@ -66,19 +66,14 @@ export function summaryOf(result: RunResult, palette: Palette): string {
     .join("\n");
 }
 
-/** The bar keeps a line of the project's text from passing for one of ours. */
-export function indented(text: string): string {
-  return `  ${printable(text).replaceAll("\n", "\n  | ")}`;
-}
-
 function quoted(path: string): string {
   return /^[\w@%+=:,./-]+$/.test(path) ? path : `'${oneLine(path).replaceAll("'", "'\\''")}'`;
 }
 
 export function colouredDiff(diff: string, { bold, cyan, dim, green, red }: Palette): string {
-  const lines = printable(diff)
+  const lines = diff
     .trimEnd()
-    .split("\n")
+    .split(/\r?\n/)
     .filter((line) => !line.startsWith("index "))
     // A change of mode, an empty file or a binary one is named by this line alone.
     .filter((line, at, all) => !(line.startsWith("diff --git ") && all[at + 1]?.startsWith("--- ")))

@@ -7,7 +7,7 @@ import { parseJson, readInput } from "../../support/json.ts";
 import { looksLikeNotebook } from "../../target/notebook.ts";
 import { type Action, attended } from "../action.ts";
 import { readInputOrStdin } from "../input.ts";
-import { paletteFor, print, printJson } from "../output.ts";
+import { paletteFor, print, printJson, tell } from "../output.ts";
 import { snippetSummary } from "../snippet-summary.ts";
 
 /** A list of cases, alone or under the name that the operation gives it. */
@@ -20,7 +20,7 @@ export const snippetAction: Action = async (file, { json, candidate, cases, erro
   if (apply && file === "-") throw new SetupError("usage_error", "--apply needs a file to write to. Name one.");
   if (candidate === "-" && file === "-")
     throw new SetupError("usage_error", "Only one of the snippet and the candidate can come from standard input.");
-  if (file === "-" && process.stdin.isTTY) process.stderr.write("Paste the program, then press Ctrl-D.\n");
+  if (file === "-" && process.stdin.isTTY) tell("Paste the program, then press Ctrl-D.");
   const options = {
     ...flags,
     test_cases: typeof cases === "string" ? readCases(cases) : undefined,
