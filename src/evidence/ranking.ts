@@ -1,7 +1,7 @@
 import { whyItLost } from "../search/ranking.ts";
 import type { Ranking } from "../search/selection.ts";
 import { textOf } from "../target/snapshot.ts";
-import { asText, table } from "./markdown.ts";
+import { type Block, list, paragraph, table } from "./markdown.ts";
 
 export function rankingEvidence({ groups, testFile, tests, choice, skipped }: Ranking): object {
   return {
@@ -21,8 +21,7 @@ export function rankingEvidence({ groups, testFile, tests, choice, skipped }: Ra
   };
 }
 
-/** The lines of the report's section. */
-export function rankingReport({ groups, tests, choice, skipped }: Ranking): string[] {
+export function rankingReport({ groups, tests, choice, skipped }: Ranking): Block[] {
   const standings = table(
     ["Candidate", "Same fix", "Votes", "Bytes", "Why it lost"],
     groups.map((group) => [
@@ -39,6 +38,5 @@ export function rankingReport({ groups, tests, choice, skipped }: Ranking): stri
   );
   const preferred = choice?.candidate === null ? "had no preference" : `chose candidate ${choice?.candidate}`;
   const remarks = [...(choice ? [`The model ${preferred}: ${choice.reason}`] : []), ...skipped];
-  const parts = [standings, matrix, remarks.map((remark) => `- ${asText(remark)}`)].filter(({ length }) => length > 0);
-  return ["All of these are verified. What follows only ranks them.", ...parts.flatMap((lines) => ["", ...lines])];
+  return [paragraph("All of these are verified. What follows only ranks them."), standings, matrix, list(remarks)];
 }

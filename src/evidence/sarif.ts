@@ -1,5 +1,6 @@
 import { type Reason, verdictOfCode } from "../referee/reasons.ts";
 import { unique } from "../support/collections.ts";
+import { printable } from "../support/text.ts";
 import { version } from "../support/version.ts";
 import type { RunRecord } from "./record.ts";
 
@@ -18,7 +19,7 @@ export function sarifOf(record: RunRecord): object {
     ruleId: reason.code,
     level: levels[verdictOfCode(reason.code)],
     // In SARIF, square brackets in a message make a link.
-    message: { text: reason.message.replace(/[\\[\]]/g, "\\$&") },
+    message: { text: printable(reason.message).replace(/[\\[\]]/g, "\\$&") },
     locations: locationsOf(reason, record),
   }));
   const rules = unique(findings.map(({ code }) => code)).map((id) => ({ id }));

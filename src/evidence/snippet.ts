@@ -4,7 +4,7 @@ import { type Case, passes } from "../runners/snippet/cases.ts";
 import type { Outcome } from "../runners/snippet/outcome.ts";
 import { shorten } from "../support/text.ts";
 import type { Level } from "./level.ts";
-import { table } from "./markdown.ts";
+import { type Block, table } from "./markdown.ts";
 
 export const snippetStatuses = [
   "fix_verified",
@@ -93,7 +93,7 @@ export function describeRun(run: CaseResult["after"]): string {
   return run.passed ? "passed" : (run.error_type ?? `printed ${JSON.stringify(shorten(run.stdout.trimEnd(), 60))}`);
 }
 
-export function casesReport({ results }: SnippetFindings): string[] {
+export function casesReport({ results }: SnippetFindings): Block {
   return table(
     ["Case", "Whose", "Before", "After"],
     results.map(({ name, written_by, before, after }) => [

@@ -1,8 +1,8 @@
 import type { Grant } from "../operations/services/grant.ts";
-import { type ServiceName, services } from "../operations/services/index.ts";
+import { admitJob } from "../operations/services/index.ts";
 import { type Progress, progressOf } from "../operations/services/progress.ts";
 import { Redaction } from "../operations/services/redaction.ts";
-import type { Delivery, Service } from "../operations/services/service.ts";
+import type { Delivery } from "../operations/services/service.ts";
 import { SnippetRuntime } from "../operations/snippet.ts";
 import type { RunEvent } from "../search/events.ts";
 import { SetupError } from "../support/errors.ts";
@@ -24,27 +24,29 @@ export function performerWithin(
   { storesRuns = false } = {},
 ): { perform: PerformHere; close: () => Promise<unknown> } {
   const snippets = new SnippetRuntime(grant.snippets);
-  const perform: PerformHere = async ({ kind, input }, signal, note) => {
-    const service: Service = services[kind as ServiceName];
+  const perform: PerformHere = async (job, signal, note) => {
     const onEvent = (event: RunEvent): void => {
       const progress = progressOf(event);
       if (progress) note(progress);
     };
-    const runs = storesRuns ? new Scratch() : undefined;
+    const scratch = storesRuns ? new Scratch() : undefined;
     try {
       // The grant is checked again, since a symlink may have moved while the job was queued.
-      const work = service.admit(service.input.parse(input), grant);
-      const { result, artifacts = [] } = await work({ signal, onEvent, snippets, runsFolder: runs?.path });
-      const sealed = service.field === "snippet" ? undefined : grant.run.sealed;
-      const originals = runs
-        ? await (await import("../operations/services/originals.ts")).packRuns(runs.path, sealed)
-        : [];
-      return { result: { [service.field]: result }, artifacts: [...artifacts, ...originals] };
+      const { field, work } = admitJob(job, grant);
+      const {
+        result,
+        artifacts = [],
+        runs = [],
+      } = await work({ signal, onEvent, snippets, runsFolder: scratch?.path });
+      const packed = [];
+      for (const run of storesRuns ? runs : [])
+        packed.push(...(await (await import("../operations/services/originals.ts")).packRun(run)));
+      return { result: { [field]: result }, artifacts: [...artifacts, ...packed] };
     } catch (error) {
       if (!(error instanceof SetupError)) throw error;
       throw new SetupError(error.code, new Redaction({ root: null }, grant.run).text(error.message));
     } finally {
-      runs?.remove();
+      scratch?.remove();
     }
   };
   return { perform, close: () => snippets.close() };

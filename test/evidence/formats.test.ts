@@ -3,7 +3,6 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { junitOf } from "../../src/evidence/junit.ts";
-import { asText, fenced, table } from "../../src/evidence/markdown.ts";
 import { verify } from "../../src/index.ts";
 import {
   calc,
@@ -13,7 +12,6 @@ import {
   publicTest,
   read,
   repairCalc,
-  right,
   verifyCalc,
   wrong,
 } from "../operations/calc.ts";
@@ -95,35 +93,5 @@ describe.skipIf(lacks("sandbox"))("SARIF", () => {
     const result = await repairCalc({ proposals: proposalsOf(proposal(wrong), proposal({ "../up": "" })) });
     const places = readRunFile(result, "findings.sarif").runs[0].results.map(({ locations }) => locations);
     expect(places).toEqual(["calc.sh", "check.sh", "calc.sh"].map(locationOf));
-  });
-});
-
-describe("report.md", () => {
-  const escapeOrCode = /\\([!-/:-@[-`{-~])|`([^`]+)`/g;
-
-  it("loses no text, and leaves no markup, link or mention live", () => {
-    const property = fc.property(oddText, (text) => {
-      const markdown = asText(text);
-      expect(markdown.replace(escapeOrCode, "$1$2")).toBe(text.replace(/\s*\n\s*/g, " ").trim());
-      expect(markdown.replace(escapeOrCode, "x")).not.toMatch(/[\n\\`*_[\]<>|~#!&]|@\w|:\/\/|www\.|^[-\s]|^\d+[.)]/);
-    });
-    fc.assert(property, seeded);
-  });
-
-  it("keeps any text in its cell, and any diff in its fence", () => {
-    const property = fc.property(oddText, (text) => {
-      expect(
-        table(["A"], [[text]])[2]
-          .replace(/\\./g, "")
-          .split("|"),
-      ).toHaveLength(3);
-      expect(text).not.toContain(/^`+/.exec(fenced(text))[0]);
-    });
-    fc.assert(property, seeded);
-  });
-
-  it.skipIf(lacks("sandbox"))("gives the cause as text, then the change", async () => {
-    const { out } = await repairCalc({ proposals: proposalsOf(proposal(right, { cause: "# <img src=x> cc @team" })) });
-    expect(read(out, "report.md")).toContain("## Cause\n\n\\# \\<img src=x\\> cc `@team`\n\n## Change\n\n```diff\n");
   });
 });

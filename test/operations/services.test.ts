@@ -50,9 +50,9 @@ it("lets no caller spend a key that merely lies in the environment", async () =>
   expect((await grantOf({ provider: ["openai"] }, false)).repair).toEqual({ provider: ["openai"] });
 });
 
-it("takes this machine's paths out of text and Markdown, and leaves their lookalikes", () => {
+it("takes this machine's paths out of text, and leaves their lookalikes", () => {
   const { text } = new Redaction({ root: "/w/my_app (2)" }, { repo: "/w/my_app (2)" });
-  expect(text(`/w/my_app (2)/a.py, /w/my\\_app (2)/b.py, file://${stateFolder()}/runs, src/w/my_app (2)`)).toBe(
-    "$PROJECT/a.py, $PROJECT/b.py, file://$STATE/runs, src/w/my_app (2)",
+  expect(text(`/w/my_app (2)/a.py, file://${stateFolder()}/runs, src/w/my_app (2)`)).toBe(
+    "$PROJECT/a.py, file://$STATE/runs, src/w/my_app (2)",
   );
 });

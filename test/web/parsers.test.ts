@@ -1,10 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { asText, fenced } from "../../src/evidence/markdown.ts";
 import { diffOf } from "../../src/evidence/page/diff.ts";
-import { proseOf } from "../../src/evidence/page/prose.ts";
 import { formatPatch } from "../../src/patch/format.ts";
-import { oneLine } from "../../src/support/text.ts";
 import { advance, noRace } from "../../web/app/race-state.ts";
 import { highlight } from "../../web/run/highlight.ts";
 
@@ -22,21 +19,14 @@ const pieces = [
   "-- a",
   "++ b",
   "diff --git a b",
+  "\rdiff --git a/x b/x",
+  "\u2028GIT binary patch\u2028",
   '"""',
   "<i>",
 ];
 const line = fc.array(fc.constantFrom(...pieces, "é", "1.", "@@", "*"), { maxLength: 4 }).map((all) => all.join(""));
 const lines = fc.array(line, { maxLength: 20 });
 const file = (content) => ({ content: Buffer.from(content), mode: "file" });
-
-it("reads the cause and the notes back from a report, whatever a fenced part holds", () => {
-  const words = line.filter((text) => text.trim() !== "");
-  const check = (cause, note, code) => {
-    const report = `## Cause\n\n${asText(cause)}\n\n## Notes\n\n- ${asText(note)}\n\n## Test\n\n${fenced(code.join("\n"), "")}\n`;
-    expect(proseOf(report)).toEqual({ cause: oneLine(cause).trim(), notes: [oneLine(note).trim()] });
-  };
-  fc.assert(fc.property(words, words, lines, check), seeded);
-});
 
 it("numbers each line of a diff as its file does, and puts a finding on its line", () => {
   const check = (before, after, path) => {

@@ -2,9 +2,10 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { runPageOf, runPageSchema } from "../../src/evidence/page/index.ts";
+import { calc, proposal, proposalsOf, repairCalc, wrong } from "../operations/calc.ts";
 import { cli, cliJson } from "../support/cli.ts";
 import { lacks } from "../support/parts.ts";
-import { folderWith, patchFor } from "../support/project.ts";
+import { folderWith } from "../support/project.ts";
 
 const oldRun = "test/web/run-of-0.1.0";
 
@@ -49,31 +50,12 @@ it("bounds the page of a long search, and keeps its winner", () => {
 });
 
 it.skipIf(lacks("sandbox"))("tells nothing of sealed tests when they are withheld", async () => {
-  const testOf = (name, check) =>
-    `const { add } = require("../add.js");\nrequire("node:test")("${name}", () => require("node:assert").ok(${check}));\n`;
-  const hidden = testOf("classified sum", "add(2, 3) === 5");
-  const repo = folderWith({
-    "package.json": '{"scripts": {"test": "node --test"}}',
-    "add.js": "exports.add = (a, b) => a - b;\n",
-    "test/open.test.js": testOf("adds nothing", "add(2, 0) === 2"),
-    "classified/sum.test.js": hidden,
-  });
-  const proposals = folderWith({
-    "0.patch": patchFor(repo, { "add.js": "exports.add = (a, b) => a - 2 * b;\n" }),
-    "1.json": JSON.stringify({ files: [{ path: "classified/new.test.js", content: "// nothing\n" }] }),
-  });
-  const { out } = await cliJson([
-    "repair",
-    repo,
-    "--proposals",
-    proposals,
-    "--samples=2",
-    "--sealed",
-    join(repo, "classified"),
-  ]);
+  const repo = folderWith({ ...calc, "check.sh": "true\n", "classified/sum.sh": calc["check.sh"] });
+  const proposals = proposalsOf(proposal(wrong), proposal({ "classified/sum.sh": "true\n" }));
+  const { out } = await repairCalc({ repo, proposals, samples: 2, sealed: join(repo, "classified/sum.sh") });
   const [whole, open] = [false, true].map((withholdSealed) => runPageSchema.parse(runPageOf(out, { withholdSealed })));
   expect(whole.tests[0]).toMatchObject({ sealed: true, before: "failed", after: ["failed", "unknown"] });
-  expect(whole.candidates[1].diff.files[0].path).toBe("classified/new.test.js");
+  expect(whole.candidates[1].diff.files[0].path).toBe("classified/sum.sh");
   expect(JSON.stringify(open)).not.toMatch(/classified|sealed_tests|probes"/);
   expect(open).toMatchObject({ verdict: "rejected", tests_total: 1, sealed: { candidates_tried: 1, withheld: true } });
 });

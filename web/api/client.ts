@@ -1,5 +1,5 @@
 import { createParser } from "eventsource-parser";
-import { ApiError, pause, request } from "./request.ts";
+import { ApiError, fromJson, jsonOf, pause, request } from "./request.ts";
 import type { Job, Progress, ServerInfo } from "./types.ts";
 
 const reconnectMs = 1000;
@@ -50,9 +50,9 @@ export class Client {
     let ended: Job | undefined;
     const parser = createParser({
       onEvent({ event, data }) {
-        if (event === "end") ended = JSON.parse(data).job;
+        if (event === "end") ended = fromJson<{ job: Job }>(data).job;
         if (event !== "progress") return;
-        const progress: Progress = JSON.parse(data);
+        const progress = fromJson<Progress>(data);
         headers["last-event-id"] = String(progress.sequence);
         onProgress(progress);
       },
@@ -78,7 +78,7 @@ export class Client {
     const response = await (body
       ? this.#send(path, { method: "POST", body: JSON.stringify(body) }, { "content-type": "application/json" })
       : this.#send(path, {}, {}));
-    return response.json();
+    return jsonOf(response);
   }
 
   async #send(path: string, options: RequestInit, headers: Record<string, string>): Promise<Response> {

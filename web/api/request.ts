@@ -1,3 +1,5 @@
+import { printable } from "../../src/support/text.ts";
+
 export class ApiError extends Error {
   /** 0 where no answer came. */
   readonly status: number;
@@ -21,10 +23,19 @@ export async function request(path: string, options: RequestInit): Promise<Respo
     throw new ApiError(0, "The server does not answer. Check that it is running.");
   });
   if (response.ok) return response;
-  const body: { error?: { message?: string } } | null = await response.json().catch(() => null);
+  const body = await jsonOf<{ error?: { message?: string } } | null>(response).catch(() => null);
   const seconds = Number(response.headers.get("retry-after")) || 0;
   const said = body?.error?.message ?? `The server answered with status ${response.status}.`;
-  throw new ApiError(response.status, seconds > 0 ? `${said} Try again in ${seconds} s.` : said, seconds * 1000);
+  throw new ApiError(response.status, said, seconds * 1000);
+}
+
+/** All that the server says is read by this, which spells out the characters that could hide or reorder text. */
+export function fromJson<T>(json: string): T {
+  return JSON.parse(json, (_, part) => (typeof part === "string" ? printable(part) : part));
+}
+
+export async function jsonOf<T>(response: Response): Promise<T> {
+  return fromJson(await response.text());
 }
 
 /** Waits `ms`, or as long as the server asked. */

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { count } from "../../src/support/text.ts";
-import { request } from "../api/request.ts";
+import { jsonOf, request } from "../api/request.ts";
 import type { LinkedRun } from "../api/types.ts";
 import { Icon } from "../parts/icon.tsx";
 import { Fold } from "../parts/section.tsx";
@@ -12,7 +12,7 @@ interface Opened extends LinkedRun {
 }
 
 export async function readLink(url: string): Promise<Opened> {
-  return { ...(await (await request(`${url}view.json`, {})).json()), url };
+  return { ...(await jsonOf<LinkedRun>(await request(`${url}view.json`, {}))), url };
 }
 
 /** A run with its downloads, all under one signed link. */

@@ -21,7 +21,7 @@ export function Summary({ run, actions }: { run: RunPage; actions: ComponentChil
         </p>
         <h1>{run.outcome}</h1>
         <dl class="account">
-          {cause && <Entry name="Cause">{withCode(cause)}</Entry>}
+          {cause && <Entry name="Cause">{run.operation === "snippet" ? withCode(cause) : cause}</Entry>}
           <Entry name="Why">
             <Findings findings={run.reasons} />
           </Entry>

@@ -30,11 +30,12 @@ export function diffOf(
   { reasons, paths }: Pick<StoredCandidate, "reasons" | "paths">,
   mostLines: number,
 ): Diff {
-  const sections = patch.split(/^(?=diff --git )/m);
+  // With the `m` flag, a carriage return in a line could start a section, and hide what follows.
+  const sections = patch.split(/(?<=\n)(?=diff --git )/);
   let room = mostLines;
   let linesLeftOut = 0;
   const files = sections.slice(0, mostFiles).flatMap((section): DiffFile[] => {
-    const [text = "", binary] = section.split(/^GIT binary patch$/m);
+    const [text = "", binary] = section.split("\nGIT binary patch\n");
     const [parsed] = parsePatch(text);
     if (!parsed) return [];
     const name = (parsed.isDelete ? parsed.oldFileName : parsed.newFileName)?.replace(/^[ab]\//, "") ?? "";

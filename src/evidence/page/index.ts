@@ -5,16 +5,16 @@ import { unique } from "../../support/collections.ts";
 import { readInput } from "../../support/json.ts";
 import { printable, shorten } from "../../support/text.ts";
 import { levelMeanings } from "../level.ts";
+import { textsUnder } from "../markdown.ts";
 import { outcomeOf } from "../outcome.ts";
+import { closedFileMessage, sealedPaths, withoutSealed } from "../sealed.ts";
 import { describeSpend } from "../spend.ts";
 import { readDiff } from "./diff.ts";
 import { factsOf } from "./facts.ts";
 import { logsOf } from "./logs.ts";
 import { matrixOf } from "./matrix.ts";
-import { readProse } from "./prose.ts";
 import type { Diff, PageCandidate, RunPage } from "./schema.ts";
 import { readStored, type StoredCandidate, type StoredEvidence } from "./stored.ts";
-import { sealedPaths, withoutSealed } from "./withhold.ts";
 
 export { type RunPage, runPageSchema } from "./schema.ts";
 
@@ -22,21 +22,23 @@ const mostCandidates = 24;
 const mostItems = 50;
 const mostLines = { inFocus: 2000, other: 150 };
 const longestText = 2000;
-const withheldDiff: Diff = { files: [], omission: "The patch changes a file that is not open to patches." };
+const withheldDiff: Diff = { files: [], omission: closedFileMessage };
 
 /** Reads a finished run's folder, of this version or of 0.1.0. It checks no signature. */
 export function runPageOf(folder: string, { withholdSealed }: { withholdSealed: boolean }): RunPage {
   const { receipt, evidence: whole } = readStored(folder);
   const withholds = withholdSealed && (whole.sealed !== null || receipt.replay.sealed !== undefined);
-  const evidence = withholds ? withoutSealed(whole, receipt) : whole;
+  const isSealed = sealedPaths(receipt.replay);
+  const evidence = withholds ? withoutSealed(whole, isSealed) : whole;
   const { reasons, evidence_level: level, demo, metric, sealed } = evidence;
   const focus = focusOf(evidence.candidates, receipt.selected_index);
   const shown = mostTelling(evidence.candidates, focus);
   const diffOf = (candidate: StoredCandidate): Diff =>
-    withholds && candidate.paths.some(sealedPaths(receipt))
+    withholds && whole.candidates.find(({ index }) => index === candidate.index)?.paths.some(isSealed)
       ? withheldDiff
       : readDiff(folder, candidate, candidate === focus ? mostLines.inFocus : mostLines.other);
-  const { cause, notes } = readProse(folder);
+  // In a run's folder, only the report has the cause and the notes.
+  const report = readInput(join(folder, "report.md"), "the report").toString();
   const details = [demo, metric].flatMap((claim) => claim?.detail ?? []);
   return legible({
     schema_version: "patchwarden-page/v1",
@@ -44,7 +46,7 @@ export function runPageOf(folder: string, { withholdSealed }: { withholdSealed: 
     operation: receipt.operation,
     verdict: receipt.verdict,
     outcome: outcomeOf({ ...receipt, reasons }),
-    cause,
+    cause: textsUnder("Cause", report)[0] ?? null,
     reasons: reasons.slice(0, mostItems),
     evidence_level: level ? { level, meaning: levelMeanings[level], details } : null,
     spend: receipt.spend ? describeSpend(receipt.spend) : null,
@@ -58,7 +60,7 @@ export function runPageOf(folder: string, { withholdSealed }: { withholdSealed: 
     sealed: sealed && { candidates_tried: sealed.candidates_tried, withheld: withholds },
     cases: evidence.test_results?.slice(0, mostItems) ?? [],
     program: receipt.operation === "snippet" ? readProgram(folder) : null,
-    notes: notes.slice(0, mostItems),
+    notes: textsUnder("Notes", report).slice(0, mostItems),
     not_proved: evidence.not_proved.slice(0, mostItems),
     facts: factsOf(receipt, evidence),
     ...logsOf(evidence, shown),
@@ -85,7 +87,7 @@ function mostTelling(candidates: readonly StoredCandidate[], focus: StoredCandid
 }
 
 function candidateOf(candidate: StoredCandidate, { ranking }: StoredEvidence, diff: Diff): PageCandidate {
-  const { index, verdict, sha256, steps } = candidate;
+  const { index, verdict, sha256, steps = null } = candidate;
   return {
     ...{ index, verdict, sha256, steps, diff },
     round: candidate.attempt,

@@ -10,7 +10,7 @@ import { operations } from "../record.ts";
 import { caseResultSchema } from "../snippet.ts";
 import { findingSchema, testStateSchema } from "./schema.ts";
 
-// The parts of a run's files that the page reads. What 0.1.0 did not write is optional.
+// The parts of a run's files that the page reads. What 0.1.0 did not write, or `withoutSealed` drops, is optional.
 
 const commandSchema = z.object({
   command: z.array(z.string()),
@@ -39,7 +39,7 @@ const candidateSchema = z.object({
   reasons: z.array(findingSchema),
   paths: z.array(z.string()),
   sha256: z.string(),
-  steps: z.record(z.string(), z.string()).nullable(),
+  steps: z.record(z.string(), z.string()).nullish(),
   proposer_run: commandSchema.nullish(),
   runs: z.partialRecord(z.enum(["partial", "judged", "whole", "unpatched", "sealed"]), runSchema),
 });

@@ -7,7 +7,7 @@ import { flagsBesides, type Grant, grantOf } from "../../operations/services/gra
 import { services } from "../../operations/services/index.ts";
 import { sha256 } from "../../support/digest.ts";
 import { SetupError } from "../../support/errors.ts";
-import { describeIssues, toJson } from "../../support/json.ts";
+import { toJson } from "../../support/json.ts";
 import { shorten } from "../../support/text.ts";
 import type { Step } from "../action/step.ts";
 import { type PayloadLimits, payloadLimits } from "./options.ts";
@@ -40,8 +40,6 @@ export async function answerDispatch(step: Step, flags: Record<string, unknown>,
 }
 
 function admit(request: Request, grant: Grant, limits: PayloadLimits): void {
-  const { error } = services[request.kind].input.safeParse(request.input);
-  if (error) throw new SetupError("usage_error", `The job cannot be used: ${describeIssues(error)}.`);
   checkLimits(request, limits);
   if (request.rules !== rulesOf(grant, limits))
     throw new SetupError(
@@ -58,8 +56,7 @@ async function carryOut(
   signal: AbortSignal,
 ): Promise<Reply["outcome"]> {
   const { perform, close } = performerWithin(grant, { storesRuns: true });
-  const job = { kind: request.kind, input: request.input };
-  const { result, artifacts = [] } = await perform(job, signal, ({ message }) => step.log(message)).finally(close);
+  const { result, artifacts = [] } = await perform(request, signal, ({ message }) => step.log(message)).finally(close);
   const carried = artifacts.filter(({ name }) => carriedNames.some((one) => one === name));
   for (const { name, content } of carried) writeFileSync(join(folder, name), content);
   return {

@@ -1,8 +1,7 @@
 import { createHmac } from "node:crypto";
 import type { Perform } from "../../jobs/worker.ts";
 import type { Grant } from "../../operations/services/grant.ts";
-import { services } from "../../operations/services/index.ts";
-import type { Service } from "../../operations/services/service.ts";
+import { admitJob } from "../../operations/services/index.ts";
 import { GitHubError } from "../client.ts";
 import { payloadFor } from "./admission.ts";
 import { checkArchive, checkRun, checkUploads, mostArchiveBytes } from "./checks.ts";
@@ -21,8 +20,7 @@ export function actionsPerformer(options: ActionsOptions, grant: Grant, here: Pe
   return async (job, signal, note, isFirstTo) => {
     const payload = payloadFor(job, grant, options);
     if (!payload) return await here(job, signal, note, isFirstTo);
-    const service: Service = services[payload.request.kind];
-    service.admit(service.input.parse(job.input), grant);
+    const { field } = admitJob(job, grant);
 
     // Each is said once, so that an outage cannot push the mark of the dispatch out of the job's events.
     const said = new Set<string>();
@@ -45,7 +43,7 @@ export function actionsPerformer(options: ActionsOptions, grant: Grant, here: Pe
       const { result, artifacts } = await checkArchive(archive, upload, nonce, payload);
       const limits = job.kind === "prepare_github_repair" ? [describeLimits(options)] : [];
       const notes = [...result.notes, ...limits, `It ran in GitHub Actions, at ${run.html_url}`];
-      return { result: { [service.field]: { ...result, notes } }, artifacts };
+      return { result: { [field]: { ...result, notes } }, artifacts };
     } catch (error) {
       // After these two, another worker takes the job up, and needs the run.
       if (!["shutdown", "lost"].includes(signal.reason)) await workflow.cancel(nonce, job.createdAt);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { artifactNames } from "../../operations/services/artifacts.ts";
+import { artifactNames, originals } from "../../operations/services/artifacts.ts";
 import { setupCodes } from "../../support/errors.ts";
 
 /** What the workflow uploads, and so all that the server takes: `result.json` and some of these files, in no folder. */
@@ -7,7 +7,7 @@ import { setupCodes } from "../../support/errors.ts";
 export const replyArtifact = "patchwarden-result";
 export const replyFile = "result.json";
 /** The forms that show sealed tests are not among them. */
-export const carriedNames = [...artifactNames, "view", "bundle"] as const;
+export const carriedNames = [...artifactNames, ...originals] as const;
 
 export const nonceSchema = z.string().regex(/^[\da-f]{64}$/, "give 64 hexadecimal digits");
 

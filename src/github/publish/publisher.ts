@@ -4,7 +4,6 @@ import { openTarget } from "../../operations/open-target.ts";
 import type { Context } from "../../operations/operation.ts";
 import { showReceipt } from "../../operations/receipt.ts";
 import type { repair } from "../../operations/repair.ts";
-import { redact } from "../../proposers/redact.ts";
 import { sha256 } from "../../support/digest.ts";
 import { SetupError } from "../../support/errors.ts";
 import { Scratch } from "../../support/scratch.ts";
@@ -84,7 +83,7 @@ async function plan(
   if (issue) await github.ask("GET /issues/{issue}", { issue }, pageSchema, signal);
 
   return async (result) => {
-    const body = redact(publicReport(result, run, mostBodyBytes), { [token.variable]: token.value });
+    const body = publicReport(result, run, mostBodyBytes, { [token.variable]: token.value });
     const draft = base ? { ...(await draftOf(result, target, base)), body } : undefined;
     const deeds = [
       draft && `push ${draft.branch} and open a pull request into ${draft.base.branch}`,

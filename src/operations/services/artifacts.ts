@@ -6,6 +6,15 @@ import { untrustedField, untrustedNotice } from "./untrusted.ts";
 
 export const artifactNames = ["patch", "report", "evidence"] as const;
 
+/** What a signed link opens. These are for people. */
+export const originals = ["view", "bundle"] as const;
+export type Original = (typeof originals)[number];
+
+/** The name under which a store has the form that shows the sealed tests. */
+export function unsealed(part: Original): string {
+  return `${part} with sealed tests`;
+}
+
 /** A file of a run, in the form that an agent may read. */
 export interface Artifact {
   readonly runId: string;

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { demoNames, playDemos } from "../demo.ts";
-import type { Artifact } from "./artifacts.ts";
+import { showReceipt } from "../receipt.ts";
 import { deliveryOf, runViewSchema } from "./run-view.ts";
-import { defineService } from "./service.ts";
+import { type Delivery, defineService } from "./service.ts";
 
 const sceneSchema = runViewSchema
   .pick({ verdict: true, outcome: true, cause: true, reasons: true, diff: true, sandbox: true, run_id: true })
@@ -18,13 +18,18 @@ export const runDemo = defineService({
   admit:
     ({ name }, { run, isNetworked }) =>
     async (context) => {
-      const [scenes, artifacts]: [z.output<typeof sceneSchema>[], Artifact[]] = [[], []];
+      const played: Delivery<z.output<typeof sceneSchema>>[] = [];
       const sandbox = run.sandbox ?? (isNetworked ? "auto" : undefined);
       for await (const { result, ...scene } of playDemos(name, { ...context, sandbox })) {
-        const delivery = deliveryOf(result, {});
-        scenes.push(sceneSchema.parse({ ...scene, ...delivery.result }));
-        artifacts.push(...(delivery.artifacts ?? []));
+        // A scene brings its own sealed tests, and they are kept as close as an operator's.
+        const delivery = deliveryOf(result, (await showReceipt({ dir: result.out })).replay);
+        played.push({ ...delivery, result: sceneSchema.parse({ ...scene, ...delivery.result }) });
       }
-      return { result: { ok: scenes.every(({ as_expected }) => as_expected), scenes }, artifacts };
+      const scenes = played.map(({ result }) => result);
+      return {
+        result: { ok: scenes.every(({ as_expected }) => as_expected), scenes },
+        artifacts: played.flatMap(({ artifacts = [] }) => artifacts),
+        runs: played.flatMap(({ runs = [] }) => runs),
+      };
     },
 });

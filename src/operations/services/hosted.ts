@@ -25,7 +25,7 @@ const reproductionSchema = z.object({
   ...failureSchema.partial().shape,
 });
 
-export const preparationSchema = reproductionSchema.extend(dossierSchema.partial().shape);
+const preparationSchema = reproductionSchema.extend(dossierSchema.partial().shape);
 
 export const reproduceProject = defineService({
   field: "reproduction",
@@ -87,10 +87,10 @@ function runBase(
       failure: failureOf(referee),
       dossier: await study(referee),
     }));
-    const { result: view, artifacts } = deliveryOf(result, options);
+    const { result: view, ...files } = deliveryOf(result, options);
     const failure = found && new Redaction(result, options).all(found.failure);
     const facts = { status: statusOf(result), verified_repair: false, repo_url: input.repo_url };
-    return { result: preparationSchema.parse({ ...view, ...facts, ...failure, ...found?.dossier }), artifacts };
+    return { result: preparationSchema.parse({ ...view, ...facts, ...failure, ...found?.dossier }), ...files };
   };
 }
 

@@ -54,6 +54,6 @@ function askedFor(input: z.output<typeof localInput>, grant: Grant): z.input<typ
 
 /** An agent on the same machine can apply the patch from the run's folder, unless that names sealed tests. */
 function delivered(run: RunResult, options: { repo: string; sealed?: string }, grant: Grant): Delivery<RunView> {
-  const { result, artifacts } = deliveryOf(run, options);
-  return { result: grant.isNetworked || options.sealed ? result : { ...result, folder: run.out }, artifacts };
+  const { result, ...files } = deliveryOf(run, options);
+  return { result: grant.isNetworked || options.sealed ? result : { ...result, folder: run.out }, ...files };
 }

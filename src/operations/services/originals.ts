@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
@@ -7,56 +7,41 @@ import { createGunzip } from "node:zlib";
 import { create, list } from "tar";
 import { z } from "zod";
 import { runPageOf, runPageSchema } from "../../evidence/page/index.ts";
-import { sha256 } from "../../support/digest.ts";
+import { openFiles } from "../../evidence/sealed.ts";
+import { sha256OfFile } from "../../support/digest.ts";
 import { SetupError } from "../../support/errors.ts";
 import { isFile } from "../../support/places.ts";
 import { mebibyte } from "../../support/units.ts";
-import type { Artifact } from "./artifacts.ts";
+import { type Artifact, type Original, originals, unsealed } from "./artifacts.ts";
 import { Redaction } from "./redaction.ts";
+import type { MadeRun } from "./service.ts";
 
 const largestBundleBytes = 128 * mebibyte;
-/** All else tells how far a candidate got with the sealed tests. */
-const openFiles = ["repair.patch", "lockfile.patch"];
+
+type Form = Partial<Record<Original, Buffer>>;
 
 export const storedViewSchema = z.object({
   run: runPageSchema,
   files: z.array(z.object({ name: z.string(), bytes: z.int(), sha256: z.string() })),
 });
 
-/** A run with sealed tests is stored twice, and this is the name of the form that shows them. */
-export function unsealed(name: "view" | "bundle"): string {
-  return `${name} with sealed tests`;
+/** What its page shows, and its files byte for byte. A run with sealed tests has both once more, with those shown. */
+export async function packRun(run: MadeRun): Promise<Artifact[]> {
+  const named = (form: Form, nameOf: (part: Original) => string): Artifact[] =>
+    originals.flatMap((part) =>
+      form[part] ? { runId: basename(run.folder), name: nameOf(part), content: form[part] } : [],
+    );
+  const whole = await formOf(run, { withholdSealed: false });
+  if (run.sealed === undefined) return named(whole, String);
+  return [...named(await formOf(run, { withholdSealed: true }), String), ...named(whole, unsealed)];
 }
 
-/** Each run in this folder as two artifacts: what its page shows, and its files byte for byte. */
-export async function packRuns(runsFolder: string, sealed: string | undefined): Promise<Artifact[]> {
-  const artifacts: Artifact[] = [];
-  for (const folder of readdirSync(runsFolder).map((id) => join(runsFolder, id))) {
-    const forms = [
-      await pack(folder, sealed, sealed !== undefined),
-      ...(sealed ? [await pack(folder, sealed, false)] : []),
-    ];
-    for (const [at, form] of forms.entries())
-      for (const name of ["view", "bundle"] as const)
-        if (form[name])
-          artifacts.push({ runId: basename(folder), name: at === 0 ? name : unsealed(name), content: form[name] });
-  }
-  return artifacts;
-}
-
-async function pack(
-  folder: string,
-  sealed: string | undefined,
-  withholdSealed: boolean,
-): Promise<{ view?: Buffer; bundle?: Buffer }> {
+async function formOf({ folder, sealed }: MadeRun, { withholdSealed }: { withholdSealed: boolean }): Promise<Form> {
   const names = readdirSync(folder).filter((name) => !withholdSealed || openFiles.includes(name));
   const bundle = names.length > 0 ? await bundleOf(folder, names) : undefined;
   const files = (bundle ? names : [])
     .filter((name) => isFile(join(folder, name)))
-    .map((name) => {
-      const content = readFileSync(join(folder, name));
-      return { name, bytes: content.length, sha256: sha256(content) };
-    });
+    .map((name) => ({ name, bytes: statSync(join(folder, name)).size, sha256: sha256OfFile(join(folder, name)) }));
   try {
     const run = new Redaction({ root: null }, { sealed }).all(runPageOf(folder, { withholdSealed }));
     return { bundle, view: Buffer.from(JSON.stringify({ run, files })) };

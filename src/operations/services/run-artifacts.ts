@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { asText } from "../../evidence/markdown.ts";
-import type { Reason } from "../../referee/reasons.ts";
+import { documentOf, fenced, list, paragraph, rewriteText } from "../../evidence/markdown.ts";
+import { type Evidence, withoutSealed } from "../../evidence/sealed.ts";
 import { toJson } from "../../support/json.ts";
 import { mebibyte } from "../../support/units.ts";
 import type { Artifact, artifactNames } from "./artifacts.ts";
@@ -9,14 +9,6 @@ import type { Redaction } from "./redaction.ts";
 import type { RunView } from "./run-view.ts";
 
 const largestBytes = 32 * mebibyte;
-
-type Fields = Readonly<Record<string, unknown>>;
-
-interface Evidence extends Fields {
-  readonly reasons: readonly Reason[];
-  readonly sealed: Fields | null;
-  readonly candidates: readonly (Fields & { reasons: readonly Reason[]; runs: Fields })[];
-}
 
 /**
  * The patch keeps its exact bytes. The report and the evidence are written for people, so an agent gets copies.
@@ -32,45 +24,24 @@ export function artifactsOf(folder: string, redaction: Redaction, view?: RunView
   const report = isSealed ? view && openReport(view) : read("report.md")?.toString();
   const contents: Record<(typeof artifactNames)[number], Buffer | string | undefined | null> = {
     patch: read("repair.patch"),
-    report: report && redaction.text(report),
-    evidence: evidence && toJson(redaction.all(isSealed ? openEvidence(evidence, redaction) : evidence)),
+    report: report && rewriteText(report, redaction.text),
+    evidence: evidence && toJson(redaction.all(isSealed ? withoutSealed(evidence, redaction.isSealed) : evidence)),
   };
   return Object.entries(contents).flatMap(([name, content]) =>
     content ? [{ runId: basename(folder), name, content: Buffer.from(content) }] : [],
   );
 }
 
-function pick(from: Fields, names: readonly string[]): Fields {
-  return Object.fromEntries(names.map((name) => [name, from[name]]));
-}
-
-/** It lists what may be shown, so that a field added to the evidence is withheld until somebody has thought about it. */
-function openEvidence(evidence: Evidence, redaction: Redaction): Fields {
-  return {
-    ...pick(evidence, ["schema_version", "run_id", "verdict", "evidence_level", "isolation", "not_proved"]),
-    ...pick(evidence, ["policy_evidence", "set_aside", "base"]),
-    reasons: redaction.reasons(evidence.reasons),
-    sealed: evidence.sealed && pick(evidence.sealed, ["candidates_tried"]),
-    candidates: evidence.candidates.map((candidate) => ({
-      ...pick(candidate, ["index", "attempt", "verdict", "sha256"]),
-      reasons: redaction.reasons(candidate.reasons),
-      runs: pick(candidate.runs, ["partial", "judged", "whole", "unpatched"]),
-    })),
-  };
-}
-
 /** The full report counts the sealed tests that pass and fail, and shows which probes they got as far as. */
-export function openReport({ verdict, outcome, cause, reasons, fixed_tests, changed_files, notes }: RunView): string {
-  const sections = {
-    Cause: cause ? [cause] : [],
-    Change: changed_files,
-    Outcome: [outcome],
-    Reasons: reasons.map(({ code, message }) => `${code}: ${message}`),
-    "Turned green": fixed_tests,
-    Notes: [...notes, "This run had sealed tests, so the full report stays with whoever holds them."],
-  };
-  const body = Object.entries(sections)
-    .filter(([, lines]) => lines.length > 0)
-    .map(([title, lines]) => `## ${title}\n\n${lines.map((line) => `- ${asText(line)}\n`).join("")}`);
-  return [`# patchwarden: ${verdict}\n`, ...body].join("\n");
+export function openReport(view: RunView, diff?: string | null): string {
+  const { verdict, outcome, cause, reasons, fixed_tests, changed_files, notes } = view;
+  return documentOf(`patchwarden: ${verdict}`, {
+    Cause: [paragraph(cause)],
+    Change: [list(changed_files)],
+    Outcome: [paragraph(outcome)],
+    Reasons: [list(reasons)],
+    "Turned green": [list(fixed_tests)],
+    Notes: [list([...notes, "This run had sealed tests, so the full report stays with whoever holds them."])],
+    Patch: [fenced(diff, "diff")],
+  });
 }

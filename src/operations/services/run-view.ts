@@ -82,5 +82,6 @@ export function deliveryOf(result: RunResult, options: { repo?: string; sealed?:
   const redaction = new Redaction(result, options);
   const view = viewOf(result, redaction);
   const artifacts = artifactsOf(result.out, redaction, view);
-  return { result: { ...view, artifacts: artifacts.map(listingOf) }, artifacts };
+  const runs = [{ folder: result.out, sealed: options.sealed }];
+  return { result: { ...view, artifacts: artifacts.map(listingOf) }, artifacts, runs };
 }

@@ -4,9 +4,17 @@ import type { SnippetRuntime } from "../snippet.ts";
 import type { Artifact } from "./artifacts.ts";
 import type { Grant } from "./grant.ts";
 
+/** A run's folder, and where its sealed tests are if it had any. */
+export interface MadeRun {
+  readonly folder: string;
+  readonly sealed?: string;
+}
+
 export interface Delivery<Result> {
   readonly result: Result;
   readonly artifacts?: readonly Artifact[];
+  /** For a server that keeps the originals. */
+  readonly runs?: readonly MadeRun[];
 }
 
 export interface ServiceContext extends Context {

@@ -55,5 +55,5 @@ function deliveryOf(result: SnippetResult): Delivery<z.output<typeof snippetView
       expected_stdout: expected_stdout && shorten(expected_stdout, room),
     })),
   };
-  return { result: snippetViewSchema.parse(view), artifacts };
+  return { result: snippetViewSchema.parse(view), artifacts, runs: [{ folder: result.out }] };
 }
