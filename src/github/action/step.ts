@@ -16,6 +16,7 @@ const variablesSchema = z.object({
   RUNNER_TEMP: z.string(),
   // The action's own inputs.
   PATCHWARDEN_INPUT_TOKEN: z.string().trim().default(""),
+  PATCHWARDEN_INPUT_OPTIONS: z.string().trim().default(""),
   PATCHWARDEN_INPUT_PATH: z.string().trim().default(""),
 });
 
@@ -75,11 +76,11 @@ export class Step {
 
   /** For our own words alone: a problem matcher that an earlier step added would act on a project's. */
   log(line: string): void {
-    process.stdout.write(`${line}\n`);
+    process.stdout.write(`${inert(oneLine(line))}\n`);
   }
 
   annotate(annotation: Annotation): void {
-    this.log(commandFor(annotation));
+    process.stdout.write(`${commandFor(annotation)}\n`);
   }
 }
 

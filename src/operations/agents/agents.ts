@@ -17,6 +17,8 @@ export interface Habits {
   hookEntry(command: string, seconds: number): object;
   /** Names the project's folder to a hook. */
   readonly projectVariable?: string;
+  /** For an agent that wants to be told to go on with the user's prompt. */
+  readonly letStart?: object;
   sendBack(reason: string): object;
   /** `undefined` where the agent has no way to show the user a hook's words. */
   tellUser?(message: string): object;
@@ -67,6 +69,7 @@ export const habits: Readonly<Record<HookedAgent, Habits>> = {
     events: { start: "beforeSubmitPrompt", stop: "stop" },
     hookEntry: (command, timeout) => ({ command, timeout }),
     projectVariable: "CURSOR_PROJECT_DIR",
+    letStart: { continue: true },
     sendBack: (followup_message) => ({ followup_message }),
     nextStep: "Open this folder in Cursor, and turn the patchwarden server on in its settings.",
   },
