@@ -1,8 +1,7 @@
-import { request } from "@octokit/request";
-import type { z } from "zod";
+import { z } from "zod";
 import { redact } from "../proposers/redact.ts";
 import { messageOf, SetupError } from "../support/errors.ts";
-import { describeIssues } from "../support/json.ts";
+import { parseJson } from "../support/json.ts";
 import { oneLine, shorten } from "../support/text.ts";
 import { version } from "../support/version.ts";
 import type { Token } from "./settings.ts";
@@ -18,6 +17,15 @@ export interface ClientOptions {
 }
 
 type Parameters = Readonly<Record<string, unknown>>;
+
+const commonHeaders = {
+  accept: "application/vnd.github+json",
+  "content-type": "application/json",
+  "user-agent": `patchwarden/${version}`,
+  "x-github-api-version": "2022-11-28",
+};
+const longestPauseSeconds = 3600;
+const complaintSchema = z.object({ message: z.string(), errors: z.unknown().optional() });
 
 export class GitHubError extends SetupError {
   readonly status: number | undefined;
@@ -45,74 +53,86 @@ export class GitHub {
   }
 
   async ask<T>(route: string, parameters: Parameters, schema: z.ZodType<T>, signal?: AbortSignal): Promise<T> {
-    const parsed = schema.safeParse(await this.#send(route, parameters, signal));
-    if (parsed.success) return parsed.data;
-    const problem = shorten(describeIssues(parsed.error), 200);
-    throw new GitHubError(`The answer to ${route} is not GitHub's (${problem}). Check --github-api-url.`, 200);
+    const body = await this.#send(route, parameters, Infinity, signal);
+    const parsed = parseJson(body?.length ? body : Buffer.from("null"), schema);
+    if ("value" in parsed) return parsed.value;
+    throw new GitHubError(
+      `The answer to ${route} is not GitHub's (${this.#quote(parsed.problem)}). Check --github-api-url.`,
+      200,
+    );
   }
 
   /** `undefined` where there are more than `mostBytes`. `fetch` drops the token at a redirect to another origin. */
   download(route: string, parameters: Parameters, mostBytes: number, signal: AbortSignal): Promise<Buffer | undefined> {
-    return this.#send(route, parameters, signal, async (body) => {
-      const chunks: Uint8Array[] = [];
-      let bytes = 0;
-      for await (const chunk of body) {
-        bytes += chunk.length;
-        if (bytes > mostBytes) return undefined;
-        chunks.push(chunk);
-      }
-      return Buffer.concat(chunks);
-    });
+    return this.#send(route, parameters, mostBytes, signal);
   }
 
-  async #send<T = unknown>(
+  /** The parameters that the route does not name make the query of a GET, or else the body. */
+  async #send(
     route: string,
     parameters: Parameters,
-    signal: AbortSignal | undefined,
-    read?: (body: AsyncIterable<Uint8Array>) => Promise<T>,
-  ): Promise<T> {
+    mostBytes: number,
+    signal?: AbortSignal,
+  ): Promise<Buffer | undefined> {
     const { apiUrl, repository, token, timeoutMs } = this.#options;
-    const [method, path = ""] = route.split(" ");
+    const [method, template = ""] = route.split(" ");
+    const path = template.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(String(parameters[name])));
+    const url = new URL(`${apiUrl}/repos/${repository}${path}`);
+    const rest = Object.entries(parameters).filter(([name]) => !template.includes(`{${name}}`));
+    if (method === "GET") for (const [name, value] of rest) url.searchParams.set(name, String(value));
     const limit = new AbortController();
     const timer = setTimeout(() => limit.abort(new Error(`no answer in ${timeoutMs / 1000} s`)), timeoutMs);
     try {
-      const { data } = await request(`${method} /repos/${repository}${path}`, {
-        ...parameters,
-        baseUrl: apiUrl,
-        headers: {
-          authorization: `Bearer ${token.value}`,
-          "user-agent": `patchwarden/${version}`,
-          "x-github-api-version": "2022-11-28",
-        },
-        request: {
-          signal: AbortSignal.any([limit.signal, ...(signal ? [signal] : [])]),
-          parseSuccessResponseBody: !read,
-        },
+      const response = await fetch(url, {
+        method,
+        headers: { ...commonHeaders, authorization: `Bearer ${token.value}` },
+        body: method === "GET" ? undefined : JSON.stringify(Object.fromEntries(rest)),
+        signal: AbortSignal.any([limit.signal, ...(signal ? [signal] : [])]),
       });
-      // The library takes a body that was cut off for an empty one.
-      limit.signal.throwIfAborted();
-      return read ? await read(data) : data;
+      const body = await bytesOf(response, mostBytes);
+      if (response.ok) return body;
+      throw this.#failure(route, complaintIn(body) ?? response.statusText, response);
     } catch (error) {
-      throw this.#failure(route, error);
+      throw error instanceof GitHubError ? error : this.#failure(route, messageOf(Object(error).cause ?? error));
     } finally {
       clearTimeout(timer);
     }
   }
 
-  #failure(route: string, error: unknown): GitHubError {
+  #failure(route: string, said: string, { status, headers }: Partial<Response> = {}): GitHubError {
     const { repository, token, rights } = this.#options;
-    const { status, headers = {} } = Object(error).response ?? {};
-    const said = shorten(oneLine(redact(messageOf(error), { [token.variable]: token.value })), 400);
-    const what = `${route} on ${repository} failed (${status ? `${status}: ` : ""}${said}).`;
-    if (status === 429 || headers["retry-after"] || headers["x-ratelimit-remaining"] === "0") {
-      const seconds = Number(headers["retry-after"]) || 60;
+    const what = `${route} on ${repository} failed (${status ? `${status}: ` : ""}${this.#quote(said)}).`;
+    if (status === 429 || headers?.has("retry-after") || headers?.get("x-ratelimit-remaining") === "0") {
+      const asked = Number(headers?.get("retry-after"));
+      const seconds = asked > 0 ? Math.min(asked, longestPauseSeconds) : 60;
       return new GitHubError(`${what} GitHub is limiting requests, so try again later.`, status, seconds * 1000);
     }
-    const advice = [401, 403, 404].includes(status)
-      ? `Check the names, and that ${token.variable} has ${rights} there.`
-      : status < 500
-        ? ""
-        : "Check --github-api-url and the network.";
-    return new GitHubError(`${what} ${advice}`.trim(), status);
+    if (status === undefined || status >= 500)
+      return new GitHubError(`${what} Check --github-api-url and the network.`, status);
+    const advice = ` Check the names, and that ${token.variable} has ${rights} there.`;
+    return new GitHubError([401, 403, 404].includes(status) ? what + advice : what, status);
   }
+
+  #quote(said: string): string {
+    const { token } = this.#options;
+    return shorten(oneLine(redact(said, { [token.variable]: token.value })), 400);
+  }
+}
+
+async function bytesOf({ body }: Response, mostBytes: number): Promise<Buffer | undefined> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of body ?? []) {
+    bytes += chunk.length;
+    if (bytes > mostBytes) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function complaintIn(body: Buffer = Buffer.alloc(0)): string | undefined {
+  const parsed = parseJson(body, complaintSchema);
+  if ("problem" in parsed) return undefined;
+  const { message, errors } = parsed.value;
+  return errors ? `${message}: ${JSON.stringify(errors)}` : message;
 }

@@ -2,7 +2,7 @@ import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
 import { JobError } from "../jobs/job-error.ts";
-import type { Log } from "../jobs/log.ts";
+import { log } from "../jobs/log.ts";
 import { SetupError } from "../support/errors.ts";
 
 export const errorSchema = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
@@ -15,15 +15,21 @@ const statuses: Readonly<Record<string, ContentfulStatusCode>> = {
   ...{ link_expired: 410, input_too_large: 413, queue_full: 429, rate_limited: 429, unavailable: 503 },
 };
 
-export function refusalFor(error: unknown, http: Context, log: Log): Response {
+/** Sets the answer's status and headers, and gives what its body is to say. */
+export function refusalFor(error: unknown, http: Context): z.output<typeof errorSchema>["error"] {
   if (!(error instanceof SetupError || error instanceof JobError)) {
-    log.error({ err: error }, "request failed");
+    log.error("request failed", { err: error });
     const message =
       "The job store did not answer, or patchwarden itself failed. Try again; the server's log has the cause.";
-    return refusalFor(new JobError("unavailable", message, 1), http, log);
+    return refusalFor(new JobError("unavailable", message, 1), http);
   }
   const { code, message } = error;
   if (error instanceof JobError && error.retryAfterSeconds) http.header("Retry-After", String(error.retryAfterSeconds));
   if (code === "unauthorized") http.header("WWW-Authenticate", 'Bearer realm="patchwarden"');
-  return http.json({ error: { code, message } }, statuses[code] ?? 400);
+  http.status(statuses[code] ?? 400);
+  return { code, message };
+}
+
+export function unauthorized(): JobError {
+  return new JobError("unauthorized", "Send your token as `Authorization: Bearer TOKEN`.");
 }

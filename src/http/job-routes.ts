@@ -2,11 +2,8 @@ import { streamSSE } from "hono/streaming";
 import { z } from "zod";
 import { jobIdField, jobListingSchema, jobViewSchema, listingOf, resultOf } from "../jobs/job-view.ts";
 import { isTerminal, type Job } from "../jobs/store.ts";
+import { keepAliveMs } from "./listener.ts";
 import { defineRoute, type Route } from "./route.ts";
-
-const cancelWaitMs = 10_000;
-/** Proxies drop a stream that is silent for long. */
-const keepAliveMs = 15_000;
 
 export const waitParams = z.object({
   wait: z.coerce.number().min(0).max(50).default(0).describe("Seconds to wait for the job to end."),
@@ -40,7 +37,7 @@ export const jobRoutes: readonly Route[] = [
     description: "Stops a job and its processes. A job that has already ended stays as it is.",
     params: jobParams,
     output: jobAnswer,
-    answer: async ({ desk, tenant, params }) => answerWith(await desk.cancel(tenant.name, params.job_id, cancelWaitMs)),
+    answer: async ({ desk, tenant, params }) => answerWith(await desk.cancel(tenant.name, params.job_id)),
   }),
   defineRoute({
     ...{ id: "follow_job", method: "get", path: "/v1/jobs/{job_id}/events" },

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { idempotencyKey } from "../jobs/desk.ts";
 import { jobListingSchema } from "../jobs/job-view.ts";
 import { preparedRequest, submitPrepared } from "../jobs/prepared.ts";
 import { isTerminal, type Job } from "../jobs/store.ts";
 import { type ServiceName, services } from "../operations/services/index.ts";
 import type { Service } from "../operations/services/service.ts";
-import { sha256 } from "../support/digest.ts";
 import { answerWith, waitParams } from "./job-routes.ts";
 import { type Call, defineRoute, type Route } from "./route.ts";
 
@@ -47,7 +47,7 @@ function offer(id: string, kind: ServiceName, description: string): Route {
   const service: Service = services[kind];
   return startingJob(id, description, service, service.input, ({ desk, tenant, body, http }) => {
     const key = http.req.header("Idempotency-Key");
-    return desk.submit(tenant.name, kind, body, key ? sha256(`${kind} ${key}`) : undefined);
+    return desk.submit(tenant.name, kind, body, key ? idempotencyKey(kind, key) : undefined);
   });
 }
 

@@ -1,9 +1,8 @@
 import { Hono } from "hono";
 import { z } from "zod";
 import { JobError } from "../jobs/job-error.ts";
-import { type Artifact, chunkRequest, chunkSchema } from "../operations/services/artifacts.ts";
-import { fileIn, unsealed } from "../operations/services/originals.ts";
-import type { Link } from "./links.ts";
+import { chunkRequest, chunkSchema } from "../operations/services/artifacts.ts";
+import { fileIn } from "../operations/services/originals.ts";
 import { defineRoute, type Office, type Route } from "./route.ts";
 
 const { run_id, artifact, offset, max_bytes } = chunkRequest.shape;
@@ -23,9 +22,9 @@ export const runRoutes: readonly Route[] = [
         .describe("Seconds. A link also ends with its job."),
     }),
     output: z.object({ url: z.string().describe("Below the server's address."), expires_at: z.string() }),
-    async answer({ store, links, tenant, params }) {
+    async answer({ desk, links, tenant, params }) {
       const link = { tenant, runId: params.run_id, expiresAt: Math.round(Date.now() + params.expires_in * 1000) };
-      await partOf(store, link, "view").catch(() => partOf(store, link, "bundle"));
+      await desk.original(tenant, link.runId, "view").catch(() => desk.original(tenant, link.runId, "bundle"));
       return { url: `/r/${links.sign(link)}/`, expires_at: new Date(link.expiresAt).toISOString() };
     },
   }),
@@ -45,7 +44,7 @@ export const runRoutes: readonly Route[] = [
 ];
 
 /** What a link opens. */
-export function linkedRun({ store, links }: Office): Hono {
+export function linkedRun({ desk, links }: Office): Hono {
   const download = (name: string, content: Buffer): Response =>
     new Response(new Uint8Array(content), {
       headers: {
@@ -55,28 +54,19 @@ export function linkedRun({ store, links }: Office): Hono {
     });
   return new Hono()
     .get("/:token/view.json", async (http) => {
-      const link = links.open(http.req.param("token"));
-      const view = JSON.parse((await partOf(store, link, "view")).content.toString());
-      return http.json({ ...view, expires_at: new Date(link.expiresAt).toISOString() });
+      const { tenant, runId, expiresAt } = links.open(http.req.param("token"));
+      const view = JSON.parse((await desk.original(tenant, runId, "view")).content.toString());
+      return http.json({ ...view, expires_at: new Date(expiresAt).toISOString() });
     })
     .get("/:token/bundle.tar.gz", async (http) => {
-      const { runId, content } = await partOf(store, links.open(http.req.param("token")), "bundle");
-      return download(`${runId}.tar.gz`, content);
+      const { tenant, runId } = links.open(http.req.param("token"));
+      return download(`${runId}.tar.gz`, (await desk.original(tenant, runId, "bundle")).content);
     })
     .get("/:token/files/:name{.+}", async (http) => {
       const { token, name } = http.req.param();
-      const content = await fileIn(await partOf(store, links.open(token), "bundle"), name);
+      const { tenant, runId } = links.open(token);
+      const content = await fileIn(await desk.original(tenant, runId, "bundle"), name);
       if (content) return download(name, content);
       throw new JobError("not_found", "The run has no such file. Its view.json lists them.");
     });
-}
-
-async function partOf(store: Office["store"], { tenant, runId }: Link, name: "view" | "bundle"): Promise<Artifact> {
-  const whole = tenant.seesSealedTests ? await store.artifact(tenant.name, runId, unsealed(name)) : undefined;
-  const found = whole ?? (await store.artifact(tenant.name, runId, name));
-  if (found) return found;
-  throw new JobError(
-    "not_found",
-    `There is no ${name} of that run: the id is wrong, or the run has expired or has no files to give.`,
-  );
 }

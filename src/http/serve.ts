@@ -1,11 +1,10 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import { getRequestListener } from "@hono/node-server";
 import { z } from "zod";
 import { serverGrantOf } from "../jobs/back-end.ts";
 import { superviseWorker } from "../jobs/child.ts";
 import { Desk } from "../jobs/desk.ts";
-import { fleetOptions, openStore } from "../jobs/fleet.ts";
-import type { Log } from "../jobs/log.ts";
+import { openEmbeddedStore } from "../jobs/embedded.ts";
+import { fleetOptions, openRedisStore } from "../jobs/fleet.ts";
 import { quotaOf } from "../jobs/options.ts";
 import { SqliteStore } from "../jobs/sqlite/store.ts";
 import { parseOptions } from "../operations/operation.ts";
@@ -23,20 +22,19 @@ const doorOptions = listenOptions.extend({
 const serveOptions = doorOptions.extend(fleetOptions.shape);
 
 /** Starts `patchwarden serve`. The flags that are not the door's own make the grant. */
-export async function serve(flags: Record<string, unknown>, log: Log): Promise<Listening & { tokensIn: string }> {
+export async function serve(flags: Record<string, unknown>): Promise<Listening & { tokensIn: string }> {
   const options = parseOptions(serveOptions, flags);
   if (options.publicUrl) options.allowHost.push(new URL(options.publicUrl).hostname);
   const grant = serverGrantOf(flagsBesides(serveOptions, flags), true, { opensFolders: false });
   const tenants = loadTenants(options);
   // A user's servers share one file, and none is to run the jobs of another.
-  const store = await openStore(options, log, sha256(`${options.host} ${options.port || randomUUID()}`));
+  const ownQueue = options.queue ?? sha256(`${options.host} ${options.port || randomUUID()}`);
+  const store = (await openRedisStore(options)) ?? openEmbeddedStore(ownQueue, options);
   const desk = new Desk({ store, grant, quotaOf: (name) => tenants.named(name)?.quota ?? quotaOf(options) });
   try {
     const links = new Links(await store.secret(randomBytes(32).toString("hex")), tenants);
-    const app = appOf({ desk, store, grant, links }, tenants, options, log);
-    const server = await listen(options, getRequestListener(app.fetch));
-    const worker =
-      store instanceof SqliteStore ? superviseWorker(store, flagsBesides(doorOptions, flags), log) : undefined;
+    const server = await listen(options, appOf({ desk, store, grant, links }, tenants, options));
+    const worker = store instanceof SqliteStore ? superviseWorker(store, flagsBesides(doorOptions, flags)) : undefined;
     return {
       ...{ url: server.url, tokensIn: tenants.source },
       async close() {

@@ -1,12 +1,12 @@
 import type { MiddlewareHandler } from "hono";
 import { routePath } from "hono/route";
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import type { Log } from "../jobs/log.ts";
+import { log } from "../jobs/log.ts";
 import type { JobStore } from "../jobs/store.ts";
 import type { Variables } from "./api.ts";
 
 /** Both name a request by its route's pattern, since the path itself may hold a link or a job's id. */
-export function telemetry(store: JobStore, log: Log): { registry: Registry; observe: MiddlewareHandler<Variables> } {
+export function telemetry(store: JobStore): { registry: Registry; observe: MiddlewareHandler<Variables> } {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   const durations = new Histogram({
@@ -26,7 +26,7 @@ export function telemetry(store: JobStore, log: Log): { registry: Registry; obse
       await next();
       const labels = { method: http.req.method, route: routePath(http), status: http.res.status };
       const ms = Math.round(stop(labels) * 1000);
-      if (labels.route !== "/healthz") log.info({ ...labels, tenant: http.get("tenant")?.name, ms }, "request");
+      if (labels.route !== "/healthz") log.info("request", { ...labels, tenant: http.get("tenant")?.name, ms });
     },
   };
 }

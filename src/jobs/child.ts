@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { getPriority, setPriority } from "node:os";
 import { join } from "node:path";
 import { packageRoot } from "../support/places.ts";
-import type { Log } from "./log.ts";
+import { log } from "./log.ts";
 import type { SqliteStore } from "./sqlite/store.ts";
 import type { News } from "./store.ts";
 
@@ -13,11 +13,7 @@ const variable = "PATCHWARDEN_WORKER_FLAGS";
 const restartMs = 1000;
 
 /** Keeps one `patchwarden worker` running on the embedded store. It ends when this process does, however that ends. */
-export function superviseWorker(
-  store: SqliteStore,
-  flags: Record<string, unknown>,
-  log: Log,
-): { close(): Promise<void> } {
+export function superviseWorker(store: SqliteStore, flags: Record<string, unknown>): { close(): Promise<void> } {
   const env = { ...process.env, [variable]: JSON.stringify({ ...flags, queue: store.queue }) };
   let child: ChildProcess | undefined;
   let timer: NodeJS.Timeout | undefined;
@@ -27,11 +23,11 @@ export function superviseWorker(
       execArgv: [],
       stdio: ["ignore", "ignore", "inherit", "ipc"],
     });
-    child.on("message", (news: News) => store.announce(news)).on("error", (err) => log.error({ err }, "worker fault"));
+    child.on("message", (news: News) => store.announce(news)).on("error", (err) => log.error("worker fault", { err }));
     child.once("close", restart);
   };
   const restart = (code: number | null, signal: string | null): void => {
-    log.error({ code, signal }, "the worker ended, and is started again");
+    log.error("the worker ended, and is started again", { code, signal });
     child = undefined;
     timer = setTimeout(start, restartMs);
   };
@@ -46,13 +42,14 @@ export function superviseWorker(
 }
 
 /** Set in a process that `superviseWorker` started. */
-export function supervisorsFlags(): Record<string, unknown> | undefined {
+export function supervisorsFlags(): (Record<string, unknown> & { queue: string }) | undefined {
   return process.send && JSON.parse(process.env[variable] ?? "null");
 }
 
-export function reportToSupervisor(store: SqliteStore): void {
+export function reportToSupervisor(store: SqliteStore): SqliteStore {
   // So that callers are answered while every core is busy.
   setPriority(Math.max(10, getPriority()));
   process.on("message", (news: News) => store.announce(news));
   store.subscribe((news) => !news.isRequest && process.connected && process.send?.(news, () => {}));
+  return store;
 }

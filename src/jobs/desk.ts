@@ -3,16 +3,25 @@ import { EventEmitter } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { payloadFor } from "../github/backend/admission.ts";
-import { chunkOf, type chunkRequest, type chunkSchema } from "../operations/services/artifacts.ts";
+import {
+  type Artifact,
+  chunkOf,
+  type chunkRequest,
+  type chunkSchema,
+  type Original,
+  unsealed,
+} from "../operations/services/artifacts.ts";
 import { type ServiceName, services } from "../operations/services/index.ts";
 import type { Service } from "../operations/services/service.ts";
 import { deferred } from "../support/collections.ts";
+import { sha256 } from "../support/digest.ts";
 import type { ServerGrant } from "./back-end.ts";
 import { JobError } from "./job-error.ts";
 import { titleOf } from "./job-view.ts";
 import { isTerminal, type Job, type JobEvent, type JobStore, type Quota } from "./store.ts";
 
 const pollMs = 250;
+const cancelWaitMs = 10_000;
 
 export interface DeskOptions {
   readonly store: JobStore;
@@ -27,6 +36,18 @@ export interface Watch {
   readonly onEvent?: (event: JobEvent) => unknown;
 }
 
+/** Something that only one job may use up. The same request for it again gives that job. */
+export interface SingleUse {
+  readonly name: string;
+  /** What any other request gets. */
+  readonly refusal: JobError;
+}
+
+export function idempotencyKey(kind: ServiceName, key: string): SingleUse {
+  const refusal = new JobError("key_used", "Another request had this Idempotency-Key. Give each request its own.");
+  return { name: sha256(`${kind} ${key}`), refusal };
+}
+
 /** What every door does with jobs. It runs none, and holds nothing that another process would miss. */
 export class Desk {
   readonly #options: DeskOptions;
@@ -39,16 +60,18 @@ export class Desk {
     options.store.subscribe(({ id }) => this.#news.emit(`of ${id}`));
   }
 
-  /** `spends` names what is good once. The same request for it again gives the same job. */
-  async submit(tenant: string, kind: ServiceName, request: unknown, spends?: string): Promise<Job> {
+  /** `request` is what the service's input schema gave. */
+  async submit(tenant: string, kind: ServiceName, request: object, spends?: SingleUse): Promise<Job> {
     const { store, grant, quotaOf } = this.#options;
     const service: Service = services[kind];
-    const input = JSON.parse(JSON.stringify(service.input.parse(request)));
+    // As the store will give it back.
+    const input = JSON.parse(JSON.stringify(request));
     // What could not be sent is refused now, before it uses up a preparation.
     if (grant.actions) payloadFor({ kind, input }, grant, grant.actions);
     service.admit(input, grant);
     const id = `job_${randomBytes(24).toString("base64url")}`;
-    const admission = await store.add({ id, tenant, kind, title: titleOf(input), input, spends }, quotaOf(tenant));
+    const job = { id, tenant, kind, title: titleOf(input), input, spends: spends?.name };
+    const admission = await store.add(job, quotaOf(tenant));
     if ("refused" in admission) {
       const { refused, retryAfterSeconds } = admission;
       const what = refused === "queue_full" ? "The queue is full" : "Too many jobs were started in the last minute";
@@ -56,9 +79,7 @@ export class Desk {
     }
     if ("added" in admission) return admission.added;
     if (isDeepStrictEqual(await store.input(tenant, admission.spentBy.id), input)) return admission.spentBy;
-    throw spends?.startsWith("job_")
-      ? new JobError("preparation_used", "A preparation is good once, and other changes used it. Prepare again.")
-      : new JobError("key_used", "Another request had this Idempotency-Key. Give each request its own.");
+    throw spends?.refusal;
   }
 
   inputOf(tenant: string, id: string): Promise<unknown> {
@@ -66,7 +87,7 @@ export class Desk {
   }
 
   /** Submits and waits. If the caller goes first, the job is cancelled: nobody else knows its id. */
-  run(tenant: string, kind: ServiceName, request: unknown, waitMs: number, watch: Watch): Promise<Job> {
+  run(tenant: string, kind: ServiceName, request: object, waitMs: number, watch: Watch): Promise<Job> {
     return this.#attend(async () => {
       const { id } = await this.submit(tenant, kind, request);
       const job = await this.wait(tenant, id, waitMs, watch);
@@ -80,7 +101,7 @@ export class Desk {
   }
 
   /** A running job counts as cancelled only once its processes are gone, so this waits for that. */
-  async cancel(tenant: string, id: string, waitMs: number): Promise<Job> {
+  async cancel(tenant: string, id: string, waitMs = cancelWaitMs): Promise<Job> {
     await this.#options.store.cancel(tenant, id);
     return await this.wait(tenant, id, waitMs);
   }
@@ -90,6 +111,19 @@ export class Desk {
     if (artifact) return chunkOf(artifact, request.offset, request.max_bytes);
     const why = "The id is wrong, the run has expired, or its result does not list it among the artifacts.";
     throw new JobError("not_found", `There is no ${request.artifact} for that run. ${why}`);
+  }
+
+  async original(
+    { name: tenant, seesSealedTests }: { name: string; seesSealedTests: boolean },
+    runId: string,
+    part: Original,
+  ): Promise<Artifact> {
+    const { store } = this.#options;
+    const whole = seesSealedTests ? await store.artifact(tenant, runId, unsealed(part)) : undefined;
+    const found = whole ?? (await store.artifact(tenant, runId, part));
+    if (found) return found;
+    const why = "the id is wrong, or the run has expired or has no files to give";
+    throw new JobError("not_found", `There is no ${part} of that run: ${why}.`);
   }
 
   /** Ends every wait, so that the store can be closed. */

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { requireSandbox } from "../operations/services/grant.ts";
 import { sha256 } from "../support/digest.ts";
 import { stateFolder } from "../support/places.ts";
 import { performerFor, type ServerGrant } from "./back-end.ts";
@@ -17,20 +18,37 @@ export function openEmbeddedStore(queue: string, { jobExpiry }: JobOptions): Sql
 }
 
 /** The desk, a worker and the SQLite store, all in this process. */
-export function openEmbeddedJobs(
-  grant: ServerGrant,
-  options: JobOptions,
-  onError: (error: unknown) => void,
-): EmbeddedJobs {
-  // A user's servers share one file, and none may run a job under rules that it was not started with.
-  const store = openEmbeddedStore(sha256(JSON.stringify(grant)), options);
+export async function openEmbeddedJobs(grant: ServerGrant, options: JobOptions): Promise<EmbeddedJobs> {
+  if (grant.isNetworked && !grant.actions) await requireSandbox(grant);
+  const store = openEmbeddedStore(queueFor(grant), options);
   const performer = performerFor(grant);
   const desk = new Desk({ store, grant, quotaOf: () => quotaOf(options) });
-  const worker = new Worker({ store, perform: performer.perform, onError, ...paceOf(options) });
+  const worker = new Worker({ store, perform: performer.perform, ...paceOf(options) });
   return {
     desk,
     async close() {
       for (const part of [desk, worker, performer, store]) await part.close();
     },
   };
+}
+
+/**
+ * A user's servers share one file, and none may run a job under rules that it was not started with.
+ * Stored jobs are found by this name, so a new rule may change it only where that rule is set.
+ */
+export function queueFor(grant: ServerGrant): string {
+  const { roots, allowed, takesUploads, isNetworked, run, repair, actions } = grant;
+  const { oneAtATime, timeoutSeconds, requireSandbox, skipSandbox } = grant.snippets;
+  const snippets = { oneAtATime, timeoutSeconds, requireSandbox, skipSandbox };
+  const rules: Record<keyof ServerGrant, unknown> = {
+    roots,
+    allowed,
+    takesUploads,
+    isNetworked,
+    run,
+    repair,
+    snippets,
+    actions,
+  };
+  return sha256(JSON.stringify(rules));
 }

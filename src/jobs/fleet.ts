@@ -1,8 +1,12 @@
+import { once } from "node:events";
 import { z } from "zod";
-import { SetupError } from "../support/errors.ts";
-import { performerFor, type ServerGrant } from "./back-end.ts";
+import { parseOptions } from "../operations/operation.ts";
+import { flagsBesides, requireSandbox } from "../operations/services/grant.ts";
+import { messageOf, SetupError } from "../support/errors.ts";
+import { performerFor, serverGrantOf } from "./back-end.ts";
+import { reportToSupervisor, supervisorsFlags } from "./child.ts";
 import { openEmbeddedStore } from "./embedded.ts";
-import { type Log, nameInLog } from "./log.ts";
+import { log, nameInLog } from "./log.ts";
 import { jobOptions, paceOf } from "./options.ts";
 import type { JobStore } from "./store.ts";
 import { Worker } from "./worker.ts";
@@ -16,17 +20,14 @@ export const fleetOptions = jobOptions.extend({
     .optional(),
 });
 
-export type FleetOptions = z.output<typeof fleetOptions>;
+type FleetOptions = z.output<typeof fleetOptions>;
 
-/** The variable is for a URL with a password, since `ps` shows flags. */
-export function redisUrlOf({ redis = process.env.PATCHWARDEN_REDIS || undefined }: FleetOptions): string | undefined {
-  if (redis === undefined || (/^rediss?:\/\/./.test(redis) && URL.canParse(redis))) return redis;
-  throw new SetupError("usage_error", "--redis takes a URL such as redis://localhost:6379, or rediss:// for TLS.");
-}
-
-export async function openStore(options: FleetOptions, log: Log, embeddedQueue: string): Promise<JobStore> {
-  const [url, { queue = "service", jobExpiry }] = [redisUrlOf(options), options];
-  if (url === undefined) return openEmbeddedStore(options.queue ?? embeddedQueue, options);
+/** `undefined` where no Redis is named. The variable is for a URL with a password, since `ps` shows flags. */
+export async function openRedisStore(options: FleetOptions): Promise<JobStore | undefined> {
+  const { redis: url = process.env.PATCHWARDEN_REDIS || undefined, queue = "service", jobExpiry } = options;
+  if (url === undefined) return undefined;
+  if (!/^rediss?:\/\/./.test(url) || !URL.canParse(url))
+    throw new SetupError("usage_error", "--redis takes a URL such as redis://localhost:6379, or rediss:// for TLS.");
   const { RedisStore } = await import("./redis/store.ts");
   const store = await RedisStore.open(url, { queue, keepMs: jobExpiry * 1000 });
   if (!(await store.isDurable().catch(() => true)))
@@ -34,21 +35,32 @@ export async function openStore(options: FleetOptions, log: Log, embeddedQueue: 
   return store;
 }
 
-export function startWorker(
-  store: JobStore,
-  grant: ServerGrant,
-  options: FleetOptions,
-  log: Log,
-): { close(): Promise<void> } {
-  const performer = performerFor(grant, { storesRuns: true });
-  const worker = new Worker({
-    ...{ store, perform: performer.perform, ...paceOf(options) },
-    onEnd: ({ id, tenant, kind }, status) => log.info({ job: nameInLog(id), tenant, kind, status }, "job ended"),
-    onError: (err) => log.error({ err }, "worker fault"),
-  });
-  return {
-    async close() {
-      for (const part of [worker, performer, store]) await part.close();
-    },
-  };
+/** `patchwarden worker`: on Redis, or as the child of a `serve` that has none. */
+export async function workUntil(ended: Promise<unknown>, ownFlags: Record<string, unknown>): Promise<void> {
+  const inherited = supervisorsFlags();
+  const orphaned = inherited ? [process.connected && once(process, "disconnect")] : [];
+  const options = parseOptions(fleetOptions, inherited ?? ownFlags);
+  const grant = serverGrantOf(flagsBesides(fleetOptions, inherited ?? ownFlags), true, { opensFolders: false });
+  const store = inherited
+    ? reportToSupervisor(openEmbeddedStore(inherited.queue, options))
+    : await openRedisStore(options);
+  if (!store)
+    throw new SetupError("usage_error", "A worker needs --redis URL. With no Redis, `patchwarden serve` runs its own.");
+  const { perform, close } = performerFor(grant, { storesRuns: true });
+  try {
+    await requireSandbox(grant).catch((error: unknown) => {
+      // Among others, it would take jobs that they could have run.
+      if (!inherited && !grant.actions) throw error;
+      log.warn(`Each job that runs code here will end inconclusive. ${messageOf(error)}`);
+    });
+    const worker = new Worker({
+      ...{ store, perform, ...paceOf(options) },
+      onEnd: ({ id, tenant, kind }, status) => log.info("job ended", { job: nameInLog(id), tenant, kind, status }),
+    });
+    log.info("worker ready");
+    await Promise.race([ended, ...orphaned]);
+    await worker.close();
+  } finally {
+    await close().finally(() => store.close());
+  }
 }

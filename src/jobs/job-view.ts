@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { services } from "../operations/services/index.ts";
 import { verdicts } from "../referee/reasons.ts";
-import { firstLine, shorten } from "../support/text.ts";
+import { firstLine, oneLine, shorten } from "../support/text.ts";
 import { isTerminal, type Job, jobStatuses } from "./store.ts";
 
 export const jobIdField = z.string().min(1).max(100);
@@ -65,7 +65,7 @@ export function titleOf({
 }: Record<string, string | undefined>): string {
   const code = original_code?.trimStart().startsWith("{") ? "A notebook" : original_code;
   const parts = [repo_url, issue || reported_error || name || code].flatMap((part) =>
-    part ? firstLine(part.trim()) : [],
+    part ? oneLine(firstLine(part)).trim() : [],
   );
   return shorten(parts.join(": "), 200);
 }

@@ -1,20 +1,19 @@
-import { destination, type Logger, pino, stdTimeFunctions } from "pino";
-import { messageOf } from "../support/errors.ts";
+import { hostname } from "node:os";
+import { inertJson } from "../support/text.ts";
 
-export type Log = Logger;
+type Write = (message: string, fields?: Readonly<Record<string, unknown>>) => void;
 
-/** One JSON object a line, on standard error. */
-export function openLog(): Log {
-  return pino(
-    {
-      timestamp: stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
-      // An error's other fields can hold a request, or a command with its password.
-      serializers: { err: (error) => (error instanceof Error ? error.stack : messageOf(error)) },
-    },
-    destination({ dest: 2, sync: true }),
-  );
+function writerAt(level: string): Write {
+  return (msg, { err, ...fields } = {}) => {
+    const origin = { level, time: new Date().toISOString(), pid: process.pid, hostname: hostname() };
+    // An error's other fields can hold a request, or a command with its password.
+    const line = { ...origin, ...fields, err: err instanceof Error ? err.stack : err && String(err), msg };
+    process.stderr.write(`${inertJson(JSON.stringify(line))}\n`);
+  };
 }
+
+/** A server's log: one JSON object a line, on standard error. */
+export const log = { info: writerAt("info"), warn: writerAt("warn"), error: writerAt("error") };
 
 /** Enough to find a job by, and too little to ask for it. */
 export function nameInLog(id: string): string {

@@ -35,7 +35,12 @@ export async function submitPrepared(
   const strangers = files.map(({ path }) => path).filter((path) => isListComplete && !found.inventory?.includes(path));
   if (strangers.length > 0) throw unusable(`Its inventory lacks ${listSome(strangers)}. Change only what it lists.`);
   files.sort((a, b) => (a.path < b.path ? -1 : 1));
-  return await desk.submit(tenant, "verify_github_patch", { ...expected, must_pass, issue, changes: files }, id);
+  const refusal = new JobError(
+    "preparation_used",
+    "A preparation is good once, and other changes used it. Prepare again.",
+  );
+  const request = { ...expected, must_pass, issue, changes: files };
+  return await desk.submit(tenant, "verify_github_patch", request, { name: id, refusal });
 }
 
 function unusable(why: string): JobError {

@@ -92,7 +92,7 @@ export interface JobStore {
   /** A queued job ends at once. A running one is marked, and its worker ends it. */
   cancel(tenant: string, id: string): Promise<void>;
 
-  /** The oldest job that is queued, or whose lease has run out. */
+  /** A job that is queued, or whose lease has run out. Tenants take turns, each with its oldest. */
   claim(leaseMs: number): Promise<Lease | undefined>;
   renew(lease: Lease, leaseMs: number): Promise<"held" | "cancel_requested" | "lost">;
   note(lease: Lease, progress: Progress): Promise<void>;

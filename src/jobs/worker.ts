@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import type { Progress } from "../operations/services/progress.ts";
 import type { Delivery } from "../operations/services/service.ts";
 import { messageOf, SetupError } from "../support/errors.ts";
+import { log } from "./log.ts";
 import type { ClaimedJob, JobStore, Lease, Outcome } from "./store.ts";
 
 const mostAttempts = 3;
@@ -27,7 +28,7 @@ export interface WorkerOptions {
   readonly tickMs?: number;
   readonly onEnd?: (job: ClaimedJob, status: Outcome["status"]) => void;
   /** For faults that are the operator's to see. */
-  readonly onError: (error: unknown) => void;
+  readonly onError?: (error: unknown) => void;
 }
 
 type Interruption = "cancel_requested" | "lost" | "timeout" | "shutdown";
@@ -42,7 +43,8 @@ export class Worker {
   #isClosing = false;
 
   constructor(options: WorkerOptions) {
-    this.#options = { leaseMs: 15_000, tickMs: 1000, onEnd: () => {}, ...options };
+    const onError = (err: unknown): void => log.error("worker fault", { err });
+    this.#options = { leaseMs: 15_000, tickMs: 1000, onEnd: () => {}, onError, ...options };
     this.#timer = setInterval(() => this.#wake(), this.#options.tickMs);
     options.store.subscribe(({ isRequest }) => isRequest && this.#wake());
     this.#wake();
@@ -135,10 +137,8 @@ export class Worker {
     const note = (progress: Progress): void => void store.note(lease, progress).catch(onError);
     try {
       signal.throwIfAborted();
-      return {
-        status: "completed",
-        ...(await perform(lease.job, signal, note, (message) => this.#isFirstTo(lease, message))),
-      };
+      const { result, artifacts } = await perform(lease.job, signal, note, (step) => this.#isFirstTo(lease, step));
+      return { status: "completed", result, artifacts };
     } catch (error) {
       if (error instanceof SetupError) return failed(error.code, messageOf(error));
       if (!signal.aborted) onError(error);

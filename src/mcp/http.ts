@@ -1,41 +1,33 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
-import { type Listening, type ListenOptions, listen, strangerCheck } from "../http/listener.ts";
+import { type Context, Hono } from "hono";
+import { refusalFor, unauthorized } from "../http/errors.ts";
+import { type Listening, type ListenOptions, listen, refuseStrangers } from "../http/listener.ts";
 import { bearsToken } from "../http/token.ts";
-import { LegacySse } from "./legacy-sse.ts";
-import { refuse } from "./refuse.ts";
-import { createServer, type ServerOptions } from "./server.ts";
+import { JobError } from "../jobs/job-error.ts";
+import { legacySse } from "./legacy-sse.ts";
+import type { ServerOptions } from "./server.ts";
 import { streamable } from "./streamable.ts";
+
+const noSuchPath = new JobError("not_found", "Use /mcp, or GET /sse and POST /messages/ for the legacy transport.");
 
 /** Streamable HTTP and legacy SSE on one port. Every request has its Host, Origin and token checked first. */
 export async function serveHttp(
   serverOptions: ServerOptions,
   { token, ...options }: ListenOptions & { token: string },
 ): Promise<Listening> {
-  const whyStranger = strangerCheck(options);
   const current = streamable(serverOptions);
-  const legacy = new LegacySse(() => createServer(serverOptions));
-
-  const route = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
-    const why = whyStranger(request.headers.host, request.headers.origin);
-    if (why) return refuse(response, 403, why);
-    if (!bearsToken(request.headers.authorization, token)) {
-      response.setHeader("WWW-Authenticate", 'Bearer realm="patchwarden"');
-      return refuse(response, 401, "Send the server's token as `Authorization: Bearer TOKEN`.");
-    }
-    const [path = "", query] = (request.url ?? "").split("?");
-    const place = path.replace(/\/$/, "");
-    if (place === "/mcp") return await current.handle(request, response);
-    if (place === "/sse" && request.method === "GET") return await legacy.open(response);
-    if (place === "/messages" && request.method === "POST")
-      return await legacy.post(request, response, new URLSearchParams(query));
-    refuse(response, 404, "Use /mcp, or GET /sse and POST /messages/ for the legacy transport.");
-  };
-
-  const server = await listen(options, (request, response) => {
-    route(request, response).catch((error: unknown) => {
-      serverOptions.onError(error);
-      response.destroy();
-    });
-  });
+  const app = new Hono({ strict: false })
+    .onError(refuse)
+    .notFound((http) => refuse(noSuchPath, http))
+    .use(refuseStrangers(options), ({ req }, next) =>
+      bearsToken(req.header("Authorization"), token) ? next() : Promise.reject(unauthorized()),
+    )
+    .all("/mcp", ({ req }) => current.fetch(req.raw))
+    .route("/", legacySse(serverOptions));
+  const server = await listen(options, app);
   return { url: server.url, close: () => server.close().finally(current.close) };
+}
+
+/** In the form that the SDK's own guards use. */
+function refuse(error: Error, http: Context): Response {
+  return http.json({ jsonrpc: "2.0", error: { code: -32000, message: refusalFor(error, http).message }, id: null });
 }

@@ -6,8 +6,6 @@ import { chunkRequest, chunkSchema } from "../operations/services/artifacts.ts";
 import { prepareRepair } from "../operations/services/hosted.ts";
 import { defineTool, hints } from "./tool.ts";
 
-const cancelWaitMs = 10_000;
-
 export const startPrepare = defineTool({
   title: "Start preparing a repair",
   description:
@@ -59,7 +57,7 @@ export const cancelJob = defineTool({
   inputSchema: z.strictObject({ job_id: jobIdField }),
   outputSchema: z.object({ job: jobSummarySchema }),
   annotations: hints({ readOnlyHint: false, destructiveHint: true }),
-  call: async ({ job_id: id }, { desk, tenant }) => ({ job: summaryOf(await desk.cancel(tenant, id, cancelWaitMs)) }),
+  call: async ({ job_id: id }, { desk, tenant }) => ({ job: summaryOf(await desk.cancel(tenant, id)) }),
 });
 
 export const getArtifact = defineTool({

@@ -6,9 +6,8 @@ import { serverGrantOf } from "../jobs/back-end.ts";
 import { openEmbeddedJobs } from "../jobs/embedded.ts";
 import { jobOptions } from "../jobs/options.ts";
 import { parseOptions } from "../operations/operation.ts";
-import { flagsBesides, requireSandbox } from "../operations/services/grant.ts";
+import { flagsBesides } from "../operations/services/grant.ts";
 import { SetupError } from "../support/errors.ts";
-import type { ServerOptions } from "./server.ts";
 import { createServer } from "./server.ts";
 import { toolsetNames } from "./tools.ts";
 
@@ -29,7 +28,7 @@ export interface Serving {
 }
 
 /** Starts `patchwarden mcp`. The flags that are not the door's own make the grant. */
-export async function serve(flags: Record<string, unknown>, onError: ServerOptions["onError"]): Promise<Serving> {
+export async function serve(flags: Record<string, unknown>): Promise<Serving> {
   const options = parseOptions(doorOptions, flags);
   const { http, toolset = http ? "platform" : "local" } = options;
   if (!http && Object.keys(listenOptions.shape).some((name) => flags[name] !== undefined))
@@ -38,10 +37,9 @@ export async function serve(flags: Record<string, unknown>, onError: ServerOptio
       "--host, --port, --token-file, --allow-host and --allow-origin go with --http.",
     );
   const grant = serverGrantOf(flagsBesides(doorOptions, flags), http);
-  if (http && !grant.actions) await requireSandbox(grant);
   const secret = http ? loadToken(options.tokenFile) : undefined;
-  const jobs = openEmbeddedJobs(grant, options, onError);
-  const serverOptions = { desk: jobs.desk, tenant: "default", toolset, waitMs: options.wait * 1000, onError };
+  const jobs = await openEmbeddedJobs(grant, options);
+  const serverOptions = { desk: jobs.desk, tenant: "default", toolset, waitMs: options.wait * 1000 };
   const closing = (transport: Pick<Serving, "close">) => () => transport.close().finally(jobs.close);
   if (!secret) return { banner: [], isStdio: true, close: closing(serveStdio(() => createServer(serverOptions))) };
   try {

@@ -1,7 +1,9 @@
 import { type CallToolResult, McpServer, type ServerContext } from "@modelcontextprotocol/server";
 import type { Desk, Watch } from "../jobs/desk.ts";
 import { JobError } from "../jobs/job-error.ts";
+import { log } from "../jobs/log.ts";
 import { SetupError } from "../support/errors.ts";
+import { inertJson, printable } from "../support/text.ts";
 import { version } from "../support/version.ts";
 import { type Toolset, toolsOf } from "./tools.ts";
 
@@ -13,7 +15,6 @@ export interface ServerOptions {
   readonly tenant: string;
   readonly toolset: Toolset;
   readonly waitMs: number;
-  readonly onError: (error: unknown) => void;
 }
 
 /** Lets a transport cancel a call by a way that the SDK does not see. */
@@ -21,7 +22,7 @@ type Tracked = (id: string | number, call: (signal?: AbortSignal) => Promise<obj
 
 /** HTTP makes one of these for each request, so it holds nothing. A tool outside the toolset is never registered. */
 export function createServer(
-  { desk, tenant, toolset, onError, ...options }: ServerOptions,
+  { desk, tenant, toolset, ...options }: ServerOptions,
   tracked: Tracked = (_, call) => call(),
 ): McpServer {
   const capabilities = { tools: { listChanged: false } };
@@ -35,10 +36,10 @@ export function createServer(
         const answer = await tracked(context.mcpReq.id, (also) =>
           call(input, { desk, tenant, waitMs, ...watchOf(context, also) }),
         );
-        const text = JSON.stringify(answer);
+        const text = inertJson(JSON.stringify(answer));
         return { content: [{ type: "text", text }], structuredContent: JSON.parse(text) };
       } catch (error) {
-        return { content: [{ type: "text", text: refusalFor(error, onError) }], isError: true };
+        return { content: [{ type: "text", text: printable(refusalFor(error)) }], isError: true };
       }
     });
   }
@@ -57,8 +58,8 @@ function watchOf({ mcpReq: { signal: own, notify, _meta } }: ServerContext, also
   };
 }
 
-function refusalFor(error: unknown, onError: ServerOptions["onError"]): string {
+function refusalFor(error: unknown): string {
   if (error instanceof SetupError || error instanceof JobError) return `${error.code}: ${error.message}`;
-  onError(error);
+  log.error("call failed", { err: error });
   return "internal_error: patchwarden itself failed. The server's log has the cause; please report it.";
 }

@@ -1,13 +1,11 @@
 import { randomUUID } from "node:crypto";
-import type { IncomingMessage, ServerResponse } from "node:http";
-import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, type McpRequestContext, type McpServer } from "@modelcontextprotocol/server";
 import { createServer, type ServerOptions } from "./server.ts";
 
 const sessionHeader = "mcp-session-id";
 
 export interface Streamable {
-  handle(request: IncomingMessage, response: ServerResponse): Promise<void>;
+  fetch(request: Request): Promise<Response>;
   close(): Promise<void>;
 }
 
@@ -32,14 +30,14 @@ export function streamable(options: ServerOptions): Streamable {
     return server;
   };
   const handler = createMcpHandler(serverFor);
-  const handle = toNodeHandler(handler, { onerror: options.onError });
   return {
     close: handler.close,
-    handle(request, response) {
+    async fetch(request) {
+      const response = await handler.fetch(request);
       // Only the newer protocol names the method in a header.
-      if (!request.headers[sessionHeader] && !request.headers["mcp-method"])
-        response.setHeader(sessionHeader, randomUUID());
-      return handle(request, response);
+      if (!request.headers.has(sessionHeader) && !request.headers.has("mcp-method"))
+        response.headers.set(sessionHeader, randomUUID());
+      return response;
     },
   };
 }

@@ -69,6 +69,22 @@ export function describeStore(name, backend) {
       expect(await store.counts()).toEqual({ queued: 1, running: 2 });
     });
 
+    it("takes turns between tenants, past a job that was cancelled", async () => {
+      const { store, clock } = await setUp();
+      for (const id of ["a1", "a2", "a3", "a4", "a5", "b1", "b2", "c1"]) {
+        await add(store, { id, tenant: id[0] });
+        clock.now += 1;
+      }
+      const order = [];
+      for (let lease = await store.claim(60_000); lease; lease = await store.claim(60_000)) {
+        order.push(lease.job.id);
+        await store.finish(lease, done({}));
+        if (lease.job.id === "b2") await store.cancel("a", "a3");
+        clock.now += 1;
+      }
+      expect(order).toEqual(["a1", "b1", "c1", "a2", "b2", "a4", "a5"]);
+    });
+
     it("gives a dead worker's job to another, and takes exactly one result", async () => {
       const { store, clock, claimAfterDeath } = await setUp();
       const { id } = await add(store);
@@ -99,7 +115,7 @@ export function describeStore(name, backend) {
       expect([await attempt(), await attempt(), await attempt(), await attempt("b")]).toEqual([
         ...[undefined, undefined, "queue_full", undefined],
       ]);
-      await Promise.all([store.claim(1000), store.claim(1000)]);
+      while (await store.claim(600_000));
       clock.now += 20_000;
       expect(await attempt()).toBeUndefined();
       expect(await store.add(newJob(), quota)).toEqual({ refused: "rate_limited", retryAfterSeconds: 40 });

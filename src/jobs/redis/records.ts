@@ -1,4 +1,5 @@
 import type { ChainableCommander, Redis } from "ioredis";
+import { unique } from "../../support/collections.ts";
 import type { Job, News } from "../store.ts";
 import type { Transact } from "./connection.ts";
 
@@ -44,6 +45,15 @@ export class Records {
 
   async read(id: string): Promise<Stored | undefined> {
     return JSON.parse((await this.#redis.get(this.key("job", id))) ?? "null") ?? undefined;
+  }
+
+  async oldestQueued(tenant: string, now: number): Promise<string | undefined> {
+    return (await this.#redis.zrangebyscore(this.key("queued-of", tenant), `(${now}`, "+inf", "LIMIT", 0, 1))[0];
+  }
+
+  async waitingTenants(): Promise<string[]> {
+    const jobs = await Promise.all((await this.#redis.smembers(this.key("queued"))).map((id) => this.read(id)));
+    return unique(jobs.flatMap((job) => job?.tenant ?? []));
   }
 
   /** `plan` gives the new record, or nothing to leave it be. So does this. */

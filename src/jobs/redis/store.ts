@@ -79,11 +79,7 @@ export class RedisStore implements JobStore {
       return { added };
     });
     // The job is in by now. If it gets no ticket here, the next sweep gives it one.
-    if ("added" in admission)
-      await this.#tickets
-        .issue([id])
-        .then(() => this.#callWorkers(id))
-        .catch(() => {});
+    if ("added" in admission) await handOn(this.#callNextOf(tenant));
     return admission;
   }
 
@@ -128,12 +124,14 @@ export class RedisStore implements JobStore {
     const token = randomUUID();
     const ticket = await this.#tickets.take(token, leaseMs);
     if (!ticket) return undefined;
-    let heldForMs = 0;
+    let [heldForMs, tenant] = [0, ""];
     const job = await this.#records.change(ticket.id ?? "", (job) => {
+      tenant = job.tenant;
       heldForMs = job.status === "running" ? (job.leaseEnds ?? 0) - this.#now() : 0;
       if (isTerminal(job) || job.expiresAt <= this.#now() || heldForMs > 0) return undefined;
       return { ...this.#leased(job, leaseMs), status: "running", lease: token, attempts: job.attempts + 1 };
     });
+    await handOn(this.#callNextOf(tenant));
     if (!job) {
       // A ticket's lock can run out while Redis is away, though its worker lives.
       await handOn(
@@ -208,7 +206,8 @@ export class RedisStore implements JobStore {
         (job, writes) => void (job.expiresAt <= now && job.createdAt <= now - minuteMs && records.erase(job, writes)),
       );
     }
-    await this.#tickets.issue(await this.#redis.sunion(records.key("queued"), records.key("running")));
+    await this.#tickets.issue(await this.#redis.smembers(records.key("running")));
+    for (const tenant of await records.waitingTenants()) await this.#callNextOf(tenant);
   }
 
   /** Whether Redis writes each change to disk. */
@@ -219,6 +218,14 @@ export class RedisStore implements JobStore {
   async close(): Promise<void> {
     await this.#tickets.close();
     for (const redis of [this.#redis, this.#writer, this.#subscriber]) redis.disconnect();
+  }
+
+  /** Of a tenant's queued jobs only the oldest gets a ticket, so that the tenants take turns. */
+  async #callNextOf(tenant: string): Promise<void> {
+    const id = await this.#records.oldestQueued(tenant, this.#now());
+    if (id === undefined) return;
+    await this.#tickets.issue([id]);
+    await this.#callWorkers(id);
   }
 
   async #callWorkers(id: string): Promise<void> {
@@ -243,7 +250,7 @@ export class RedisStore implements JobStore {
   }
 }
 
-/** A ticket that cannot be moved comes round again by itself, and whoever takes it goes by the record. */
+/** A ticket that cannot be issued or moved comes round again by itself, and whoever takes it goes by the record. */
 async function handOn(moving: Promise<unknown> | undefined): Promise<void> {
   await moving?.catch(() => {});
 }

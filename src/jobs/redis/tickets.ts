@@ -5,7 +5,7 @@ import { retryStrategy } from "./connection.ts";
 export type { Ticket };
 
 /**
- * The BullMQ queue. It holds a ticket for each open job, hands each to one worker at a time, and takes back those of
+ * The BullMQ queue. It hands each ticket to one worker at a time, in the order of their issue, and takes back those of
  * workers that died. A ticket says nothing but the job's id, so a spare one does no harm.
  */
 export class Tickets {

@@ -16,6 +16,7 @@ const tables = `
   );
   CREATE INDEX IF NOT EXISTS jobs_by_status ON jobs (queue, status);
   CREATE INDEX IF NOT EXISTS jobs_by_age ON jobs (queue, tenant, created_at);
+  CREATE INDEX IF NOT EXISTS jobs_by_turn ON jobs (queue, tenant, lease_ends);
   CREATE TABLE IF NOT EXISTS inputs (job TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, input TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS secrets (queue TEXT PRIMARY KEY, secret TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS events (

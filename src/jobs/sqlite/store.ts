@@ -21,6 +21,8 @@ import { type Database, openDatabase, type Values } from "./database.ts";
 
 const visible = "queue = :queue AND tenant = :tenant AND expires_at > :now";
 const leased = "id = :id AND lease = :token AND status = 'running'";
+/** A lease is renewed for as long as its job runs, so the latest tells when a tenant last had a worker. */
+const lastServed = "(SELECT max(lease_ends) FROM jobs WHERE queue = :queue AND tenant = open.tenant)";
 
 type Row = Record<"id" | "tenant" | "kind" | "title" | "status", string> &
   Record<"spends" | "outcome", string | null> &
@@ -112,8 +114,9 @@ export class SqliteStore implements JobStore {
     const [row] = this.#run(
       `UPDATE jobs SET status = 'running', lease = :token, lease_ends = :now + :leaseMs, attempts = attempts + 1,
          expires_at = :now + ${openJobMs}
-       WHERE rowid = (SELECT min(rowid) FROM jobs WHERE queue = :queue AND status IN ('queued', 'running')
-         AND expires_at > :now AND (status = 'queued' OR lease_ends <= :now)) RETURNING *`,
+       WHERE rowid = (SELECT rowid FROM jobs AS open WHERE queue = :queue AND status IN ('queued', 'running')
+         AND expires_at > :now AND (status = 'queued' OR lease_ends <= :now)
+         ORDER BY ${lastServed} NULLS FIRST, rowid LIMIT 1) RETURNING *`,
       { token, leaseMs },
     );
     return row && { job: { ...jobOf(row), input: await this.input(row.tenant, row.id) }, token, attempt: row.attempts };
