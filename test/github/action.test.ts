@@ -6,42 +6,12 @@ import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { commandFor } from "../../src/github/action/step.ts";
 import { verifyReceipt } from "../../src/index.ts";
-import { sumOf, sums } from "../mcp/projects.ts";
 import { calc, policy, right } from "../operations/calc.ts";
-import { serveOverHttp } from "../support/git-server.ts";
 import { lacks, parts } from "../support/parts.ts";
-import { folderWith, git, repositoryWith, writeFiles } from "../support/project.ts";
-import { action, commandsIn, runAction, runnerToken } from "./runner.ts";
+import { folderWith, git, repositoryWith } from "../support/project.ts";
+import { action, commandsIn, pullRequest, runnerToken } from "./runner.ts";
 
 const script = "--public-test check.sh --no-install";
-
-function commit(repo, files) {
-  writeFiles(repo, files);
-  git(repo, "add", "-A");
-  git(repo, "commit", "--allow-empty", "-qm", "work");
-  return git(repo, "rev-parse", "HEAD");
-}
-
-/** A private repository, with a fork's pull request that only `refs/pull/1/head` reaches, and a base that moved on. */
-async function pullRequest(base, change, { since = {}, from = "stranger/calc", before = () => {} } = {}) {
-  const repo = repositoryWith(base);
-  git(repo, "checkout", "-q", "--detach");
-  before(repo);
-  const head = { sha: commit(repo, change), repo: { full_name: from } };
-  git(repo, "update-ref", "refs/pull/1/head", head.sha);
-  git(repo, "checkout", "-q", "main");
-  const event = {
-    pull_request: { number: 1, head, base: { sha: commit(repo, since), repo: { full_name: "owner/calc" } } },
-  };
-  const password = `Basic ${btoa(`x-access-token:${runnerToken}`)}`;
-  const { host, requests } = await serveOverHttp(
-    repo,
-    ({ headers }, response) =>
-      headers.authorization !== password && response.writeHead(401, { "WWW-Authenticate": 'Basic realm="git"' }).end(),
-  );
-  const run = (inputs, rest) => runAction({ server: `http://${host}`, name: "pull_request", event, inputs, ...rest });
-  return { repo, head, requests, run };
-}
 
 describe.skipIf(lacks("sandbox"))("the action on a pull request", () => {
   it("verifies a fork's fix against the merge base, and uploads a bundle that still verifies", async () => {
@@ -95,26 +65,6 @@ describe.skipIf(lacks("sandbox"))("the action on a pull request", () => {
     const stale = await (await pullRequest(calc, { "calc.sh": right }, { since: strict })).run({ options: script });
     expect(stale).toMatchObject({ code: 2, outputs: { verdict: "inconclusive" } });
     expect(stale.summary).toContain("has changed since this branch left it");
-  });
-
-  it("keeps a test's name, path and message as text", async () => {
-    const words = "<img src=x> [a](http://127.0.0.1/) @all\n::add-mask::x\r::stop-commands::y ##[group]z %0A::debug::";
-    const file = "test/a,line=9::%0A<b>.test.js";
-    const test = `require("node:test")(${JSON.stringify(words)}, () => {
-      console.log(${JSON.stringify(words)});
-      if (require("../sum.js").add(1, 1) !== 2) throw new Error(process.cwd() + ${JSON.stringify(words)});
-    });\n`;
-    const base = { "package.json": sums["package.json"], "sum.js": sumOf("a + b"), [file]: test };
-    const { code, log, outputs, summary } = await (await pullRequest(base, { "sum.js": sumOf("a * b") })).run({
-      options: "--no-install",
-    });
-    expect(code).toBe(1);
-    expect(Object.keys(outputs)).toEqual(["verdict", "bundle", "upload", "artifact"]);
-    const message = expect.stringContaining("<img src=x> [a]");
-    expect(commandsIn(log)).toEqual([{ command: "error", title: "patchwarden: regression", file, message }]);
-    expect(log.match(/img/g).length).toBe(commandsIn(log)[0].message.match(/img/g).length);
-    expect(summary).toContain("$PROJECT\\<img");
-    expect(summary.replace(/```diff.*?```|\\.|`[^`]*`/gs, "")).not.toMatch(/[<[@]|:\/\//);
   });
 
   it.each([

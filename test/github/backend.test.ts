@@ -19,6 +19,7 @@ import { sha256 } from "../../src/support/digest.ts";
 import { serving } from "../http/service.ts";
 import { overStdio } from "../mcp/clients.ts";
 import { calc, right } from "../operations/calc.ts";
+import { damaged } from "../support/damage.ts";
 import { lacks } from "../support/parts.ts";
 import { folderWith, repositoryWith } from "../support/project.ts";
 import { actionsStandIn, actionsToken, pinned, runWorkflow, zipOf } from "./actions-stand-in.ts";
@@ -269,6 +270,19 @@ describe("what travels", () => {
     expect((await unpack(["a", "b", { mode: 0o120777 }])).problem).toContain("unexpected entry");
     expect((await unpack(["a", "x".repeat(60)], ["b", "x".repeat(60)])).problem).toContain("over 100 bytes");
     expect(await filesInZip(Buffer.from("no zip"), ["a"], 100)).toHaveProperty("problem");
+  });
+
+  it("is unpacked within that limit or refused, however it is damaged", async () => {
+    const zip = await zipOf([
+      ["a", "x".repeat(60)],
+      ["b", "text", { compress: false }],
+    ]);
+    const check = async (bytes) => {
+      const { value = new Map(), problem = "" } = await filesInZip(bytes, ["a", "b"], 100);
+      expect([...value.keys()].join("") + problem).toMatch(/^\P{Cc}{0,200}$/u);
+      expect(Buffer.concat([...value.values()]).length).toBeLessThanOrEqual(100);
+    };
+    await fc.assert(fc.asyncProperty(damaged(zip), check), { seed: 8, numRuns: 300 });
   });
 
   it("is known again in the patch, whatever the file's name and line ends", () => {

@@ -3,7 +3,9 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { z } from "zod";
 import { fenced } from "../../src/evidence/markdown.ts";
 import { GitHub } from "../../src/github/client.ts";
 import { filesToCommit } from "../../src/github/publish/changes.ts";
@@ -158,6 +160,28 @@ it("refuses before the repair what could not be posted after it", async () => {
   expect(github.writes()).toEqual([]);
 });
 
+it("makes one bounded line of whatever a server answers, and waits a sane time where it is asked to", async () => {
+  const { github } = await setUp();
+  const client = new GitHub({
+    apiUrl: github.api,
+    repository: "owner/calc",
+    token: { value: token },
+    timeoutMs: 30_000,
+  });
+  const pause = fc.oneof(fc.constantFrom("1e99", "-1", "0", "", "Sat, 01 Jan 2000 00:00:00 GMT"), fc.nat().map(String));
+  const message = fc.string({ unit: fc.constantFrom("a".repeat(200), "\n", "\x1b", token) });
+  const body = fc.oneof(fc.jsonValue(), fc.record({ message, errors: fc.jsonValue() }));
+  const check = async (status, said, wait) => {
+    github.routes["GET /x"] = () => [status, said, wait === null ? {} : { "Retry-After": wait }];
+    const error = await client.ask("GET /x", {}, z.never()).catch((thrown) => thrown);
+    expect(error).toMatchObject({ code: "github_failed", message: expect.stringMatching(/^\P{Cc}{1,600}$/u) });
+    expect(error.message).not.toContain(token);
+    expect(error.retryAfterMs ?? 1).toSatisfy((ms) => ms > 0 && ms <= 3_600_000);
+  };
+  const statuses = fc.constantFrom(200, 403, 422, 429, 502);
+  await fc.assert(fc.asyncProperty(statuses, body, fc.option(pause), check), { seed: 8, numRuns: 60 });
+});
+
 it("takes the repository from a remote only on the API's own host, and sends a token only over TLS", () => {
   const named = (url, api = "https://api.hub.invalid") => repositoryOf({ origin: { url } }, api);
   for (const url of ["git@hub.invalid:a/b.git", "https://u:p@hub.invalid/a/b/", "ssh://git@ssh.hub.invalid:443/a/b"])
@@ -172,10 +196,10 @@ it("takes the repository from a remote only on the API's own host, and sends a t
 it("fits a report to a limit by dropping the patch, then whole lines, and never alters the patch", () => {
   const diff = `+${tmpdir()}/kept\n`.repeat(50);
   const out = folderWith({
-    "report.md": `In ${tmpdir()}/x (/usr/lib/a\\_b.py) /api/users\n\n${fenced(diff)}\n\n${"- é `@all`\n".repeat(30)}`,
+    "report.md": `In ${tmpdir()}/x (/usr/lib/a\\_b.py) /api/users\n\n${fenced(diff, "diff").markdown}\n\n${"- é `@all`\n".repeat(30)}`,
   });
   const within = (bytes) => publicReport({ out, diff, root: null }, {}, bytes);
-  expect(within(9000)).toContain("In $TMP/x ($LOCAL/a\\_b.py) /api/users\n");
+  expect(within(9000)).toContain("In `$TMP/x` (`$LOCAL/a_b.py`) /api/users\n");
   expect(within(9000)).toContain(diff);
   expect(within(500)).toMatch(/too long to show here.\n\n(- é `@all`\n){30}$/);
   for (let bytes = 200; bytes < 215; bytes++) {

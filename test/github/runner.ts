@@ -4,7 +4,8 @@ import { readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { parse } from "yaml";
-import { folderWith } from "../support/project.ts";
+import { serveOverHttp } from "../support/git-server.ts";
+import { folderWith, git, repositoryWith, writeFiles } from "../support/project.ts";
 
 export const action = parse(readFileSync("action.yml", "utf8"));
 export const runnerToken = "ghs_the-token-of-the-workflow";
@@ -29,6 +30,34 @@ export async function runAction({ server, name, event, inputs = {}, workspace = 
   const lines = readFileSync(env.GITHUB_OUTPUT, "utf8").split("\n").filter(Boolean);
   const outputs = Object.fromEntries(lines.map((line) => line.split(/=(.*)/, 2)));
   return { code, log, outputs, summary: readFileSync(env.GITHUB_STEP_SUMMARY, "utf8") };
+}
+
+function commit(repo, files) {
+  writeFiles(repo, files);
+  git(repo, "add", "-A");
+  git(repo, "commit", "--allow-empty", "-qm", "work");
+  return git(repo, "rev-parse", "HEAD");
+}
+
+/** A private repository, with a fork's pull request that only `refs/pull/1/head` reaches, and a base that moved on. */
+export async function pullRequest(base, change, { since = {}, from = "stranger/calc", before = () => {} } = {}) {
+  const repo = repositoryWith(base);
+  git(repo, "checkout", "-q", "--detach");
+  before(repo);
+  const head = { sha: commit(repo, change), repo: { full_name: from } };
+  git(repo, "update-ref", "refs/pull/1/head", head.sha);
+  git(repo, "checkout", "-q", "main");
+  const event = {
+    pull_request: { number: 1, head, base: { sha: commit(repo, since), repo: { full_name: "owner/calc" } } },
+  };
+  const password = `Basic ${btoa(`x-access-token:${runnerToken}`)}`;
+  const { host, requests } = await serveOverHttp(
+    repo,
+    ({ headers }, response) =>
+      headers.authorization !== password && response.writeHead(401, { "WWW-Authenticate": 'Basic realm="git"' }).end(),
+  );
+  const run = (inputs, rest) => runAction({ server: `http://${host}`, name: "pull_request", event, inputs, ...rest });
+  return { repo, head, requests, run };
 }
 
 /** The commands that a runner would find in a log, in both of its syntaxes. */

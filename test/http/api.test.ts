@@ -6,19 +6,26 @@ import { Readable } from "node:stream";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { redisIn, server, worker } from "../../scripts/daemons.ts";
 import { sha256 } from "../../src/support/digest.ts";
-import { patiently, sleeper, sumOf, sums, testOf } from "../mcp/projects.ts";
+import { patiently, sleeper } from "../mcp/projects.ts";
+import { adding, calc, right } from "../operations/calc.ts";
 import { cli, cliJson } from "../support/cli.ts";
 import { lacks } from "../support/parts.ts";
 import { folderWith, patchFor, repositoryWith } from "../support/project.ts";
 import { archiveOf, clientOf, serving, snippet, tokens } from "./service.ts";
 
+const script = ["--public-test", "check.sh"];
 const bytesAt = async (url) => Buffer.from(await (await fetch(url)).arrayBuffer());
 
 describe.skipIf(lacks("sandbox"))("serve", () => {
   it("verifies a patch for one tenant, streams its progress, and links to the signed originals", async () => {
-    const repo = repositoryWith(sums);
-    const { url, ann, bob, nobody, daemon } = await serving(["--allow-repo", `file://${repo}`, "--no-install"]);
-    const request = { repo_url: `file://${repo}`, patch: patchFor(repo, { "sum.js": sumOf("a + b") }).toString() };
+    const repo = repositoryWith(calc);
+    const { url, ann, bob, nobody, daemon } = await serving([
+      "--allow-repo",
+      `file://${repo}`,
+      "--no-install",
+      ...script,
+    ]);
+    const request = { repo_url: `file://${repo}`, patch: patchFor(repo, { "calc.sh": right }).toString() };
     const started = await ann.post("/v1/verify", request);
     expect(started).toMatchObject({ status: 202, job: { terminal: false } });
     const path = `/v1/jobs/${started.job.job_id}`;
@@ -114,7 +121,7 @@ describe.skipIf(lacks("sandbox"))("serve", () => {
 
   it("holds each tenant to its own limits, and cancels a job with its processes", async () => {
     const { files, isAsleep } = sleeper();
-    const flags = ["--allow-uploads", "--public-test", "check.sh", "--job-workers", "1"];
+    const flags = ["--allow-uploads", ...script, "--job-workers", "1"];
     const { ann, bob } = await serving(flags, { ann: { max_queued: 1 }, bob: { rate_limit: 1 } });
     const { job } = await ann.post("/v1/repair", { archive: archiveOf(folderWith(files)).toString("base64") });
     await expect.poll(isAsleep, patiently).toBe(true);
@@ -139,14 +146,14 @@ describe.skipIf(lacks("sandbox"))("serve", () => {
   });
 
   it("shows sealed tests only to a tenant that may see them", async () => {
-    const sealed = folderWith({ "test/hidden.test.js": testOf("unseen_name", "assert.equal(add(1, 1), 2)") });
-    const { url, ann, bob } = await serving(["--allow-uploads", "--sealed", sealed], {
+    const sealed = join(folderWith({ "unseen_name.sh": '. ./calc.sh\n[ "$(add 1 1)" = 2 ]\n' }), "unseen_name.sh");
+    const { url, ann, bob } = await serving(["--allow-uploads", "--sealed", sealed, ...script], {
       bob: { sees_sealed_tests: true },
     });
-    const project = folderWith(sums);
+    const project = folderWith(calc);
     const request = {
       archive: archiveOf(project).toString("base64"),
-      patch: patchFor(project, { "sum.js": sumOf("a * b - 1") }).toString(),
+      patch: patchFor(project, { "calc.sh": adding("$1 * $2 - 1") }).toString(),
     };
     const seenBy = async (tenant) => {
       const { job } = await tenant.post("/v1/verify?wait=50", request);
@@ -156,6 +163,18 @@ describe.skipIf(lacks("sandbox"))("serve", () => {
     };
     const [open, whole] = await Promise.all([ann, bob].map(seenBy));
     expect([open.includes("unseen_name"), whole.includes("unseen_name")]).toEqual([false, true]);
+  });
+
+  it.skipIf(lacks("pytest"))("keeps a demo's own sealed test as close", async () => {
+    const { url, ann } = await serving();
+    const { job } = await ann.post("/v1/demo?wait=50", { name: "discount" });
+    const [runId] = job.run_ids;
+    const link = url + (await ann.post(`/v1/runs/${runId}/link`)).url;
+    const { run, files } = JSON.parse(await bytesAt(`${link}view.json`));
+    expect([job.result.demo.ok, run.sealed.withheld, files]).toMatchObject([true, true, [{ name: "repair.patch" }]]);
+    const { content } = await ann.get(`/v1/runs/${runId}/evidence?max_bytes=32000`);
+    expect(JSON.parse(content).sealed).toEqual({ candidates_tried: 3 });
+    expect(JSON.stringify([job, run, content])).not.toContain("sealed_test.py");
   });
 
   it("fails a job closed where there is no sandbox, and takes no --sandbox none", async () => {

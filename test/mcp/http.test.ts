@@ -83,6 +83,13 @@ describe.skipIf(lacks("sandbox"))("the HTTP transports", () => {
     const json = { authorization, "content-type": "application/json", accept: "application/json, text/event-stream" };
     expect(await statusOf("POST", "/mcp", json, "{")).toBe(400);
     expect(await statusOf("POST", "/mcp", { ...json, "content-length": 5e6 }, "{")).toBe(413);
+    expect(await statusOf("HEAD", "/sse", { authorization })).toBe(404);
+    const stream = (await fetch(`${url}/sse`, { headers: { authorization } })).body.getReader();
+    const [, endpoint] = /^event: endpoint\ndata: (.*)/.exec(Buffer.from((await stream.read()).value));
+    for (const body of ["{", "{}"]) expect(await statusOf("POST", endpoint, json, body)).toBe(400);
+    expect(await statusOf("POST", endpoint, { ...json, "content-length": 5e6 }, "{")).toBe(413);
+    await stream.cancel();
+    await expect.poll(() => statusOf("POST", endpoint, json, "{}"), patiently).toBe(404);
     child.kill();
     expect(await exited).toEqual([0, null]);
   });

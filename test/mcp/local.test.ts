@@ -48,8 +48,6 @@ describe.skipIf(lacks("sandbox"))("the local tools over stdio", () => {
     git(repo, "commit", "-qam", "fix");
     expect(await call("verify_patch", { public_test, base: "HEAD~" })).toMatchObject({ verdict: "verified" });
 
-    const demo = await call("run_interview_demo", { name: "calculator" });
-    expect(demo.scenes.map(({ verdict }) => verdict)).toEqual(["rejected", "verified", "unproven"]);
     const probe = await call("windows_environment_probe");
     expect(probe.executed).toBe(false);
     const commands = new Set(probe.powershell_script.match(/\b[A-Z][a-zA-Z]+(?=-[A-Z][a-z])/g));

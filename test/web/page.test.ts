@@ -4,24 +4,18 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { server } from "../../scripts/daemons.ts";
-import { archiveOf, snippet } from "../http/service.ts";
+import { deferred } from "../../src/support/collections.ts";
+import { archiveOf, clientOf, snippet } from "../http/service.ts";
+import { proposal } from "../operations/calc.ts";
 import { cli } from "../support/cli.ts";
 import { lacks } from "../support/parts.ts";
 import { folderWith, writeFiles } from "../support/project.ts";
+import { controls, markup, projectWith, sourceFile, sourceOf, words } from "../text/project.ts";
 import { browsing, lookAt, matrixIn } from "./browser.ts";
 
 const token = "a-token-for-the-page-and-nothing-else";
-const markup = "</script></style><img src=x onerror=alert(1)>";
-const source = (body) => `// ${markup}\nexport function add(a, b) {\n  ${body};\n}\n`;
-const project = {
-  "package.json": '{"type": "module", "scripts": {"test": "node --test"}}',
-  "<b>.js": source("return a - b"),
-  "add.test.js": `import assert from "node:assert";
-import { test } from "node:test";
-import { add } from "./<b>.js";
-test("${markup}", () => assert.equal(add(2, 3), 5, "${markup}"));
-`,
-};
+/** One call that takes no steps, so only the clock would end it. */
+const endless = "sum(range(10 ** 12))";
 
 describe.skipIf(lacks("sandbox", "chromium"))("the page, in Chromium", () => {
   const open = browsing();
@@ -30,8 +24,18 @@ describe.skipIf(lacks("sandbox", "chromium"))("the page, in Chromium", () => {
   let [url, daemon] = [];
   beforeAll(async () => {
     for (const [at, body] of ["process.exit(0)", "return a * b", "return a + b"].entries())
-      writeFiles(proposals, { [`${at}.json`]: JSON.stringify({ files: [{ path: "<b>.js", content: source(body) }] }) });
-    const flags = ["--allow-uploads", "--proposals", proposals, "--samples", "3"];
+      writeFiles(proposals, { [`${at}.json`]: proposal({ [sourceFile]: sourceOf(body) }) });
+    const flags = [
+      "--allow-uploads",
+      "--proposals",
+      proposals,
+      "--samples",
+      "3",
+      "--job-workers",
+      "1",
+      "--snippet-timeout",
+      "600",
+    ];
     ({ url, daemon } = await server(flags, { PATCHWARDEN_TOKEN: token }));
   });
   afterAll(() => daemon?.stop());
@@ -44,7 +48,7 @@ describe.skipIf(lacks("sandbox", "chromium"))("the page, in Chromium", () => {
   const download = async (page, name) =>
     (await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name }).first().click()]))[0].path();
 
-  it("signs in, races a repair's candidates and keeps markup as text, in the single file too", async () => {
+  it("signs in, races a repair's candidates and keeps a project's text as text, in the single file and the log too", async () => {
     const page = await open(url);
     await page.getByLabel("Access token").fill("wrong");
     await page.keyboard.press("Enter");
@@ -60,12 +64,23 @@ describe.skipIf(lacks("sandbox", "chromium"))("the page, in Chromium", () => {
     await page.keyboard.insertText("http://127.0.0.1/not/allowed");
     await page.keyboard.press("Enter");
     expect(await page.getByRole("alert").textContent()).toMatch(/allow/);
-    await page.getByLabel("Issue").fill(markup);
-    await upload(page, "Upload a .tar.gz", "project.tar.gz", archiveOf(folderWith(project)));
+    await page.getByLabel("Issue").fill(words);
+    await upload(page, "Upload a .tar.gz", "project.tar.gz", archiveOf(folderWith(projectWith("return a - b"))));
     await page.getByText("project.tar.gz").waitFor();
+
+    // The job waits behind another until the page follows it, and its end is held back until the race has been seen.
+    const [api, seen] = [clientOf(url, token), deferred()];
+    const { job: other } = await api.post("/v1/snippet", { original_code: endless });
+    await page.route("**/events", async (route) => {
+      if (route.request().headers()["last-event-id"]) return await seen.promise.then(() => route.continue());
+      await api.post(`/v1/jobs/${other.job_id}/cancel`);
+      const events = await (await route.fetch({ timeout: 0 })).text();
+      await route.fulfill({ body: events.replace(/^event: end.*/ms, "") });
+    });
     await press(page, "Find a fix");
-    await page.waitForFunction(() => document.querySelectorAll(".lane").length === 3);
+    await page.locator(".lane .verdict").nth(2).waitFor();
     await lookAt(page, "race");
+    seen.resolve();
     await page.getByRole("navigation").locator(".verdict", { hasText: "verified" }).waitFor();
 
     const [unpacked, file] = [folderWith(), join(folderWith(), "run.html")];
@@ -75,14 +90,20 @@ describe.skipIf(lacks("sandbox", "chromium"))("the page, in Chromium", () => {
       if (name === "single-file") await page.goto(pathToFileURL(file).href);
       expect(await part(page, "Outcome").getByRole("heading").textContent()).toBe("Candidate 2 fixes the failure.");
       expect(await part(page, "Outcome").textContent()).toContain(markup);
-      expect(await part(page, "The fix").textContent()).toContain(`// ${markup}`);
-      expect(await matrixIn(page)).toEqual([[`add.test.js::${markup}`, "failed", "passed", "failed", "failed"]]);
+      expect(await part(page, "The fix").textContent()).toContain("return a + b");
+      expect(await matrixIn(page)).toEqual([[expect.stringContaining(markup), "failed", "passed", "failed", "failed"]]);
       expect(await page.locator("tr:has(+ .on-line)").first().textContent()).toContain("process.exit(0)");
       const log = part(page, "Evidence").locator("pre").first();
       expect([await log.textContent(), await log.isVisible()]).toEqual([expect.stringContaining(markup), false]);
-      expect(await page.locator("body :is(img, script, b)").count()).toBe(0);
+      expect(await page.locator("body :is(img, script, style, b, a[href*=invalid])").count()).toBe(0);
+      expect((await page.title()) + (await page.locator("body").textContent())).not.toMatch(controls);
       await lookAt(page, name);
     }
+    const odd = await fetch(`${url}/r/${encodeURIComponent(words)}/view.json`);
+    const metrics = await fetch(`${url}/metrics`, { headers: { Authorization: `Bearer ${token}` } });
+    expect([odd.status, metrics.status]).toEqual([404, 200]);
+    expect([...odd.headers, await metrics.text(), daemon.output].join()).not.toMatch(/img|add-mask/);
+
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     const light = await background();
     await page.emulateMedia({ colorScheme: "dark" });
@@ -117,13 +138,13 @@ describe.skipIf(lacks("sandbox", "chromium"))("the page, in Chromium", () => {
 
   it("takes a notebook, follows its job across a lost connection, and cancels it", async () => {
     const page = await signedIn();
-    await page.route("**/events", (route) => route.abort(), { times: 1 });
-    // One call that takes no steps, so only the clock would end it.
-    const cells = [{ cell_type: "code", metadata: {}, outputs: [], source: "sum(range(10 ** 12))" }];
+    await page.route("**/events", (route) => route.abort());
+    const cells = [{ cell_type: "code", metadata: {}, outputs: [], source: endless }];
     await upload(page, "Upload a file or notebook", "loop.ipynb", JSON.stringify({ nbformat: 4, metadata: {}, cells }));
     await page.getByText("loop.ipynb").waitFor();
     await press(page, "Find a fix");
     await page.getByText("The connection to the server is lost").waitFor();
+    await page.unroute("**/events");
     await press(page, "Cancel");
     await page.getByText("The job ended with no verdict.").waitFor();
     expect(await page.getByRole("main").textContent()).toMatch(/^cancelled.*A notebook/);
