@@ -8,7 +8,7 @@ import { readState } from "../target/disk.ts";
 import { keyIdOf } from "./keys.ts";
 import { candidateInFocus, type RunRecord } from "./record.ts";
 
-export const attestationFile = "attestation.json";
+const attestationFile = "attestation.json";
 const payloadType = "application/vnd.in-toto+json";
 const statementType = "https://in-toto.io/Statement/v1";
 const predicateType = "urn:patchwarden:verdict:v1";

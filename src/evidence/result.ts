@@ -136,6 +136,15 @@ export function resultOf(record: RunRecord, out: string): RunResult {
   };
 }
 
+/** `candidateInFocus`, for candidates as a result or a run's folder lists them. */
+export function focusAmong<Listed extends { index: number; verdict: string }>(
+  candidates: readonly Listed[],
+  selected: number | null,
+): Listed | undefined {
+  if (candidates.length === 1) return candidates[0];
+  return candidates.find(({ index, verdict }) => (selected === null ? verdict === "needs_review" : index === selected));
+}
+
 /** A proposer's account of the cause is worth showing unless its patch was refused. */
 function doubted(focus: Candidate | undefined): Candidate | undefined {
   return focus?.ruling.verdict === "needs_review" ? focus : undefined;

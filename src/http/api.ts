@@ -18,6 +18,8 @@ export interface Variables {
   readonly Variables: { tenant: Tenant };
 }
 
+const largestBodyBytes = 4 * mebibyte;
+
 const serverRoute = defineRoute({
   ...{
     id: "describe_server",
@@ -47,7 +49,7 @@ export function api(office: Office): Hono<Variables> {
   const app = new Hono<Variables>();
   for (const route of routes) {
     const takesArchive = office.grant.takesUploads && route.body?.shape.archive;
-    const maxSize = 4 * mebibyte + (takesArchive ? longestArchive : 0);
+    const maxSize = largestBodyBytes + (takesArchive ? longestArchive : 0);
     const onError = (): never => {
       throw new JobError(
         "input_too_large",

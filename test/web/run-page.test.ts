@@ -1,7 +1,8 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { runPageOf, runPageSchema } from "../../src/evidence/page/index.ts";
+import { runPageOf } from "../../src/evidence/page/index.ts";
+import { runPageSchema } from "../../src/evidence/page/schema.ts";
 import { calc, proposal, proposalsOf, repairCalc, wrong } from "../operations/calc.ts";
 import { cli, cliJson } from "../support/cli.ts";
 import { lacks } from "../support/parts.ts";

@@ -7,6 +7,7 @@ import { printable, shorten } from "../../support/text.ts";
 import { levelMeanings } from "../level.ts";
 import { textsUnder } from "../markdown.ts";
 import { outcomeOf } from "../outcome.ts";
+import { focusAmong } from "../result.ts";
 import { closedFileMessage, sealedPaths, withoutSealed } from "../sealed.ts";
 import { describeSpend } from "../spend.ts";
 import { readDiff } from "./diff.ts";
@@ -15,8 +16,6 @@ import { logsOf } from "./logs.ts";
 import { matrixOf } from "./matrix.ts";
 import type { Diff, PageCandidate, RunPage } from "./schema.ts";
 import { readStored, type StoredCandidate, type StoredEvidence } from "./stored.ts";
-
-export { type RunPage, runPageSchema } from "./schema.ts";
 
 const mostCandidates = 24;
 const mostItems = 50;
@@ -31,7 +30,7 @@ export function runPageOf(folder: string, { withholdSealed }: { withholdSealed: 
   const isSealed = sealedPaths(receipt.replay);
   const evidence = withholds ? withoutSealed(whole, isSealed) : whole;
   const { reasons, evidence_level: level, demo, metric, sealed } = evidence;
-  const focus = focusOf(evidence.candidates, receipt.selected_index);
+  const focus = focusAmong(evidence.candidates, receipt.selected_index);
   const shown = mostTelling(evidence.candidates, focus);
   const diffOf = (candidate: StoredCandidate): Diff =>
     withholds && whole.candidates.find(({ index }) => index === candidate.index)?.paths.some(isSealed)
@@ -73,11 +72,6 @@ function readProgram(folder: string): RunPage["program"] {
   return name
     ? { name, text: shorten(readInput(join(folder, name), "the program").toString(), limits.sourceBytes) }
     : null;
-}
-
-function focusOf(candidates: readonly StoredCandidate[], selected: number | null): StoredCandidate | undefined {
-  if (candidates.length === 1) return candidates[0];
-  return candidates.find(({ index, verdict }) => (selected === null ? verdict === "needs_review" : index === selected));
 }
 
 /** There may be ten thousand. The one in focus comes first, then the others that were not rejected. */

@@ -11,7 +11,7 @@ import { parseAddress } from "../../target/remote/address.ts";
 import type { PayloadLimits } from "./options.ts";
 
 /** Both as it is sent and once it is unpacked. GitHub takes 65,535 characters in all of a dispatch's inputs. */
-export const mostPayloadBytes = 55_000;
+const mostPayloadBytes = 55_000;
 
 export const sentKinds = ["prepare_github_repair", "verify_github_patch"] as const;
 export type SentKind = (typeof sentKinds)[number];

@@ -1,16 +1,11 @@
-import { z } from "zod";
-import { verdicts } from "../../referee/reasons.ts";
+import type { Verdict } from "../../referee/reasons.ts";
 import type { RunEvent } from "../../search/events.ts";
 import { count } from "../../support/text.ts";
 
-export const progressSchema = z.object({
-  message: z.string(),
-  candidate: z
-    .object({ index: z.int(), state: z.enum(["running", ...verdicts]), reason: z.string().optional() })
-    .optional(),
-});
-
-export type Progress = z.output<typeof progressSchema>;
+export interface Progress {
+  readonly message: string;
+  readonly candidate?: { readonly index: number; readonly state: "running" | Verdict; readonly reason?: string };
+}
 
 /**
  * An event as an agent may hear of it. It quotes nothing from the project, and leaves out the steps after the

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { z } from "zod";
 import { levelMeanings, levelSchema } from "../../evidence/level.ts";
 import { outcomeOf } from "../../evidence/outcome.ts";
-import { type RunResult, reasonSchema } from "../../evidence/result.ts";
+import { focusAmong, type RunResult, reasonSchema } from "../../evidence/result.ts";
 import { type Reason, verdicts } from "../../referee/reasons.ts";
 import { shorten } from "../../support/text.ts";
 import { listedArtifact, listingOf } from "./artifacts.ts";
@@ -44,7 +44,7 @@ export function viewOf(result: RunResult, redaction: Redaction): RunView {
   const { verdict, candidates, selected_index, diff, evidence_level: level = null } = result;
   const brief = (text: string): string => shorten(redaction.text(text), longestText);
   const some = (texts: readonly string[]): string[] => texts.slice(0, mostItems).map(brief);
-  const focus = candidates.length === 1 ? candidates[0] : candidates.find(({ index }) => index === selected_index);
+  const focus = focusAmong(candidates, selected_index);
   const showsDiff = result.operation === "repair" && diff !== null && diff.length <= longestDiff;
   return {
     verdict,
