@@ -53,5 +53,11 @@ it("keeps any text as it is, in its place, and makes nothing else of it, even wh
     const rewritten = rewriteText(documentWith(text), rewrite);
     expectOnly(rewritten, { prose: rewrite(text), diff: inFence, code: rewrite(inFence) });
   };
-  fc.assert(fc.property(oddText, oddText, check), { ...seeded, examples: [["HERE a HERE\nHERE", "~$```"], ["www. a", "a"]] });
+  fc.assert(fc.property(oddText, oddText, check), {
+    ...seeded,
+    examples: [
+      ["HERE a HERE\nHERE", "~$```"],
+      ["www. a", "a"],
+    ],
+  });
 });
