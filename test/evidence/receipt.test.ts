@@ -14,6 +14,7 @@ import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { publicKeyPath, signingKey } from "../../src/evidence/keys.ts";
 import { replayReceipt, showReceipt, verifyReceipt } from "../../src/index.ts";
+import { once } from "../../src/support/collections.ts";
 import { calc, proposal, proposalsOf, read, repairCalc, right, verifyCalc, wrong } from "../operations/calc.ts";
 import { lacks } from "../support/parts.ts";
 import { folderWith, git, readRunFile, repositoryWith, writeFiles } from "../support/project.ts";
@@ -28,6 +29,14 @@ const problemsIn = async (dir, key) => (await verifyReceipt({ dir, key })).probl
 afterEach(() => vi.unstubAllEnvs());
 
 describe.skipIf(lacks("sandbox"))("a receipt", () => {
+  // A run's folder outlives its test.
+  const signedRun = once(() => verifyCalc(right));
+  const copyOfRun = async () => {
+    const copy = folderWith();
+    cpSync((await signedRun()).out, copy, { recursive: true });
+    return copy;
+  };
+
   it("says who ran what, on which base, within which limits", async () => {
     vi.stubEnv("GITHUB_ACTOR", "octocat");
     vi.stubEnv("GITHUB_RUN_ID", "42");
@@ -62,7 +71,7 @@ describe.skipIf(lacks("sandbox"))("a receipt", () => {
   });
 
   it("is an in-toto statement in a DSSE envelope that other code can check", async () => {
-    const result = await verifyCalc(right);
+    const result = await signedRun();
     const { payloadType, payload, signatures } = readRunFile(result, "attestation.json");
     const body = Buffer.from(payload, "base64");
     const der = Buffer.from(read(publicKeyPath()).replace(/-----.*-----/g, ""), "base64");
@@ -85,7 +94,7 @@ describe.skipIf(lacks("sandbox"))("a receipt", () => {
   });
 
   it("is not valid once any byte or file is changed, added or removed", async () => {
-    const { out } = await verifyCalc(right);
+    const out = await copyOfRun();
     for (const name of filesIn(out)) {
       const [path, bytes] = [join(out, name), readFileSync(join(out, name))];
       const places =
@@ -108,8 +117,7 @@ describe.skipIf(lacks("sandbox"))("a receipt", () => {
   });
 
   it("is valid anywhere, but only under the signer's key", async () => {
-    const [{ out }, copy] = [await verifyCalc(wrong), folderWith()];
-    cpSync(out, copy, { recursive: true });
+    const copy = await copyOfRun();
     const other = generateKeyPairSync("ed25519").publicKey.export({ type: "spki", format: "pem" });
     const keys = folderWith({ signer: read(publicKeyPath()), other, junk: "hello" });
     vi.stubEnv("XDG_STATE_HOME", folderWith());

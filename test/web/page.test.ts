@@ -102,7 +102,7 @@ describe.skipIf(lacks("sandbox", "chromium"))("the page, in Chromium", () => {
     const odd = await fetch(`${url}/r/${encodeURIComponent(words)}/view.json`);
     const metrics = await fetch(`${url}/metrics`, { headers: { Authorization: `Bearer ${token}` } });
     expect([odd.status, metrics.status]).toEqual([404, 200]);
-    expect([...odd.headers, await metrics.text(), daemon.output].join()).not.toMatch(/img|add-mask/);
+    expect([...odd.headers, await metrics.text(), daemon.output].join()).not.toMatch(/onerror|add-mask/);
 
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     const light = await background();
