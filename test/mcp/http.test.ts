@@ -22,15 +22,16 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import create_mcp_http_client, streamable_http_client
 
 async def main(url, headers, server, arguments):
-    for transport in (
-        stdio_client(StdioServerParameters(**server)),
-        streamable_http_client(url + "/mcp", http_client=create_mcp_http_client(headers)),
-        sse_client(url + "/sse", headers=headers),
+    probe, verify = ("windows_environment_probe", {}), ("verify_patch", arguments)
+    for transport, call in (
+        (stdio_client(StdioServerParameters(**server)), probe),
+        (streamable_http_client(url + "/mcp", http_client=create_mcp_http_client(headers)), probe),
+        (sse_client(url + "/sse", headers=headers), verify),
     ):
         async with transport as streams, ClientSession(*streams[:2]) as session:
             await session.initialize()
-            result = await session.call_tool("verify_patch", arguments)
-            print(result.structured_content["verdict"])
+            result = await session.call_tool(*call)
+            print(*(result.structured_content.get(name) for name in ("executed", "verdict")))
 
 asyncio.run(main(**json.loads(sys.argv[1])))
 `;
@@ -112,6 +113,6 @@ describe.skipIf(lacks("sandbox"))("the HTTP transports", () => {
       arguments: { public_test, patch: patchFor(repo, { "calc.sh": right }).toString() },
     };
     const { stdout } = await promisify(execFile)(parts.pythonMcp, ["-c", pythonClient, JSON.stringify(given)]);
-    expect(stdout).toBe("verified\n".repeat(3));
+    expect(stdout).toBe("False None\nFalse None\nNone verified\n");
   });
 });

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { repair, verify } from "../../src/index.ts";
 import { folderWith, patchFor } from "../support/project.ts";
 
 // The cheapest project there is: one shell function, and one script that checks it.
@@ -24,12 +23,17 @@ export function proposalsOf(...texts) {
   );
 }
 
-export function repairCalc(options, context) {
-  return repair({ repo: options.repo ?? folderWith(calc), publicTest, ...options }, context);
+/** It takes a second to load, which the tests that only start the CLI can save. */
+const library = () => import("../../src/index.ts");
+
+export async function repairCalc(options, context) {
+  const repo = options.repo ?? folderWith(calc);
+  return (await library()).repair({ repo, publicTest, ...options }, context);
 }
 
-export function verifyCalc(source, { repo = folderWith(calc), ...options } = {}) {
-  return verify({ repo, publicTest, patch: patchFor(repo, { "calc.sh": source }), ...options });
+export async function verifyCalc(source, { repo = folderWith(calc), ...options } = {}) {
+  const patch = patchFor(repo, { "calc.sh": source });
+  return (await library()).verify({ repo, publicTest, patch, ...options });
 }
 
 /** A `--model-cmd` that runs this script. */
