@@ -43,6 +43,7 @@ const transcript = await playFirstRun(scratch.path).finally(() => scratch.remove
 const rows = transcript.split("\n").flatMap(rowsOf);
 const [width, height] = [Math.ceil(columns * characterWidth) + 2 * margin, rows.length * lineHeight + 2 * margin];
 const svg = create().ele("http://www.w3.org/2000/svg", "svg", { viewBox: `0 0 ${width} ${height}`, width, height });
+svg.ele("title").txt("patchwarden rejects a cheat, and then finds the fix");
 svg.ele("rect", { width, height, rx: 8, fill: "#0d1117" });
 const font = { "font-family": "ui-monospace, Menlo, Consolas, monospace", "font-size": 13, fill: "#e6edf3" };
 for (const [at, row] of rows.entries()) {

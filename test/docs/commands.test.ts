@@ -63,7 +63,8 @@ describe.skipIf(lacks("sandbox"))("typed into a shell", () => {
 
   it("the README's first run prints what its picture shows, which `npm run picture` draws", async () => {
     const timeless = (text) => text.replace(/\s+/g, "").replace(/\d{8}T\d{6}-\w{8}/g, "RUN");
-    const drawn = create(readFileSync("docs/first-run.svg", "utf8")).root().node.textContent;
+    const rows = create(readFileSync("docs/first-run.svg", "utf8")).root().node.getElementsByTagName("text");
+    const drawn = Array.from(rows, ({ textContent }) => textContent).join("");
     const printed = stripVTControlCharacters(await playFirstRun(folderWith()));
     expect(printed).toMatch(/REJECTED.*VERIFIED/s);
     expect(timeless(printed)).toBe(timeless(drawn));
