@@ -9,7 +9,10 @@ export async function readInputOrStdin(file: string, what: string): Promise<Buff
   for await (const chunk of process.stdin) {
     bytes += chunk.length;
     if (bytes > largestInputBytes)
-      throw new SetupError("input_too_large", `Standard input is over the limit of 64 MiB for ${what}.`);
+      throw new SetupError(
+        "input_too_large",
+        `Standard input is over the limit of 64 MiB for ${what}. Make it smaller.`,
+      );
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

@@ -49,6 +49,10 @@ export function attest(folder: string, record: RunRecord, key: KeyObject): void 
 export function problemsWith(folder: string, key: KeyObject): string[] {
   const bytes = readState(join(folder, attestationFile))?.content;
   if (!bytes) return [`${attestationFile} is missing: the run did not finish, or was not signed.`];
+  if (bytes.includes("\r"))
+    return [
+      `${attestationFile} was changed: its line ends were converted, as by an editor or git's autocrlf. Copy the folder again, in an archive.`,
+    ];
   const envelope = parseJson(bytes, envelopeSchema);
   if ("problem" in envelope) return [`${attestationFile} is no signed statement: ${envelope.problem}.`];
   const payload = Buffer.from(envelope.value.payload, "base64");

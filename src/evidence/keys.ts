@@ -4,9 +4,8 @@ import { dirname, join } from "node:path";
 import { createOnce } from "../support/create-once.ts";
 import { sha256 } from "../support/digest.ts";
 import { messageOf, SetupError } from "../support/errors.ts";
-import { readInput } from "../support/json.ts";
 import { stateFolder } from "../support/places.ts";
-import { decode } from "../support/text.ts";
+import { readUserText } from "../support/user-file.ts";
 
 export const publicKeyName = "signing.pub";
 
@@ -41,9 +40,14 @@ function publish(key: KeyObject): void {
 }
 
 export function readPublicKey(path: string): KeyObject {
-  const pem = decode(readInput(path, "the trusted public key (--key)"));
+  const pem = readUserText(path, "the trusted public key (--key)");
   try {
-    const key = createPublicKey(pem);
+    const key = createPublicKey(
+      pem
+        .split(/[\r\n]+/)
+        .map((line) => line.trim())
+        .join("\n"),
+    );
     if (key.asymmetricKeyType === "ed25519") return key;
   } catch {
     // The message below says what is wanted better than OpenSSL's.

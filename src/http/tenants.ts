@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type JobOptions, quotaOf } from "../jobs/options.ts";
 import type { Quota } from "../jobs/store.ts";
 import { SetupError } from "../support/errors.ts";
-import { parseJson, readInput } from "../support/json.ts";
+import { readUserJson } from "../support/user-file.ts";
 import { bearsToken, loadToken, tokenForm } from "./token.ts";
 
 const tenantsSchema = z.record(
@@ -60,11 +60,9 @@ function onlyTenant(tokenFile: string | undefined): Listing {
 function readTenants(source: string, tokenFile: string | undefined): Listing {
   const refuse = (why: string): SetupError => new SetupError("usage_error", `Cannot use --tenants ${source}: ${why}.`);
   if (tokenFile) throw refuse("it holds the tokens, so drop --token-file");
-  const parsed = parseJson(readInput(source, "the tenants"), tenantsSchema);
-  // The parser's own message would quote the text near the fault, which may be a token.
-  if ("problem" in parsed) throw refuse(parsed.problem.replace(/^(it is not valid JSON in UTF-8) .*/s, "$1"));
-  const tokens = Object.values(parsed.value).map(({ token }) => token);
+  const listed = readUserJson(source, "the tenants", tenantsSchema);
+  const tokens = Object.values(listed).map(({ token }) => token);
   if (tokens.length === 0) throw refuse('it names nobody. Write {"NAME": {"token": "TOKEN"}}');
   if (new Set(tokens).size < tokens.length) throw refuse("two tenants have one token. Give each its own");
-  return { source, listed: parsed.value };
+  return { source, listed };
 }

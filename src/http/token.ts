@@ -4,9 +4,8 @@ import { join } from "node:path";
 import { createOnce } from "../support/create-once.ts";
 import { sha256 } from "../support/digest.ts";
 import { SetupError } from "../support/errors.ts";
-import { readInput } from "../support/json.ts";
 import { stateFolder } from "../support/places.ts";
-import { decode } from "../support/text.ts";
+import { readUserText } from "../support/user-file.ts";
 
 export const tokenForm = /^[!-~]{16,}$/;
 const variable = "PATCHWARDEN_TOKEN";
@@ -15,7 +14,7 @@ const variable = "PATCHWARDEN_TOKEN";
 export function loadToken(file: string | undefined): { token: string; source: string } {
   const inEnvironment = file === undefined ? process.env[variable] : undefined;
   const source = inEnvironment ? variable : (file ?? ownTokenFile());
-  const token = (inEnvironment || decode(readInput(source, "the token"))).trim();
+  const token = (inEnvironment || readUserText(source, "the token")).trim();
   if (tokenForm.test(token)) return { token, source };
   throw new SetupError(
     "usage_error",

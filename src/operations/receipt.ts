@@ -6,7 +6,7 @@ import { keyIdOf, publicKeyPath, readPublicKey } from "../evidence/keys.ts";
 import { levelSchema } from "../evidence/level.ts";
 import { modelTestSchema } from "../evidence/model-test.ts";
 import { SetupError } from "../support/errors.ts";
-import { parseJson, readInput } from "../support/json.ts";
+import { readUserJson } from "../support/user-file.ts";
 import { defineOperation } from "./operation.ts";
 import { runOptions } from "./options.ts";
 
@@ -59,11 +59,9 @@ const validitySchema = z.object({
 export type ReceiptValidity = z.output<typeof validitySchema>;
 
 /** Reads a receipt. It checks no signature. */
-export const showReceipt = defineOperation(inFolder, receiptSchema, async ({ dir }) => {
-  const parsed = parseJson(readInput(join(dir, "receipt.json"), "the receipt"), receiptSchema);
-  if ("problem" in parsed) throw new SetupError("usage_error", `${dir} holds no usable receipt: ${parsed.problem}.`);
-  return parsed.value;
-});
+export const showReceipt = defineOperation(inFolder, receiptSchema, async ({ dir }) =>
+  readUserJson(join(dir, "receipt.json"), "the receipt", receiptSchema, "Name a run's folder, as it was written."),
+);
 
 /** Checks a run's folder, offline, against a trusted key: the user's own unless another is named. */
 export const verifyReceipt = defineOperation(withKey, validitySchema, async ({ dir, key }) => {

@@ -22,7 +22,8 @@ function readingsOf(pattern: string): string[] {
 }
 
 /** A selector is a test's id, or the folder, file, class, suite or parametrised test that holds it. */
-export function selectsTest(selector: string, id: string): boolean {
-  const name = selector.replace(/^\.\//, "").replace(/\/$/, "");
+export function selectsTest(selector: string, testId: string): boolean {
+  const name = selector.replace(/^\.\//, "").replace(/\/$/, "").normalize("NFC");
+  const id = testId.normalize("NFC");
   return id === name || ["::", "/", "[", " ["].some((joint) => id.startsWith(name + joint)) || id.endsWith(`::${name}`);
 }

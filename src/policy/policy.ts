@@ -2,10 +2,14 @@ import { z } from "zod";
 import type { Files } from "../patch/change.ts";
 import { sha256 } from "../support/digest.ts";
 import { SetupError } from "../support/errors.ts";
-import { parseJson } from "../support/json.ts";
 import { didYouMean } from "../support/text.ts";
+import { parseUserJson } from "../support/user-file.ts";
 
 export const policyFile = ".repair-policy.json";
+
+const longestPattern = 4096;
+/** Each one multiplies the time to refuse a name by that name's length. */
+const mostStarsInName = 4;
 
 /** A misspelt key would silently drop a protection, so it is an error that names the near one. */
 function closedObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
@@ -21,12 +25,15 @@ function closedObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Sh
 export const pathPattern = z
   .string()
   .min(1)
-  .max(4096)
+  .max(longestPattern, { abort: true })
   .regex(/^(?![/!]|\.\/!|(.*\/)?\.\.(\/|$))[^\\]*$/, {
     error: 'write a path or glob relative to the project, with "/" between folders and no "..", leading "/" or "!"',
   })
   .regex(/^(?!\s|.*\s$)/, { error: "remove the space at the start or end of this path" })
-  .regex(/^(?!.*[!?*+@]\(.*\|)(?!.*!\()/, { error: "extended globs are not supported; write {a,b} for a choice" });
+  .regex(/^(?!.*[!?*+@]\(.*\|)(?!.*!\()/, { error: "extended globs are not supported; write {a,b} for a choice" })
+  .refine((pattern) => pattern.split(/[/,]/).every((name) => name.split(/\*+/).length <= mostStarsInName + 1), {
+    error: `write at most ${mostStarsInName} "*" in one name`,
+  });
 
 const testIds = z.array(z.string().min(1));
 
@@ -92,9 +99,14 @@ export interface LoadedPolicy {
 
 export function loadPolicy(base: Files): LoadedPolicy {
   const file = base.read(policyFile);
+  const refuse = (problem: string): Error =>
+    new SetupError("invalid_policy", `${policyFile} cannot be used: ${problem}`);
+  if (!file && [...base.paths].some((path) => path.startsWith(`${policyFile}/`)))
+    throw refuse("it is a folder. Put the policy's file in its place.");
   if (!file) return { policy: policySchema.parse({}), digest: null };
-  const parsed = file.mode === "symlink" ? { problem: "it is a symlink" } : parseJson(file.content, policySchema);
-  if ("problem" in parsed) throw new SetupError("invalid_policy", `${policyFile} cannot be used: ${parsed.problem}`);
+  if (file.mode === "symlink") throw refuse("it is a symlink. Put the policy's file in its place.");
+  const parsed = parseUserJson(file.content, policySchema);
+  if ("problem" in parsed) throw refuse(parsed.problem);
   return { policy: parsed.value, digest: sha256(file.content) };
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Files } from "../patch/change.ts";
 import { changesFromFiles } from "../patch/whole-files.ts";
-import { parseJson } from "../support/json.ts";
+import { parseUserJson } from "../support/user-file.ts";
 import { failedProposal, type Proposal, proposalFrom } from "./proposer.ts";
 
 export const wholeFiles = z.array(z.object({ path: z.string(), content: z.string().nullable() }));
@@ -21,9 +21,9 @@ export const proposalSchema = z.object({
 
 /** Reads a proposal that gives whole files as JSON. `what` is how an error speaks of it. */
 export function proposalFromJson(json: Buffer, base: Files, what: string): Proposal {
-  const parsed = parseJson(json, proposalSchema);
+  const parsed = parseUserJson(json, proposalSchema);
   if ("problem" in parsed)
-    return failedProposal({ code: "provider_error", message: `${what} is malformed: ${parsed.problem}.` });
+    return failedProposal({ code: "provider_error", message: `${what} is malformed: ${parsed.problem}` });
   const { files, reasons, cause } = parsed.value;
   return { ...proposalFrom(() => changesFromFiles(files, base)), reasons: reasons ?? {}, cause: cause || undefined };
 }

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { z } from "zod";
 import { SetupError } from "../support/errors.ts";
-import { parseJson, readInput } from "../support/json.ts";
+import { readUserJson } from "../support/user-file.ts";
 import { type Caps, Purse } from "./purse.ts";
 
 export interface Budget {
@@ -68,8 +68,5 @@ export function settleBudget(
 }
 
 function readSelection(path: string): z.output<typeof selectionSchema> {
-  const parsed = parseJson(readInput(path, "the architecture selection"), selectionSchema);
-  if ("problem" in parsed)
-    throw new SetupError("usage_error", `${path} is not a usable architecture selection: ${parsed.problem}.`);
-  return parsed.value;
+  return readUserJson(path, "the architecture selection", selectionSchema);
 }

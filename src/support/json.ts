@@ -5,7 +5,7 @@ import { mebibyte } from "./units.ts";
 
 export type Parsed<T> = { readonly value: T } | { readonly problem: string };
 
-/** Parses a JSON file that a person or a model wrote. */
+/** Strict JSON, as a program or a model writes it. `user-file.ts` reads what people save. */
 export function parseJson<T>(bytes: Buffer, schema: z.ZodType<T>): Parsed<T> {
   let data: unknown;
   try {
@@ -50,9 +50,11 @@ export function readInput(path: string, what: string, code: SetupCode = "usage_e
     const bytes = readAtMost(path, largestInputBytes + 1);
     if (bytes.length <= largestInputBytes) return bytes;
   } catch (error) {
-    throw new SetupError(code, `Cannot read ${what}: ${messageOf(error)}. Check the path.`);
+    const isFolder = (error as NodeJS.ErrnoException).code === "EISDIR";
+    const why = isFolder ? `${path} is a folder. Name a file` : `${messageOf(error)}. Check the path`;
+    throw new SetupError(code, `Cannot read ${what}: ${why}.`);
   }
-  throw new SetupError("input_too_large", `${path} is over the limit of 64 MiB for ${what}.`);
+  throw new SetupError("input_too_large", `${path} is over the limit of 64 MiB for ${what}. Make it smaller.`);
 }
 
 const chunk = Buffer.allocUnsafe(64 * 1024);
