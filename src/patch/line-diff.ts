@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { rememberedWeakly } from "../support/collections.ts";
 import type { FileChange } from "./change.ts";
 import { splitLines, toByteString } from "./lines.ts";
 
@@ -24,8 +25,6 @@ export interface LineDiff {
 
 type Match = readonly [oldIndex: number, newIndex: number];
 
-const diffs = new WeakMap<FileChange, LineDiff>();
-
 export function isBinary({ before, after }: FileChange): boolean {
   return [before, after].some((state) => state?.content.includes(0));
 }
@@ -36,11 +35,7 @@ export function isTypeChange({ before, after }: FileChange): boolean {
 }
 
 /** A binary change has no lines. */
-export function lineDiffOf(change: FileChange): LineDiff {
-  const diff = diffs.get(change) ?? compare(change);
-  diffs.set(change, diff);
-  return diff;
-}
+export const lineDiffOf = rememberedWeakly(compare);
 
 function compare(change: FileChange): LineDiff {
   if (isBinary(change)) return { before: [], after: [], hunks: [] };
@@ -48,7 +43,7 @@ function compare(change: FileChange): LineDiff {
   const after = splitLines(toByteString(change.after?.content));
   const { head, tail } = isTypeChange(change) ? { head: 0, tail: 0 } : commonEnds(before, after);
   const [old = [], fresh = []] = [before, after].map((lines) => lines.slice(head, lines.length - tail));
-  const matches = isTypeChange(change) ? [] : matchLines(old, fresh);
+  const matches = isTypeChange(change) ? [] : linesThatStay(old, fresh);
   matches.push([old.length, fresh.length]);
 
   const hunks: Hunk[] = [];
@@ -75,7 +70,7 @@ function commonEnds(before: readonly string[], after: readonly string[]): { head
 }
 
 /** The lines that stay, in order. None when the search is given up, which makes one hunk that replaces all. */
-function matchLines(before: readonly string[], after: readonly string[]): Match[] {
+export function linesThatStay(before: readonly string[], after: readonly string[]): Match[] {
   const old = sharedWith(before, after);
   const fresh = sharedWith(after, before);
   const parts = diffArrays(old.lines, fresh.lines, { maxEditLength: MAX_EDIT_LENGTH }) ?? [];

@@ -1,3 +1,4 @@
+import { withoutBom } from "../support/user-file.ts";
 import { doesNotApply } from "./apply/does-not-apply.ts";
 import type { FileChange, FileState, Files } from "./change.ts";
 import type { Rewrites, TextEdit } from "./edits/edit.ts";
@@ -32,7 +33,7 @@ export function changesFromRewrites({ edits, files }: Rewrites, base: Files): Fi
 
 function edited(before: FileState | undefined, edit: TextEdit, label: string): FileState {
   const refuse = (problem: string): Error => doesNotApply(edit.path, `${label} ${problem}`);
-  const inBytes = (typed: string): string => toByteString(Buffer.from(typed.replace(/^\ufeff/, "")));
+  const inBytes = (typed: string): string => toByteString(Buffer.from(withoutBom(typed)));
   const [search, replace, old] = [inBytes(edit.search), inBytes(edit.replace), toByteString(before?.content)];
   if (before?.mode === "symlink") throw refuse("is to a symlink. Edit the file that it leads to.");
   if (bare(search) === "") {

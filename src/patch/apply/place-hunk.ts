@@ -1,4 +1,5 @@
 import { excerptOfBytes } from "../excerpt.ts";
+import { toBytes } from "../lines.ts";
 import type { TextHunk } from "../parse/section.ts";
 import { REMAKE } from "./does-not-apply.ts";
 import type { LineSearch } from "./line-search.ts";
@@ -52,6 +53,20 @@ function whyNoMatch({ before, after, statedIndex }: TextHunk, file: LineSearch):
   if (offset < 0) return "overlaps another hunk. Merge the two.";
   const actual = file.lines[statedIndex + offset];
   const found = actual === undefined ? "is shorter" : `has ${excerptOfBytes(actual)}`;
-  const expected = excerptOfBytes(before[offset] ?? "");
-  return `matches nowhere. At line ${statedIndex + offset + 1} it expects ${expected}, but the file ${found}. ${REMAKE}`;
+  const expected = before[offset] ?? "";
+  const advice = adviceOnDamage(expected, actual ?? "") ?? REMAKE;
+  return `matches nowhere. At line ${statedIndex + offset + 1} it expects ${excerptOfBytes(expected)}, but the file ${found}. ${advice}`;
+}
+
+/** What editors and mailers do to a patch, each with what it leaves of a line. They damage added lines too, unseen. */
+const DAMAGES: readonly (readonly [what: string, rest: (line: string) => string])[] = [
+  ["their line ends", (line) => line.replace(/\r?\n$/, "")],
+  ["white space: an editor may have turned tabs into spaces, or trimmed the lines", (line) => line.replace(/\s/g, "")],
+  ["how accents are encoded", (line) => line.normalize("NFC").replace(/\P{ASCII}+/gu, "?")],
+];
+
+function adviceOnDamage(expected: string, actual: string): string | undefined {
+  const [one, other] = [toBytes(expected).toString(), toBytes(actual).toString()];
+  const [what] = (actual !== "" && DAMAGES.find(([, rest]) => rest(one) === rest(other))) || [];
+  return what && `The two differ only in ${what}. Make the patch again with \`git diff --output=FILE\`.`;
 }

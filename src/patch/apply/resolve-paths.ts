@@ -31,7 +31,21 @@ export function resolvePaths(series: readonly Section[][], paths: ReadonlySet<st
     const meant = meantPath(section, [source, path], paths);
     return { ...section, source: meant, path: meant };
   };
-  return series.map((diff) => diff.map(resolve));
+  return respelt(
+    series.map((diff) => diff.map(resolve)),
+    paths,
+  );
+}
+
+/** macOS spells an accent as two characters where others use one, so a patch from there may miss a file by that alone. */
+function respelt(series: readonly Edit[][], paths: ReadonlySet<string>): Edit[][] {
+  const made = new Set(series.flat().flatMap((edit) => (edit.kind === "create" || isMove(edit) ? edit.path : [])));
+  const respell = (edit: Edit): Edit => {
+    if (paths.has(edit.source) || made.has(edit.source)) return edit;
+    const source = ["NFC", "NFD"].map((form) => edit.source.normalize(form)).find((name) => paths.has(name));
+    return source === undefined ? edit : { ...edit, source, path: isMove(edit) ? edit.path : source };
+  };
+  return series.map((diff) => diff.map(respell));
 }
 
 function isMove({ kind }: Section): boolean {

@@ -12,8 +12,12 @@ export function parseBlocks(text: string): TextEdit[] {
     new PatchError("malformed_patch", `SEARCH/REPLACE block ${edits.length + 1} ${problem}.`);
   let path: string | undefined;
   let body: string[] | undefined;
+  let isFenced = false;
+  let lastLoose = "";
   for (const line of linesOf(text)) {
     if (!body) {
+      isFenced = isFenced !== /^\s*(```|~~~)/.test(line);
+      if (line.trim()) lastLoose = line;
       if (closing.test(line)) throw malformed('has no "<<<<<<< SEARCH" line');
       if (opening.test(line)) body = [];
       else if (line.trim() && !isFence(line)) path = pathIn(line);
@@ -24,10 +28,12 @@ export function parseBlocks(text: string): TextEdit[] {
       if (at === undefined || another !== undefined) throw malformed('needs exactly one "=======" line');
       if (!path) throw malformed("has no file's path on the line above it");
       edits.push({ path, search: joinLines(body.slice(0, at)), replace: joinLines(body.slice(at + 1)) });
-      body = undefined;
+      [body, lastLoose] = [undefined, ""];
     }
   }
-  if (body) throw malformed("is cut off");
+  // Only half of a fix would land if the text ended on its way to a further block.
+  const beginsAnother = edits.length > 0 && lastLoose !== "" && (isFenced || /^<+( ?S[A-Z]*)?\s*$/.test(lastLoose));
+  if (body || beginsAnother) throw malformed("is cut off");
   return edits;
 }
 

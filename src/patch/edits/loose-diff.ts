@@ -27,7 +27,7 @@ export function parseLooseDiff(text: string, paths: ReadonlySet<string>): Rewrit
       paths.has(name) && !(from.startsWith("a/") && to.startsWith("b/")) ? name : name.replace(/^[ab]\//, "");
     const path = unlabelled(to === nothing ? from : to);
     if (to === nothing) files.push({ path, content: null });
-    else if (from === nothing || unlabelled(from) === path) edits.push(...editsOf(path, hunks));
+    else if (from === nothing || unlabelled(from) === path) for (const edit of editsOf(path, hunks)) edits.push(edit);
     else throw malformed(`it renames ${excerpt(from)}. Delete that file, and give the new one whole`);
   }
   return { edits, files };
@@ -57,7 +57,8 @@ function fileDiffsIn(lines: readonly string[]): FileDiff[] {
     else if (interruption !== undefined && /^[+-]/.test(line))
       throw malformed(`a hunk is broken by ${excerpt(interruption)}. Start each line with a space, "+" or "-"`);
   }
-  if (hunk && (isFenced || stopsShort(hunk))) throw malformed("its last hunk is cut off");
+  const isCutOff = hunk ? isFenced || stopsShort(hunk) : /^(diff --git|index) /.test(lines.at(-1) ?? "");
+  if (isCutOff || (isFenced && interruption !== undefined)) throw malformed("it is cut off");
   return diffs;
 }
 

@@ -1,5 +1,5 @@
-import { diffArrays } from "diff";
 import { listSome } from "../../support/text.ts";
+import { linesThatStay } from "../line-diff.ts";
 import { isAllCrlf, splitLines, toCrlf } from "../lines.ts";
 import { linesOf, type TextEdit } from "./edit.ts";
 import { bare, indentOf, reindent, withoutTail } from "./indentation.ts";
@@ -53,12 +53,8 @@ function replaceLines(lines: readonly string[], start: number, edit: TextEdit): 
     return { problem: `is indented unlike the file, which has:\n${showLines(lines, start, typed.length)}` };
   const newline = (actual.find(isEnded) ?? lines[0])?.endsWith("\r\n") ? "\r\n" : "\n";
   // Lines that the edit only repeats keep their own bytes.
-  const unseen = [...actual];
-  const fresh = [...replacement];
-  const middle = diffArrays(typed, linesOf(edit.replace)).flatMap(({ added, removed, count }) => {
-    const [old, written] = [unseen.splice(0, added ? 0 : count), fresh.splice(0, removed ? 0 : count)];
-    return added || removed ? written : old;
-  });
+  const repeated = new Map(linesThatStay(typed, linesOf(edit.replace)).map(([old, fresh]) => [fresh, old]));
+  const middle = replacement.map((line, at) => actual[repeated.get(at) ?? -1] ?? line);
   const ended = middle.map((line) => (isEnded(line) ? line : line + newline)).join("");
   const body = actual.every(isEnded) ? ended : ended.replace(/\r?\n$/, "");
   return { text: lines.slice(0, start).join("") + body + lines.slice(start + typed.length).join("") };

@@ -20,13 +20,13 @@ export function readGitSection(reader: Reader, budget: BinaryBudget): Section {
   const headerNames = splitGitNames(namesText);
   const label = headerNames?.[1] ?? unquoteName(namesText);
   const fields = readFields(reader);
-  const [, oldId, indexMode] = /^([0-9a-f]+)\.\.[0-9a-f]+(?: (\d+))?/.exec(fields.get("index") ?? "") ?? [];
+  const [, oldId, newId, indexMode] = /^([0-9a-f]+)\.\.([0-9a-f]+)(?: (\d+))?/.exec(fields.get("index") ?? "") ?? [];
   const oldMode = parseMode(fields.get("old mode") ?? fields.get("deleted file mode") ?? indexMode, label, reader);
   const newMode = parseMode(fields.get("new mode") ?? fields.get("new file mode"), label, reader);
 
   refuseBinaryNotice(reader);
   const plain = atNameLines(reader) ? readPlainSection(reader) : undefined;
-  const body = plain?.body ?? readBareBody(reader, label, oldId, budget);
+  const body = plain?.body ?? readBareBody(reader, label, budget);
   const kind = statedKind(fields) ?? plain?.kind ?? "modify";
   if (kind === "modify" && !newMode && Array.isArray(body) && body.length === 0) {
     throw reader.malformed(`the header for ${excerpt(label)} has no hunk below it. Make the patch again.`);
@@ -37,7 +37,7 @@ export function readGitSection(reader: Reader, budget: BinaryBudget): Section {
     const problem = `the file names under ${excerptOfBytes(namesText)} are missing or disagree`;
     throw reader.malformed(`${problem}. Make the patch again with \`git diff\`.`, -1);
   }
-  return { kind, ...names, oldMode, newMode, body };
+  return { kind, ...names, oldMode, newMode, oldId, newId, body };
 }
 
 /** Without `--binary`, a diff only mentions that a binary file changed. */
@@ -56,10 +56,10 @@ function readFields(reader: Reader): Fields {
   }
 }
 
-function readBareBody(reader: Reader, name: string, oldId: string | undefined, budget: BinaryBudget): Section["body"] {
+function readBareBody(reader: Reader, name: string, budget: BinaryBudget): Section["body"] {
   if (reader.peek() !== "GIT binary patch") return readTextHunks(reader, name);
   reader.skip(1);
-  return { oldId, data: readBinaryData(reader, name, budget) };
+  return { data: readBinaryData(reader, name, budget) };
 }
 
 function parseMode(written: string | undefined, name: string, reader: Reader): FileMode | undefined {

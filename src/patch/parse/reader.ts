@@ -1,3 +1,4 @@
+import { textIn } from "../../support/user-file.ts";
 import { BOM, toByteString } from "../lines.ts";
 import { PatchError } from "../patch-error.ts";
 
@@ -7,12 +8,19 @@ export class Reader {
   #index = 0;
 
   constructor(patch: Buffer) {
-    const text = toByteString(patch);
-    const lines = text.slice(text.startsWith(BOM) ? BOM.length : 0).split("\n");
+    // A diff holds its files' own bytes, so one that is no text as a whole may still be right.
+    const decoded = textIn(patch);
+    const text = toByteString("value" in decoded ? Buffer.from(decoded.value) : patch);
+    const lines = text.split(/\n./s.test(text) ? "\n" : /\r\n?|\n/);
     if (lines.at(-1) === "") lines.pop();
     // No diff program ends a header with CR. If one does, the patch file was converted, not the files in it.
-    const savedWithCrlf = lines.find((line) => /^(diff --git|\+\+\+) /.test(line))?.endsWith("\r");
-    this.#lines = savedWithCrlf ? lines.map((line) => line.replace(/\r$/, "")) : lines;
+    let isConverted = lines.find((line) => /^(diff --git|\+\+\+) /.test(line))?.endsWith("\r");
+    this.#lines = lines.map((saved) => {
+      // Patches that were joined with `cat` each bring their own mark and line ends.
+      const line = saved.startsWith(BOM) ? saved.slice(BOM.length) : saved;
+      if (line.startsWith("diff --git ")) isConverted = line.endsWith("\r");
+      return isConverted && line.endsWith("\r") ? line.slice(0, -1) : line;
+    });
   }
 
   get done(): boolean {

@@ -9,6 +9,9 @@ export interface Section {
   readonly newName: string | undefined;
   readonly oldMode?: FileMode;
   readonly newMode?: FileMode;
+  /** Git's ids of the content before and after, perhaps shortened. */
+  readonly oldId?: string;
+  readonly newId?: string;
   readonly body: readonly TextHunk[] | BinaryBody;
 }
 
@@ -27,7 +30,5 @@ export interface TextHunk {
 }
 
 export interface BinaryBody {
-  /** Git's id of the content that the patch was made from, perhaps shortened. */
-  readonly oldId: string | undefined;
   readonly data: Buffer | Delta;
 }

@@ -34,13 +34,24 @@ export function parseSeries(patch: Buffer): Section[][] {
 
 /** A commit message may quote hunks that are no part of the change. */
 function skipMailMessage(reader: Reader): void {
-  do reader.skip(1);
-  while (!reader.done && !atGitHeader(reader) && !atMailStart(reader));
+  let isInHeader = true;
+  do {
+    isInHeader &&= reader.peek().trim() !== "";
+    if (isInHeader) refuseEncodedMail(reader);
+    reader.skip(1);
+  } while (!reader.done && !atGitHeader(reader) && !atMailStart(reader));
+}
+
+/** Such a mail still looks like a diff, but with `=3D` for each `=`. */
+function refuseEncodedMail(reader: Reader): void {
+  const encoding = /^Content-Transfer-Encoding: *(quoted-printable|base64)/i.exec(reader.peek())?.[1];
+  if (encoding) throw reader.malformed(`this mail is in ${encoding}. Decode it with \`git mailinfo MESSAGE PATCH\`.`);
 }
 
 /** Prose around a diff is harmless, but a change that cannot be read must not be passed over with it. */
 function skipProse(reader: Reader): void {
   refuseBinaryNotice(reader);
+  refuseEncodedMail(reader);
   if (/^diff --(cc|combined) /.test(reader.peek())) {
     throw reader.malformed("this is the combined diff of a merge. Make a diff against one parent.");
   }
@@ -56,8 +67,10 @@ function skipProse(reader: Reader): void {
 
 function whyNoDiff(text: string): string {
   if (/^(\xff\xfe|\xfe\xff)/.test(text) || text.includes("-\0-\0")) {
-    return "The patch is in UTF-16, as `>` writes it in Windows PowerShell. Save it with `git diff --output=FILE`.";
+    return "The patch is in UTF-16, and holds no diff in plain ASCII. PowerShell's `>` garbles accents, so make it again with `git diff --output=FILE`.";
   }
   if (text.includes("\x1b[")) return "The patch holds colour codes. Make it again with `git diff --no-color`.";
+  if (/^[ \t>]+(diff --git|\+\+\+) /m.test(text))
+    return "The patch is indented or quoted. Start its lines at the margin.";
   return "The patch holds no diff. Give a unified diff, as made by `git diff` or `diff -u`.";
 }

@@ -1,3 +1,4 @@
+import { rememberedWeakly } from "../../support/collections.ts";
 import { fold, foldersOf } from "./names.ts";
 
 /** Answers questions about the folders and spellings in a set of file paths without scanning it. */
@@ -40,11 +41,5 @@ export class PathIndex {
   }
 }
 
-const indexes = new WeakMap<ReadonlySet<string>, PathIndex>();
-
 /** Built once for each base, however many candidates are checked against it. */
-export function indexOf(files: ReadonlySet<string>): PathIndex {
-  const index = indexes.get(files) ?? new PathIndex(files);
-  indexes.set(files, index);
-  return index;
-}
+export const indexOf = rememberedWeakly((files: ReadonlySet<string>): PathIndex => new PathIndex(files));

@@ -52,7 +52,7 @@ export function jsonIn(text: string): string | undefined {
   if (text.trimStart().startsWith("{")) return text;
   if (/^(<{5,9} ?SEARCH|@@)/m.test(text)) return undefined;
   // A JSON string holds no line break, so a fence at the start of a line is never inside one.
-  return /^```(?:json)?\s*\n\s*(\{.*?)(?:\n```|(?!.))/ms.exec(text)?.[1];
+  return /^```(?:json)?[^\S\n]*\n\s*(\{.*?)(?:\n```|(?!.))/ms.exec(text)?.[1];
 }
 
 function changesInProse(text: string, base: Files): Proposal["changes"] {
