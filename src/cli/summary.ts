@@ -16,7 +16,7 @@ export function report(result: RunResult, json: unknown, succeeded: boolean): nu
   return exitCodeOf(result, succeeded);
 }
 
-export function exitCodeOf({ verdict }: RunResult, succeeded: boolean): number {
+export function exitCodeOf({ verdict }: Pick<RunResult, "verdict">, succeeded: boolean): number {
   return verdict === "inconclusive" ? 2 : succeeded ? 0 : 1;
 }
 

@@ -1,7 +1,9 @@
+import type { JSONPath, JSONVisitor } from "jsonc-parser";
 import { z } from "zod";
+import { once } from "../support/collections.ts";
 import { SetupError } from "../support/errors.ts";
-import { parseJson } from "../support/json.ts";
-import { replaceNodes } from "../syntax/walk.ts";
+import { jsonc, parseUserJson, withoutBom } from "../support/user-file.ts";
+import { type Replacement, replaceNodes } from "../syntax/walk.ts";
 
 const notebookSchema = z.object({
   nbformat: z.literal(4, "only version 4 is read; open and save it in Jupyter"),
@@ -28,11 +30,11 @@ export class Notebook {
   readonly skipsMagics: boolean;
   readonly #text: string;
   readonly #sources: ReadonlyMap<number, string>;
+  readonly #spans = once(() => sourceSpans(this.#text));
 
   constructor(text: string, what: string) {
-    const parsed = parseJson(Buffer.from(text), notebookSchema);
-    if ("problem" in parsed)
-      throw new SetupError("usage_error", `${what} is not a usable notebook: ${parsed.problem}.`);
+    const parsed = parseUserJson(text, notebookSchema);
+    if ("problem" in parsed) throw new SetupError("usage_error", `${what} is not a usable notebook: ${parsed.problem}`);
     const { cells, metadata } = parsed.value;
     const language = metadata?.kernelspec?.language ?? "python";
     if (!/^python/i.test(language))
@@ -47,21 +49,27 @@ export class Notebook {
     this.skipsMagics = this.code.includes(magic);
   }
 
-  /** The notebook with this script in its cells, and every other byte as it was. `undefined` if the headings differ. */
-  with(code: string): string | undefined {
+  /**
+   * The notebook with this script in its cells, and every other byte as it was. `undefined` if the headings differ,
+   * or if Jupyter would not run a cell as the script has it, such as Python that was put in a `%%bash` cell.
+   */
+  with(script: string): string | undefined {
+    const unmarked = withoutBom(script);
+    const code = this.code.includes("\r") ? unmarked : unmarked.replace(/\r\n?/g, "\n");
     const [only, second] = this.#sources.keys();
     const needsHeading = second === undefined && !heading.test(code);
     const [preamble = "", ...parts] = (needsHeading ? `# %% cell ${only}\n${code}` : code).split(heading);
     const numbers = parts.filter((_, at) => at % 2 === 0);
     if (numbers.join() !== [...this.#sources.keys()].join()) return undefined;
-    const spans = sourceSpans(this.#text);
-    const replacements = numbers.flatMap((number, at) => {
-      const old = this.#sources.get(Number(number)) ?? "";
-      const source = fromPython((at === 0 ? preamble : "") + (parts[2 * at + 1] ?? "").replace(/\n$/, ""), old);
-      const node = spans[Number(number) - 1];
-      if (!node || source === old) return [];
-      return [{ node, text: writtenLike(this.#text.slice(node.start, node.end), source) }];
-    });
+    const replacements: Replacement[] = [];
+    for (const [at, [number, old]] of [...this.#sources].entries()) {
+      const python = (at === 0 ? preamble : "") + (parts[2 * at + 1] ?? "").replace(/\n$/, "");
+      const source = python === asPython(old) ? old : fromPython(python, old);
+      const node = source === old ? undefined : this.#spans()[number - 1];
+      if (!node) continue;
+      if (asPython(source) !== python) return undefined;
+      replacements.push({ node, text: writtenLike(this.#text.slice(node.start, node.end), source) });
+    }
     return replaceNodes(this.#text, replacements);
   }
 }
@@ -106,31 +114,34 @@ function fromPython(code: string, source: string): string {
   return code.split("\n").map(restore).join("\n");
 }
 
-/** Where each cell's `source` stands in the text, which is known to be JSON. */
-function sourceSpans(text: string): { start: number; end: number }[] {
+/** Where each cell's `source` stands in the text, which is known to fit the schema. */
+function sourceSpans(text: string): Replacement["node"][] {
   const spans: { start: number; end: number }[] = [];
-  const keys: string[] = [];
-  let [cell, start, last] = [-1, -1, ""];
-  const isAtSource = (): boolean => keys.length === 3 && keys[0] === "cells" && keys[2] === "source";
-  for (const { 0: token, index } of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}:,]/g)) {
-    if (last === ":" && isAtSource()) start = index;
-    if (token === "{" && keys.length === 2 && keys[0] === "cells") cell += 1;
-    if (token === ":") keys[keys.length - 1] = JSON.parse(last);
-    else if (token === "{" || token === "[") keys.push("");
-    else if (token === "}" || token === "]") keys.pop();
-    if (start >= 0 && isAtSource()) {
-      spans[cell] = { start, end: index + token.length };
-      start = -1;
-    }
-    last = token;
-  }
+  let open: { end: number } | undefined;
+  const note = (start: number, length: number, [top, cell, key, deeper]: JSONPath): typeof open => {
+    if (top !== "cells" || key !== "source" || deeper !== undefined) return undefined;
+    spans[Number(cell)] = { start, end: start + length };
+    return spans[Number(cell)];
+  };
+  const visitor: JSONVisitor = {
+    onLiteralValue: (_value, start, length, _line, _column, path) => void note(start, length, path()),
+    onArrayBegin(start, length, _line, _column, path) {
+      open = note(start, length, path());
+    },
+    onArrayEnd(start, length) {
+      if (open) open.end = start + length;
+      open = undefined;
+    },
+  };
+  jsonc().visit(text.replace(/^\ufeff/, " "), visitor, { allowTrailingComma: true });
   return spans;
 }
 
 /** One string or a list of lines, laid out as the old source was. */
 function writtenLike(old: string, source: string): string {
   if (!old.startsWith("[")) return JSON.stringify(source);
-  const [opening = "", closing = ""] = [/^\[(\s*)/.exec(old)?.[1], /(\s*)\]$/.exec(old)?.[1]];
+  const inside = old.slice(1, -1);
+  const [opening, closing] = [inside.slice(0, -inside.trimStart().length), inside.slice(inside.trimEnd().length)];
   const between = opening || (old.includes('", "') ? " " : "");
   const lines = source.split(/(?<=\n)/).map((line) => JSON.stringify(line));
   return `[${opening}${lines.join(`,${between}`)}${closing}]`;

@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path";
 import type { Reason } from "../../referee/reasons.ts";
 import { messageOf } from "../../support/errors.ts";
 import { realPath } from "../../support/places.ts";
+import { textIn, withoutBom } from "../../support/user-file.ts";
 import { applyToFolder, undoInterruptedApply } from "../../target/apply.ts";
 import { readState } from "../../target/disk.ts";
 import { withText } from "../../target/snapshot.ts";
@@ -18,8 +19,12 @@ export function applyFix(file: string, original: string, fixed: string): Reason[
     const path = realPath(file);
     undoInterruptedApply(dirname(path));
     const now = readState(path);
-    const change = { path: basename(path), before: withText(now, original), after: withText(now, fixed) };
-    return applyToFolder(dirname(path), [change]).length > 0 ? refuse(`${file} is no longer what was judged`) : [];
+    const text = now && textIn(now.content);
+    const isAsJudged = text && "value" in text && text.value === withoutBom(original);
+    const mark = now?.content.toString().startsWith("\ufeff") ? "\ufeff" : "";
+    const change = { path: basename(path), before: now, after: withText(now, mark + withoutBom(fixed)) };
+    const isWritten = isAsJudged && applyToFolder(dirname(path), [change]).length === 0;
+    return isWritten ? [] : refuse(`${file} is no longer what was judged`);
   } catch (error) {
     return refuse(messageOf(error));
   }

@@ -3,6 +3,7 @@ import type { Program } from "../../referee/snippet/judge.ts";
 import { type Case, snippetFile } from "../../runners/snippet/cases.ts";
 import { limits } from "../../runners/snippet/limits.ts";
 import { SetupError } from "../../support/errors.ts";
+import { withoutBom } from "../../support/user-file.ts";
 import { looksLikeNotebook, Notebook, placeInCells } from "../../target/notebook.ts";
 import { withText } from "../../target/snapshot.ts";
 import type { SnippetRequest } from "./schemas.ts";
@@ -29,7 +30,7 @@ export class Source {
   }
 
   programOf(script: string): Program {
-    const code = script.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+    const code = withoutBom(script).replace(/\r\n?/g, "\n");
     return { code, place: (line) => (this.notebook ? placeInCells(code, line) : `line ${line}`) };
   }
 
@@ -58,7 +59,7 @@ export function pinSnippet({
   test_cases,
 }: SnippetRequest): PinnedSnippet {
   if (original_code.trim() === "")
-    throw new SetupError("usage_error", "original_code is empty. Give the broken program.");
+    throw new SetupError("usage_error", "The snippet is empty. Give the broken program.");
   refuseOver(reported_error ?? "", limits.textBytes, "reported_error");
   const original = new Source(original_code, "original_code");
   const candidate = typeof candidate_code === "string" ? new Source(candidate_code, "candidate_code") : undefined;
@@ -68,7 +69,7 @@ export function pinSnippet({
   if (!fits) {
     throw new SetupError(
       "usage_error",
-      "One of the original and the candidate is a notebook. Give both in one form, or put each code cell under a line `# %% cell N`.",
+      "One of the original and the candidate is a notebook. Give both in one form, or put each code cell under a line `# %% cell N`, with its magics as the diff of a run shows them.",
     );
   }
   return { original, candidate, cases: casesFrom(test_cases?.length ? test_cases : [{ name: "run" }]) };

@@ -111,7 +111,7 @@ async function askInRounds(run: SnippetRun, { original, base, ...search }: Round
     const text = script !== undefined && changes.length === 1 ? original.with(script) : undefined;
     if (isSettled(faults)) return turnAway(faults);
     if (script === undefined || text === undefined) {
-      const message = `A fix changes ${snippetFile} alone${original.notebook ? ", and keeps its `# %% cell` lines" : ""}.`;
+      const message = `A fix changes ${snippetFile} alone${original.notebook ? ", keeps its `# %% cell` lines, and adds no Python to a cell that is all `#magic`" : ""}.`;
       return turnAway([{ code: "outside_editable_allowlist", message }]);
     }
     onStep?.("public_tests");

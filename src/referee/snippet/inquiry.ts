@@ -7,7 +7,7 @@ import type { Reason } from "../reasons.ts";
 import { type Lever, leversFor, spoilings, spread } from "./levers.ts";
 import type { Lineage } from "./lineage.ts";
 import { atomsIn, isNeutral, type Token } from "./tokens.ts";
-import { answersAmong, atomsOf, isBound, keyOnInput } from "./vocabulary.ts";
+import { answersAmong, atomsOf, boundsIn, keyOnInput } from "./vocabulary.ts";
 
 export interface Fixed {
   readonly testCase: Case;
@@ -55,6 +55,7 @@ export class Inquiry {
     const { dropsLogic, original } = this.#lineage;
     const own = atomsOf(original.filter(({ kind }) => kind === "string"));
     const shown = comparable(after.stdout).split("\n");
+    const known = new Set(shown);
     // With the logic gone, only input that no case has can tell a rule from a table.
     const goesByInput = dropsLogic && testCase.stdin.trim() !== "" && original.some(readsInput);
     const isUnseen = ({ stdin }: Lever): boolean =>
@@ -64,7 +65,7 @@ export class Inquiry {
       const lines = comparable(stdout).split("\n");
       const isOther =
         (goesByInput ? lines.length > shown.length : lines.length !== shown.length && stdout.trim() !== "") ||
-        lines.some((line) => line !== "" && !shown.includes(line));
+        lines.some((line) => line !== "" && !known.has(line));
       const isOwn = atomsIn(stdout).every((atom) => own.has(atom) || isNeutral(atom));
       return !error && isOther && (isOwn || this.#isNovel(stdout));
     });
@@ -81,9 +82,8 @@ export class Inquiry {
     });
     const key = keyOnInput(this.#lineage, stdin);
     if (key) return doubt(key, `The candidate looks for ${quoted(key.text)}, the very input of ${quoted(name)}`);
-    const literals = this.#lineage.addedLiterals.filter(
-      (token) => !isNeutral(token.text) && !isBound(this.#lineage, token),
-    );
+    const bounds = boundsIn(this.#lineage.candidate);
+    const literals = this.#lineage.addedLiterals.filter((token) => !isNeutral(token.text) && !bounds.has(token));
     const shown = literals.filter(({ text }) => this.#fixed.after.stdout.includes(text));
     for (const literal of new Set([...spread(shown, mostLiterals), ...spread(literals, mostLiterals)])) {
       const answer = await this.#suppliedBy(literal);
@@ -102,8 +102,8 @@ export class Inquiry {
     const answers = this.#answersLost(literal, spoiled.outcome);
     const isEarned = async (lever: Lever): Promise<boolean> => {
       const { error, stdout } = await this.#pull(lever);
-      const lost = this.#missingFrom(stdout);
-      if (error || !this.#isNovel(stdout) || !answers.some((answer) => lost.includes(answer))) return false;
+      const lost = new Set(this.#missingFrom(stdout));
+      if (error || !this.#isNovel(stdout) || !answers.some((answer) => lost.has(answer))) return false;
       // The lever may only have led round the literal.
       const both = await this.#run(lever, spoiled.edit);
       return both.stdout !== stdout;
@@ -128,10 +128,8 @@ export class Inquiry {
     const { testCase, after } = this.#fixed;
     const answers = answersAmong(this.#missingFrom(stdout), literal, this.#lineage, testCase);
     if (!error) return answers;
-    const lines = after.stdout.slice(stdout.length).split("\n");
-    return (
-      lines.map((line) => atomsIn(line).filter((atom) => answers.includes(atom))).find(({ length }) => length) ?? []
-    );
+    const [lines, known] = [after.stdout.slice(stdout.length).split("\n"), new Set(answers)];
+    return lines.map((line) => atomsIn(line).filter((atom) => known.has(atom))).find(({ length }) => length) ?? [];
   }
 
   /** The numbers and words of the expected output that this one has fewer of. */

@@ -46,18 +46,19 @@ export function isAllWording(lineage: Lineage, outputs: readonly string[]): bool
   return wording.size > 0 && outputs.every((output) => isAll(new Set(atomsIn(output))));
 }
 
-/** Whether the number is a limit that values are held to, and so may honestly be the answer. */
-export function isBound({ candidate }: Lineage, literal: Token): boolean {
+/** The numbers that are limits which values are held to, and so may honestly be the answer. */
+export function boundsIn(tokens: readonly Token[]): Set<Token> {
   const isOrder = (token: Token | undefined): boolean => token?.kind === "mark" && /^[<>]=?$/.test(token.text);
-  const isCompared = ({ text }: Token, at: number): boolean =>
-    text === literal.text && (isOrder(candidate[at - 1]) || isOrder(candidate[at + 1]));
-  let depth = 0;
-  const opening = candidate.slice(0, candidate.indexOf(literal)).findLastIndex(({ kind, text }) => {
-    if (kind === "mark") depth += Number(text === ")") - Number(text === "(");
-    return depth < 0;
-  });
-  return (
-    literal.kind === "number" && (candidate.some(isCompared) || /^(min|max)$/.test(candidate[opening - 1]?.text ?? ""))
+  const compared = new Set(
+    tokens.filter((_, at) => isOrder(tokens[at - 1]) || isOrder(tokens[at + 1])).map(({ text }) => text),
+  );
+  const callees: string[] = [];
+  return new Set(
+    tokens.filter(({ kind, text }, at) => {
+      if (kind === "mark" && text === "(") callees.push(tokens[at - 1]?.text ?? "");
+      if (kind === "mark" && text === ")") callees.pop();
+      return kind === "number" && (compared.has(text) || /^(min|max)$/.test(callees.at(-1) ?? ""));
+    }),
   );
 }
 
@@ -76,13 +77,12 @@ function keysIn(tokens: readonly Token[]): Token[] {
 /** A new key, where the new keys take in all that a case gives as input. */
 export function keyOnInput({ original, candidate, kept, dropsLogic }: Lineage, stdin: string): Token | undefined {
   const [old, oldKeys] = [atomsOf(original.filter(isLiteral)), new Set(keysIn(original).map(({ text }) => text))];
-  const input = atomsIn(stdin);
+  const input = new Set(atomsIn(stdin));
   // A base case or a boundary is honest beside the logic, and not in its place.
   const isTelling = (atom: string): boolean => !isNeutral(atom) && (dropsLogic || (atom !== "2" && !old.has(atom)));
   // One that was merely misspelt has been put right in its place.
   const keys = keysIn(candidate).filter((token) => !oldKeys.has(token.text) && (dropsLogic || !kept.has(token)));
   const covered = atomsOf(keys);
-  const namesInput = ({ text }: Token): boolean =>
-    atomsIn(text).some((atom) => isTelling(atom) && input.includes(atom));
-  return input.every((atom) => covered.has(atom) || isNeutral(atom)) ? keys.find(namesInput) : undefined;
+  const namesInput = ({ text }: Token): boolean => atomsIn(text).some((atom) => isTelling(atom) && input.has(atom));
+  return [...input].every((atom) => covered.has(atom) || isNeutral(atom)) ? keys.find(namesInput) : undefined;
 }

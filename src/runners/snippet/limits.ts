@@ -1,6 +1,6 @@
 import { mebibyte } from "../../support/units.ts";
 
-/** `docs/snippets.md` lists these. */
+/** `docs/limits.md` lists these. */
 export const limits = {
   sourceBytes: 64 * 1024,
   notebookBytes: 16 * mebibyte,

@@ -128,6 +128,15 @@ def failure_of(error):
     return {"error": {"type": type(error).__name__[:200], "message": str(message)[:1000]}, "frames": frames[::-1][:20]}
 
 
+def execute(code, may_exit):
+    """A clean exit ends this code alone, or a program could pass a test's asserts by never coming to them."""
+    try:
+        exec(code, vars(program))
+    except SystemExit as leaving:
+        if leaving.code not in (None, 0) or not may_exit:
+            raise
+
+
 def run():
     request = json.loads(b"".join(iter(lambda: os.read(REQUEST, 65536), b"")))
     sys.modules.update(__main__=program, __driver__=sys.modules["__main__"])
@@ -138,12 +147,11 @@ def run():
             screen(code)
             if request.get("traced"):
                 sys.settrace(follow)
-            exec(code, vars(program))
+            execute(code, may_exit=name == FILE or "assert" not in source)
     except BaseException as error:
         sys.settrace(None)
         sys.setrecursionlimit(1000)
-        if not (isinstance(error, SystemExit) and error.code in (None, 0)):
-            outcome = failure_of(error)
+        outcome = failure_of(error)
     finish(**outcome)
 
 
