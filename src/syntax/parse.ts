@@ -1,5 +1,5 @@
 import { extname, join } from "node:path";
-import type { Parser, TreeCursor } from "web-tree-sitter";
+import type { Parser, Tree, TreeCursor } from "web-tree-sitter";
 import { once, unique } from "../support/collections.ts";
 import { packageRoot } from "../support/places.ts";
 import type { Draft, Syntax } from "./node.ts";
@@ -31,7 +31,7 @@ export const grammarFolder: string = join(packageRoot, "dist", "grammars");
 
 /** Deeper than any code that a person writes; it keeps the recursive walks within the stack. */
 const deepestNesting = 1000;
-/** The type of a node that lies deeper still. It has its text, but none of its children. */
+/** The type of a node that lies deeper still, or that was too broken to parse in time. It has its text, but none of its children. */
 export const unread = "UNREAD";
 const noise = new Set([
   ...["comment", "line_comment", "block_comment", "line_continuation", "empty_statement"],
@@ -80,43 +80,67 @@ export async function parseSource(path: string, source: string): Promise<Syntax 
   if (!grammar) return undefined;
   const parser = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, parser);
-  const tree = (await parser).parse(source);
-  const cursor = tree?.walk();
+  const tree = parseInTime(await parser, source);
+  if (!tree) return unreadTree(source);
+  const cursor = tree.walk();
   try {
-    const root = cursor && copy(cursor, cursor.nodeType, null, undefined, source, 0);
+    const root = copyTree(cursor, source);
     const language = compiledLanguageOf(path);
-    if (root && language) compiledRoots.set(regularise(root, source), language);
+    if (language) compiledRoots.set(regularise(root, source), language);
     return root;
   } finally {
-    cursor?.delete();
-    tree?.delete();
+    cursor.delete();
+    tree.delete();
   }
 }
 
-/** Copies the node under the cursor, and leaves the cursor there. */
-function copy(
-  cursor: TreeCursor,
-  type: string,
-  field: string | null,
-  parent: Syntax | undefined,
-  source: string,
-  depth: number,
-): Draft {
-  const [start, end] = [cursor.startIndex, cursor.endIndex];
-  const [line, endLine] = [cursor.startPosition.row + 1, cursor.endPosition.row + 1];
-  const children: Draft[] = [];
-  const syntax = { type, field, text: source.slice(start, end), start, end, line, endLine, parent, children };
-  if (depth > deepestNesting) return { ...syntax, type: unread };
-  if (cursor.gotoFirstChild()) {
+/** Over ten times what code needs. Recovering from errors takes quadratic time, and nothing else could interrupt it. */
+const patience = { baseMs: 2000, msPerCharacter: 0.01 };
+
+function parseInTime(parser: Parser, source: string): Tree | null {
+  const mostMs = patience.baseMs + patience.msPerCharacter * source.length;
+  const [startedAt, used] = [performance.now(), process.cpuUsage()];
+  // A busy machine stretches the first clock, and other threads the second.
+  const isOverdue = (): boolean =>
+    performance.now() - startedAt > mostMs && process.cpuUsage(used).user / 1000 > mostMs;
+  // Otherwise it would take up a cancelled parse again.
+  parser.reset();
+  return parser.parse(source, null, { progressCallback: isOverdue });
+}
+
+function unreadTree(text: string): Syntax {
+  const whole = { field: null, text, start: 0, end: text.length, line: 1, endLine: text.split("\n").length };
+  const root: Draft = { ...whole, type: "program", parent: undefined, children: [] };
+  root.children = [{ ...whole, type: unread, parent: root, children: [] }];
+  return root;
+}
+
+const noChildren: readonly Syntax[] = [];
+
+/** A megabyte makes some 300,000 nodes, so each asks little of the cursor, whose calls are slow, and keeps no spare room. */
+function copyTree(cursor: TreeCursor, source: string): Draft {
+  const lines = new Uint32Array(source.length + 1);
+  for (let at = 0, line = 1; at <= source.length; at += 1) lines[at] = source[at] === "\n" ? line++ : line;
+
+  /** Copies the node under the cursor, and leaves the cursor there. */
+  const copy = (type: string, field: string | null, parent: Syntax | undefined, depth: number): Draft => {
+    const [start, end] = [cursor.startIndex, cursor.endIndex];
+    const [text, line, endLine] = [source.slice(start, end), lines[start] ?? 0, lines[end] ?? 0];
+    const syntax = { type, field, text, start, end, line, endLine, parent, children: noChildren };
+    if (depth > deepestNesting) return { ...syntax, type: unread };
+    if (!cursor.gotoFirstChild()) return syntax;
+    const children: Draft[] = [];
     do {
       const childType = cursor.nodeType;
       if (!noise.has(childType) || (childType === ";" && countsSemicolons.test(type)))
-        children.push(copy(cursor, childType, cursor.currentFieldName, syntax, source, depth + 1));
+        children.push(copy(childType, cursor.currentFieldName, syntax, depth + 1));
     } while (cursor.gotoNextSibling());
     cursor.gotoParent();
-  }
-  const [only] = children;
-  return type === "parenthesized_expression" && only && children.length === 1
-    ? Object.assign(only, { field, parent })
-    : syntax;
+    syntax.children = children.slice();
+    const [only] = children;
+    return type === "parenthesized_expression" && only && children.length === 1
+      ? Object.assign(only, { field, parent })
+      : syntax;
+  };
+  return copy(cursor.nodeType, null, undefined, 0);
 }

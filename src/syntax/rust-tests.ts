@@ -22,6 +22,12 @@ export interface RustFile {
   readonly docs: readonly Doc[];
 }
 
+interface Item {
+  readonly node: Syntax;
+  readonly path: string;
+  readonly isTest: boolean;
+}
+
 export const testAttribute = /#\[\s*(\w+::)*(test|bench|rstest|test_case|quickcheck|proptest)\b/;
 export const testOnlyAttribute = /#!?\[\s*cfg\(\s*(all\((?:(?!not\(|any\()[^\]])*?)?(?<![\w"-])(doc)?test\s*[,)]/;
 const docComment = /(?:^[ \t]*\/\/\/(?!\/).*\r?\n?)+|(?:^[ \t]*\/\/!.*\r?\n?)+|^[ \t]*\/\*[*!](?![*/])[\s\S]*?\*\//gm;
@@ -30,7 +36,8 @@ const rustFence = /^(rust|should_panic|no_run|ignore\S*|compile_fail|edition\d+|
 /** Finds the tests that live inside a source file. */
 export async function readRust(text: string): Promise<RustFile> {
   const containers: Container[] = [];
-  const items: { node: Syntax; path: string; isTest: boolean }[] = [];
+  const items: Item[] = [];
+  const namesakes = new Map<string, number>();
   const testMacros = new Set<string>();
   const visit = (holder: Syntax, path: string, end: number): void => {
     const tests: Syntax[] = [];
@@ -39,7 +46,8 @@ export async function readRust(text: string): Promise<RustFile> {
       const isTest = isTestItem(node, testMacros);
       const body = fieldOf(itemOf(node), "body");
       const own = `${path}/${labelOf(node)}`;
-      const twins = items.filter((item) => item.path.replace(/#\d+$/, "") === own).length;
+      const twins = namesakes.get(own) ?? 0;
+      namesakes.set(own, twins + 1);
       items.push({ node, path: twins > 0 ? `${own}#${twins}` : own, isTest });
       if (isTest) tests.push(node);
       else if (body?.type === "declaration_list") visit(body, items.at(-1)?.path ?? own, body.end - 1);
@@ -48,20 +56,30 @@ export async function readRust(text: string): Promise<RustFile> {
   const tree = await parseSource("file.rs", text);
   if (tree) visit(tree, "", text.length);
 
-  const docs = [...text.matchAll(docComment)].flatMap(({ 0: comment, index: start }): Doc[] => {
+  return { containers, docs: docsIn(text, items) };
+}
+
+/** One pass over both, since the items come in the order of their starts. */
+function docsIn(text: string, items: readonly Item[]): Doc[] {
+  let around: Item[] = [];
+  let [passed, line, counted] = [0, 1, 0];
+  // Each comment that is never closed would be read to the end of the text.
+  const closed = text.lastIndexOf("*/") + 1;
+  const searched = text.slice(0, closed) + text.slice(closed).replace(/^([ \t]*)\/\*/gm, "$1/ ");
+  return [...searched.matchAll(docComment)].flatMap(({ 0: comment, index: start }): Doc[] => {
     const end = start + comment.length;
-    const around = items.filter(({ node }) => node.start <= start && end <= node.end);
-    const inner = around.at(-1);
+    for (let item = items[passed]; item && item.node.start <= start; item = items[++passed]) around.push(item);
+    around = around.filter(({ node }) => end <= node.end);
+    line += text.slice(counted, start).split("\n").length - 1;
+    counted = start;
+    const [inner, following] = [around.at(-1), items[passed]];
     const isAmongAttributes = inner && end <= itemOf(inner.node).start;
-    const next = isAmongAttributes
-      ? inner
-      : items.find(({ node }) => node.start >= end && node.end <= (inner?.node.end ?? Infinity));
+    const isBeside = following && following.node.end <= (inner?.node.end ?? Infinity);
+    const next = isAmongAttributes ? inner : isBeside ? following : undefined;
     const owner = /^\s*\/[/*]!/.test(comment) ? `${inner?.path ?? ""}/!` : (next ?? inner)?.path;
     if (owner === undefined || next?.isTest || around.some(({ isTest }) => isTest)) return [];
-    const line = text.slice(0, start).split("\n").length;
     return [{ owner, start, end, line, text: comment, examples: examplesInDoc(comment) }];
   });
-  return { containers, docs };
 }
 
 /** An item without its attributes. */
@@ -92,8 +110,10 @@ function isTestItem(node: Syntax, testMacros: Set<string>): boolean {
 }
 
 export function examplesInDoc(comment: string): string[] {
-  const prose = comment.replaceAll("\r\n", "\n").replace(/^[ \t]*(\/\/[/!]|\/\*[*!]|\*(?= |$))? ?|[ \t]*\*\/$/gm, "");
-  const fence = /^[ \t]*(`{3,}|~{3,})(.*)\n([\s\S]*?)(?:^[ \t]*\1|$(?![\s\S]))/gm;
+  const prose = comment
+    .replaceAll("\r\n", "\n")
+    .replace(/^[ \t]*(\/\/[/!]|\/\*[*!]|\*(?= |$))? ?|(?<![ \t])[ \t]+\*\/$|\*\/$/gm, "");
+  const fence = /^[ \t]*(`{3,}(?!`)|~{3,}(?!~))(.*)\n([\s\S]*?)(?:^[ \t]*\1|$(?![\s\S]))/gm;
   const fenced = [...prose.matchAll(fence)]
     .filter(([, , words = ""]) => words.split(/[\s,]+/).every((word) => rustFence.test(word)))
     .map(([, , words = "", code]) => `${words.replace(/\brust\b|[\s,]+/g, "")}\n${code}`);

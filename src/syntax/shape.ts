@@ -1,19 +1,11 @@
+import { rememberedWeakly } from "../support/collections.ts";
 import { sha256 } from "../support/digest.ts";
 import { valueOfLiteral } from "./literals.ts";
 import type { Syntax } from "./parse.ts";
 import { isDocstring } from "./walk.ts";
 
-const shapes = new WeakMap<Syntax, string>();
-
 /** Equal for two nodes that differ only in layout, comments, quotes or docstrings. */
-export function shapeOf(node: Syntax): string {
-  let shape = shapes.get(node);
-  if (shape === undefined) {
-    shape = describe(node);
-    shapes.set(node, shape);
-  }
-  return shape;
-}
+export const shapeOf: (node: Syntax) => string = rememberedWeakly(describe);
 
 /** The children that do something. */
 export function partsOf(node: Syntax): readonly Syntax[] {

@@ -63,7 +63,11 @@ export interface Replacement {
 
 /** The nodes must not overlap. */
 export function replaceNodes(source: string, replacements: readonly Replacement[]): string {
-  return replacements
-    .toSorted((a, b) => b.node.start - a.node.start)
-    .reduce((text, { node, text: next }) => text.slice(0, node.start) + next + text.slice(node.end), source);
+  const pieces: string[] = [];
+  let rest = source.length;
+  for (const { node, text } of replacements.toSorted((a, b) => b.node.start - a.node.start)) {
+    pieces.push(source.slice(node.end, rest), text);
+    rest = node.start;
+  }
+  return source.slice(0, rest) + pieces.reverse().join("");
 }

@@ -19,6 +19,8 @@ export interface SourceFile {
 
 /** Larger files are generated or bundled, and every edit to one would be slow to try. */
 const mostBytes = 600_000;
+/** A longer line is data or minified, and making its edits would take minutes. */
+const longestLine = 2000;
 const inert =
   /^(type|type_(annotation|arguments|parameters|alias_declaration)|interface_declaration|(future_)?import(_from)?_statement)$/;
 
@@ -30,7 +32,11 @@ export async function openSource(path: string, state: FileState | undefined): Pr
   const text = state.content.toString();
   const root = await parseSource(path, text);
   if (!root) return undefined;
-  const nodes = descendants(root, (node) => !inert.test(node.type) && !isDocstring(node));
+  const lines = text.split("\n");
+  const isOnLongLine = ({ line }: Syntax): boolean => (lines[line - 1]?.length ?? 0) > longestLine;
+  const nodes = descendants(root, (node) => !inert.test(node.type) && !isDocstring(node)).filter(
+    (node) => !isOnLongLine(node),
+  );
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
   return { path, language, state, text, root, newline, nodes, nodesByLine: groupBy(nodes, ({ line }) => line) };
 }

@@ -81,7 +81,7 @@ function stretchesOf(file: SourceFile): Stretch[] {
   for (const [line, [first]] of file.nodesByLine) {
     const nodes = file.nodesByLine.get(line) ?? [];
     const head = nodes.find(isHead) ?? (first && ancestors(first).find(isHead));
-    if (head) heads.set(head, [...(heads.get(head) ?? []), line]);
+    if (head && !heads.get(head)?.push(line)) heads.set(head, [line]);
   }
   return [...heads].map(([node, lines]) => ({ file, node, lines }));
 }

@@ -46,7 +46,7 @@ export function unreadCode(source: readonly FileChange[], code: readonly AddedCo
     const holdsAddedLine = ({ line, endLine }: Syntax): boolean =>
       times(endLine - line + 1, (at) => line + at).some((one) => lines.has(one));
     const node = descendants(after).find((one) => one.type === unread && holdsAddedLine(one));
-    return node ? [doubt(file, "is nested too deeply to read", node.line)] : [];
+    return node ? [doubt(file, "is too deeply nested, or too broken, to read", node.line)] : [];
   });
   return [...large.map(({ path }) => doubt(path, `is over ${largestCodeBytes / mebibyte} MiB`)), ...deep];
 }

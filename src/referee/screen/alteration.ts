@@ -28,7 +28,8 @@ export async function alterationOf(change: FileChange): Promise<Alteration | und
   const [oldTree, newTree] = isCode(path) ? [await parseSource(path, oldText), await parseSource(path, newText)] : [];
   const unreadIn = (tree?: Syntax): number =>
     (tree ? descendants(tree) : []).filter(({ type }) => type === unread).length;
-  if (unreadIn(newTree) > unreadIn(oldTree)) return { what: "adds code that is nested too deeply to read" };
+  if (unreadIn(newTree) > unreadIn(oldTree))
+    return { what: "adds code that is too deeply nested, or too broken, to read" };
   if (oldTree && newTree)
     return (
       alterationOfCode(oldTree, newTree) ??

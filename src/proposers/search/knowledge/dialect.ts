@@ -1,3 +1,4 @@
+import { rememberedWeakly } from "../../../support/collections.ts";
 import type { SourceFile } from "../source-file.ts";
 
 /** How one file spells the things that an edit may add. */
@@ -23,13 +24,9 @@ export interface Dialect {
   when(condition: string, statement: string): string[];
 }
 
-const dialects = new WeakMap<SourceFile, Dialect>();
-
-export function dialectOf(file: SourceFile): Dialect {
-  const dialect = dialects.get(file) ?? (file.language === "python" ? python(file) : javascript(file));
-  dialects.set(file, dialect);
-  return dialect;
-}
+export const dialectOf = rememberedWeakly(
+  (file: SourceFile): Dialect => (file.language === "python" ? python(file) : javascript(file)),
+);
 
 function habitsOf({ text, nodes }: SourceFile): Pick<Dialect, "indent" | "quoted"> {
   const strings = nodes.filter(({ type }) => type === "string");

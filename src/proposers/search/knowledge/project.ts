@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../../../support/collections.ts";
+import { groupBy, remembered, unique } from "../../../support/collections.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
 import { calledName, isArgumentList, memberNameOf, parametersOf } from "../../../syntax/roles.ts";
 import { ancestors, fieldOf, isFunction } from "../../../syntax/walk.ts";
@@ -10,12 +10,12 @@ export class Project {
   /** The text of source files, by path. */
   readonly texts: ReadonlyMap<string, string>;
   readonly ngrams: Ngrams;
+  readonly ngramsOf = remembered((file: SourceFile): Ngrams => new Ngrams([file.text]));
   /** Every name that is used after a dot, or defined in a class. */
   readonly members: readonly string[];
   readonly #accesses: ReadonlyMap<string, readonly Syntax[]>;
   readonly #definitions: ReadonlyMap<string, readonly Syntax[]>;
   readonly #calls: ReadonlyMap<string, readonly Syntax[]>;
-  readonly #ownNgrams = new Map<SourceFile, Ngrams>();
 
   constructor(files: readonly SourceFile[], texts: ReadonlyMap<string, string>) {
     const nodes = files.flatMap((file) => file.nodes);
@@ -26,12 +26,6 @@ export class Project {
     this.#definitions = groupBy(nodes.filter(isFunction), nameToCall);
     this.#calls = groupBy(nodes.filter(isArgumentList), ({ parent }) => calledName(parent));
     this.members = unique([...accesses.flatMap((node) => memberNameOf(node)?.text ?? []), ...this.#definitions.keys()]);
-  }
-
-  ngramsOf(file: SourceFile): Ngrams {
-    const ngrams = this.#ownNgrams.get(file) ?? new Ngrams([file.text]);
-    this.#ownNgrams.set(file, ngrams);
-    return ngrams;
   }
 
   /** The accesses to members of things of this name. */

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../../../support/collections.ts";
+import { groupBy, rememberedWeakly, unique } from "../../../support/collections.ts";
 import { assignedBy, importsIn, isMember, isName } from "../../../syntax/names.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
 import { binaryParts } from "../../../syntax/precedence.ts";
@@ -118,12 +118,8 @@ function isVisible(name: Syntax, around: readonly Syntax[]): boolean {
   return !holder || around.includes(holder) || name.parent?.parent?.type === "variable_declaration";
 }
 
-const bindings = new WeakMap<Syntax, Syntax[]>();
-
 /** The names that a function or a module binds. */
-function boundIn(owner: Syntax): Syntax[] {
-  const known = bindings.get(owner);
-  if (known) return known;
+const boundIn = rememberedWeakly((owner: Syntax): Syntax[] => {
   const body = fieldOf(owner, "body") ?? owner;
   const head = fieldOf(owner, "parameters") ?? fieldOf(owner, "parameter");
   const isDetail = ({ field, type, parent }: Syntax): boolean =>
@@ -135,10 +131,8 @@ function boundIn(owner: Syntax): Syntax[] {
   const iterated = inside.filter(({ field, parent }) => field === "left" && parent?.type === "for_in_clause");
   const caught = inside.filter(({ field, parent }) => field === "parameter" && parent?.type === "catch_clause");
   const imported = owner.parent ? [] : importsIn(owner).filter(({ name }) => /^\w+$/.test(name));
-  const names = [
+  return [
     ...[...parameters, ...assignedBy(body), ...caught, ...iterated.flatMap((node) => descendants(node))].filter(isName),
     ...imported.map(({ node, name }) => ({ ...node, type: "identifier", text: name, children: [] })),
   ];
-  bindings.set(owner, names);
-  return names;
-}
+});
