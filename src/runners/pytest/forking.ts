@@ -20,10 +20,12 @@ export function setsUpItsProcess(files: Snapshot, watched: ShimRequest["watched"
 
 /** Only a project small enough to be read through can be shown not to care whether it is forked. */
 export const mostModulesRead = 40;
+const longestModuleRead = 200_000;
 const sharedByForks = /\b(set|frozenset|set_comprehension|hash|__hash__|id|getattr|eval|exec|keys|numpy|getpid)\b/;
 
 /** Forks share a hash seed, addresses and any library's random state, so ten of them try less than ten cold runs. */
 export async function couldTellForksApart(source: string): Promise<boolean> {
+  if (source.length > longestModuleRead) return true;
   const tree = source.includes("{") || sharedByForks.test(source) ? await parseSource("module.py", source) : undefined;
   return (
     tree !== undefined &&

@@ -57,10 +57,9 @@ export class PytestRuns {
   }
 
   async #couldTellForksApart(files: Snapshot): Promise<boolean> {
-    const modules = this.#modules();
-    if (modules.length > mostModulesRead) return true;
-    for (const path of unique([...modules, ...files.changedSince(this.#base)]))
-      if (await this.#tellsForksApart(files.text(path))) return true;
+    const paths = unique([...this.#modules(), ...files.changedSince(this.#base)]);
+    if (paths.length > mostModulesRead) return true;
+    for (const path of paths) if (await this.#tellsForksApart(files.text(path))) return true;
     return false;
   }
 
