@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { runResultSchema } from "../evidence/result.ts";
 import { applyPatch } from "../patch/apply.ts";
+import { sizeOf } from "../patch/hunks.ts";
 import { checkPaths } from "../patch/paths.ts";
 import { pathMatcher } from "../policy/patterns.ts";
 import { failedProposal, type Proposal, proposalFrom } from "../proposers/proposer.ts";
 import type { Reason } from "../referee/reasons.ts";
+import { overByteLimit } from "../search/admission.ts";
 import type { ReproductionTest } from "../search/reproduction.ts";
 import { listSome } from "../support/text.ts";
 import { secretsChangedSince } from "../target/history.ts";
@@ -34,6 +36,8 @@ export function verifyBy(
         patch === undefined
           ? workingTreeOf(pinned, session, pinned.baseCommit ? secretsChangedSince(target, pinned.baseCommit) : [])
           : proposalFrom(() => applyPatch(Buffer.from(patch), pinned.base, { prefix: target.repository.prefix }));
+      const { bytes } = sizeOf(proposal.changes);
+      if (bytes > options.maxCandidateBytes) return [overByteLimit(bytes, options.maxCandidateBytes)];
       return await hear(session, modelTest ? withModelTest(pinned, modelTest) : pinned, proposal);
     }),
   );

@@ -10,6 +10,11 @@ export function repeatOf(index: number, how = ""): Reason {
   return { code: "repeated_proposal", message: `It is the same as candidate ${index}${how}, and was not run again.` };
 }
 
+export function overByteLimit(bytes: number, most: number): Reason {
+  const message = `It changes ${bytes} bytes, over the limit of ${most} (--max-candidate-bytes).`;
+  return { code: "candidate_byte_limit", message };
+}
+
 /** Decides which proposals are worth a run. Its answers depend on the order in which it sees them. */
 export class Admission {
   readonly #limits: ByteLimits;
@@ -55,14 +60,7 @@ export class Admission {
 
   #tooLarge({ size: { bytes }, sha256 }: Entry): Reason[] {
     const { maxCandidateBytes, maxTotalCandidateBytes } = this.#limits;
-    if (bytes > maxCandidateBytes) {
-      return [
-        {
-          code: "candidate_byte_limit",
-          message: `It changes ${bytes} bytes, over the limit of ${maxCandidateBytes} (--max-candidate-bytes).`,
-        },
-      ];
-    }
+    if (bytes > maxCandidateBytes) return [overByteLimit(bytes, maxCandidateBytes)];
     if (this.#counted.has(sha256)) return [];
     if (this.#totalBytes + bytes > maxTotalCandidateBytes) {
       return [
