@@ -1,4 +1,5 @@
 import { ensureProgram, ensureVirtualenv } from "../scripts/setup.ts";
+import { measureParsers, measurePatches } from "./inputs.ts";
 import { measureMcp } from "./mcp.ts";
 import { type Row, scratch } from "./measure.ts";
 import { lineOf, publish } from "./publish.ts";
@@ -24,6 +25,8 @@ const parts: Readonly<Record<string, (python: string) => Promise<Row[]>>> = {
   service: measureService,
   chaos: measureChaos,
   fuzz: measureFuzz,
+  parsers: measureParsers,
+  patches: measurePatches,
   releases: measureReleases,
   snippets: () => measureSnippets(),
   search: measureSearch,

@@ -59,6 +59,14 @@ export async function cli(
   return JSON.parse(output);
 }
 
+/** With the most memory that the Node process held which `work` starts with these flags. */
+export async function withPeak<T>(work: (nodeFlags: string[]) => Promise<T>): Promise<{ value: T; peak: string }> {
+  const file = join(scratch.folder(), "peak");
+  const hook = `import { writeFileSync } from "node:fs"; process.on("exit", () => writeFileSync(${JSON.stringify(file)}, String(process.resourceUsage().maxRSS)));`;
+  const value = await work([`--import=data:text/javascript,${encodeURIComponent(hook)}`]);
+  return { value, peak: `${((Number(readFileSync(file, "utf8")) * 1024) / 1e6).toFixed(0)} MB` };
+}
+
 /** The time from one refusal to the next, once the first tenth have got the run going. */
 export function secondsPerRefusal({ out }: RunResult): number {
   const events = readFileSync(join(out, "audit.jsonl"), "utf8")

@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import type * as Library from "../src/index.ts";
 import { longSuite } from "./long-suite.ts";
 import { type Made, madeProject } from "./made.ts";
-import { cli, expect, medianSeconds, ms, type Row, ratio, scratch, secondsPerRefusal } from "./measure.ts";
+import { cli, expect, medianSeconds, ms, type Row, ratio, scratch, secondsPerRefusal, withPeak } from "./measure.ts";
 import { race, refusals } from "./race.ts";
 import { baselineSeconds, copyAndRun, patchFileFor, type Subject, workers } from "./subject.ts";
 
@@ -48,14 +48,8 @@ export const speedParts: Readonly<Record<string, (python: string) => Promise<Row
 
   async memory(python) {
     const subject = madeProject("pytest", python);
-    const peakWith = async (candidates: number): Promise<string> => {
-      const file = join(scratch.folder(), "peak");
-      const hook = `import { writeFileSync } from "node:fs"; process.on("exit", () => writeFileSync(${JSON.stringify(file)}, String(process.resourceUsage().maxRSS)));`;
-      await race(subject, subject.wrongSources(candidates), python, [
-        `--import=data:text/javascript,${encodeURIComponent(hook)}`,
-      ]);
-      return `${((Number(readFileSync(file, "utf8")) * 1024) / 1e6).toFixed(0)} MB`;
-    };
+    const peakWith = async (candidates: number): Promise<string> =>
+      (await withPeak((nodeFlags) => race(subject, subject.wrongSources(candidates), python, nodeFlags))).peak;
     const [few, many] = [await peakWith(1000), await peakWith(10_000)];
     return [
       {

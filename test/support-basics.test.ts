@@ -34,6 +34,7 @@ it("says which input is missing or too large", () => {
   const folder = folderWith({ huge: "" });
   truncateSync(join(folder, "huge"), 2 ** 30);
   expect(() => readInput(join(folder, "missing"), "the patch")).toThrow("Cannot read the patch");
+  expect(() => readInput(folder, "the patch")).toThrow(`${folder} is a folder`);
   expect(() => readInput(join(folder, "huge"), "the patch")).toThrow("over the limit of 64 MiB");
 });
 

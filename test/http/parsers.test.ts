@@ -37,7 +37,7 @@ describe("tenants", () => {
     ["{}", /names nobody/],
     [listing("short"), /ann.token: give 16 or more/],
     [JSON.stringify({ a: { token: tokens.ann }, b: { token: tokens.ann } }), /two tenants have one token/],
-    [`{"ann": {"token": ${tokens.ann}}}`, /it is not valid JSON in UTF-8\.$/],
+    [`{"ann": {"token": ${tokens.ann}}}`, new RegExp(`^(?!.*${tokens.ann}).*line 1 is not valid JSON`)],
   ])("refuses %s", (text, why) => expect(() => tenantsIn(text)).toThrow(why));
 });
 

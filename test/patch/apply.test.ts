@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { applyPatch } from "../../src/patch/apply.ts";
-import { applied, baseOf, create, edit, lines, link, outcome, refusal, rename } from "./fixtures.ts";
+import { formatPatch } from "../../src/patch/format.ts";
+import { applied, baseOf, changesBetween, create, edit, lines, link, outcome, refusal, rename } from "./fixtures.ts";
 
 const BODY = [" a", "-b", "+B", " c"];
 const HUNK = ["@@ -1,3 +1,3 @@", ...BODY];
@@ -24,6 +25,13 @@ describe("file names", () => {
     expect(applied(`diff --git a/${path} b/${path}\n${fix(path)}`, { [path]: OLD })).toEqual({ [path]: NEW });
   });
 
+  it("finds a file whose accents are spelt the other way, and still lets a patch respell them", () => {
+    const [composed, split] = ["caf\u00e9", "cafe\u0301"];
+    expect(applied(fix(split), { [composed]: OLD })).toEqual({ [composed]: NEW });
+    expect(applied(rename(composed, "g"), { [split]: OLD })).toEqual({ [split]: null, g: OLD });
+    expect(applied(rename(split, composed), { [split]: OLD })).toEqual({ [split]: null, [composed]: OLD });
+  });
+
   it("takes the epoch of diff -N for a missing file", () => {
     const [now, epoch] = ["2024-01-02 03:04:05.000000000 -0800", "1969-12-31 16:00:00.000000000 -0800"];
     const patch =
@@ -39,10 +47,6 @@ describe("file names", () => {
 });
 
 describe("sections", () => {
-  it("applies a pure rename as a deletion and an addition, so both paths can be judged", () => {
-    expect(applied(rename("test_a.py", "a.txt"), { "test_a.py": OLD })).toEqual({ "a.txt": OLD, "test_a.py": null });
-  });
-
   it("swaps two names", () => {
     expect(applied(rename("x", "y") + rename("y", "x"), { x: "1", y: "2" })).toEqual({ x: "2", y: "1" });
   });
@@ -107,6 +111,8 @@ describe("line endings and BOMs", () => {
     ["clean", patch],
     ["saved with CRLF", crlf(patch)],
     ["saved with a BOM", `\ufeff${patch}`],
+    ["saved with CR", patch.replaceAll("\n", "\r")],
+    ["saved by PowerShell's >", Buffer.from(`\ufeff${crlf(patch)}`, "utf16le")],
     ["without its last newline", patch.trimEnd()],
     ["with all three faults", `\ufeff${crlf(patch).trimEnd()}`],
   ])("a patch %s", (_, saved) => {
@@ -119,8 +125,26 @@ describe("line endings and BOMs", () => {
     });
   });
 
-  it("shows the endings when they are what differs", () => {
-    expect(refusal(patch, { f: "a\nb\r\nc\n" })).toContain('expects "b\\n", but the file has "b\\r\\n"');
+  it("takes patches that were saved in different ways, and then joined", () => {
+    expect(applied(`${patch}\ufeff${crlf(rename("g", "h"))}`, { f: OLD, g: "" })).toEqual({ f: NEW, g: null, h: "" });
+  });
+
+  it.each([
+    ["b", "b\r", /expects "b\\n", but the file has "b\\r\\n".* only in their line ends/],
+    ["    b", "\tb", /only in white space: .*tabs into spaces/],
+    ["b", "b  ", /only in white space: .*trimmed/],
+    ["caf├⌐", "café", /only in how accents are encoded/],
+    ["cafe\u0301", "café", /only in how accents are encoded/],
+  ])("names the damage where the patch has %j for %j", (typed, actual, cause) => {
+    expect(refusal(patch.replace("-b\n", `-${typed}\n`), { f: `a\n${actual}\nc\n` })).toMatch(cause);
+  });
+
+  it("puts Windows-1252 only in a file that has it already, or that git says is to have it", () => {
+    const saved = Buffer.from(patch.replace("+B", "+é"), "latin1");
+    expect(refusal(saved, { f: OLD })).toMatch(/^patch_does_not_apply: .*Windows-1252/);
+    expect(refusal(saved, { f: Buffer.from(`${OLD}é\n`, "latin1") })).toBe("accepted");
+    const meant = changesBetween({ f: OLD }, { f: Buffer.from("é\n", "latin1") });
+    expect(applyPatch(formatPatch(meant), baseOf({ f: OLD }))).toEqual(meant);
   });
 });
 

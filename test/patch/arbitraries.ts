@@ -1,8 +1,6 @@
 import fc from "fast-check";
 import { executable, file, link } from "./fixtures.ts";
 
-export const seeded = (numRuns) => ({ seed: 20_270_102, numRuns });
-
 const PATHS = [
   "a.py",
   "a/x",

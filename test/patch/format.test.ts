@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { applyPatch } from "../../src/patch/apply.ts";
 import { formatPatch } from "../../src/patch/format.ts";
-import { seeded, treePair } from "./arbitraries.ts";
+import { seeded } from "../support/fuzz.ts";
+import { treePair } from "./arbitraries.ts";
 import { baseOf, changesBetween, numbered } from "./fixtures.ts";
 import { scratchRepository } from "./scratch-repository.ts";
 

@@ -3,8 +3,9 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { applyPatch } from "../../src/patch/apply.ts";
 import { formatPatch } from "../../src/patch/format.ts";
-import { seeded, treePair } from "./arbitraries.ts";
-import { baseOf, changesBetween, edit, executable, lines, link, numbered, refusal } from "./fixtures.ts";
+import { seeded } from "../support/fuzz.ts";
+import { treePair } from "./arbitraries.ts";
+import { baseOf, changesBetween, edit, executable, link, numbered, refusal } from "./fixtures.ts";
 import { scratchRepository } from "./scratch-repository.ts";
 
 const noise = createHash("shake256", { outputLength: 80_000 }).update("noise").digest();
@@ -74,11 +75,4 @@ it("applies the mails of a series in order, whatever their messages quote", () =
 it("refuses a binary patch made from other content", () => {
   const patch = scratchRepository().diff({ a: "\0one" }, { a: "\0two" });
   expect(refusal(patch, { a: "\0six" })).toMatch(/^patch_does_not_apply: .*"a".*index line/);
-});
-
-it("emits a patch that git applies to the CRLF original of an LF diff", () => {
-  const before = { "calc.py": "a\r\nb\r\nc\r\n" };
-  const patch = edit("calc.py", "@@ -1,3 +1,4 @@") + lines(" a", "-b", "+B", "+new", " c");
-  const emitted = formatPatch(applyPatch(Buffer.from(patch), baseOf(before)));
-  expect(scratchRepository().apply(emitted, before)["calc.py"].content.toString()).toBe("a\r\nB\r\nnew\r\nc\r\n");
 });

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { addedLines, hunksOf, sizeOf, withoutHunk } from "../../src/patch/hunks.ts";
-import { seeded, statePair } from "./arbitraries.ts";
+import { seeded } from "../support/fuzz.ts";
+import { statePair } from "./arbitraries.ts";
 import { changesBetween, executable, file, numbered } from "./fixtures.ts";
 
 const change = { path: "f", before: file("a\nb\nc\nd\n"), after: file("new\na\nB\nc\n") };

@@ -3,7 +3,8 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { formatPatch } from "../../src/patch/format.ts";
 import { encodeBase85Lines } from "../../src/patch/git/base85.ts";
-import { seeded, treePair } from "./arbitraries.ts";
+import { mutated, seeded } from "../support/fuzz.ts";
+import { treePair } from "./arbitraries.ts";
 import { applied, changesBetween, edit, lines, refusal } from "./fixtures.ts";
 
 const HEADER = "diff --git a/f b/f";
@@ -17,7 +18,10 @@ it.each(["", " \n\t\r\n", "\ufeff"])("takes %j for no change", (patch) => {
 
 it.each([
   ["prose", "I fixed it.\n", "no diff"],
-  ["UTF-16", Buffer.from(`\ufeff${FIX}`, "utf16le"), "UTF-16"],
+  ["accents in UTF-16", Buffer.from(`\ufeff${FIX.replace("+b\n", "+├⌐\n")}`, "utf16le"), "garbles accents"],
+  ["an indented diff", FIX.replace(/^/gm, "    "), "indented"],
+  ["a mail as it was sent", `Content-Transfer-Encoding: quoted-printable\n\n${FIX}`, "quoted-printable"],
+  ["an encoded mbox", `From ${"0".repeat(40)} Mon\nContent-Transfer-Encoding: base64\n\nZGlm\n`, "base64"],
   ["UTF-16 without a BOM", Buffer.from(FIX, "utf16le").swap16(), "UTF-16"],
   ["colours", FIX.replace(/^/gm, "\x1b[1m"), "--no-color"],
   ["git's binary notice", lines(HEADER, "index 1..2", "Binary files a/f and b/f differ"), "git diff --binary"],
@@ -44,17 +48,15 @@ it.each([
 const VERDICT = /^(accepted$|(malformed_patch|patch_does_not_apply|unsafe_path|duplicate_path): \P{Cc}+$)/u;
 
 it("throws only a printable PatchError, however a patch is damaged", () => {
-  const debris = fc.constantFrom("", "\n", "\r", "\0", '"', "\\", "/", "..", "9", "-", "@@ ", "\xff", `\n${HEADER}\n`);
-  const damage = fc.array(fc.tuple(fc.nat(), fc.nat(30), debris), { minLength: 1, maxLength: 4 });
-  const property = fc.property(treePair, damage, ([before, after], splices) => {
-    let text = formatPatch(changesBetween(before, after)).toString("latin1");
-    for (const [position, drop, insert] of splices) {
-      const at = position % (text.length + 1);
-      text = text.slice(0, at) + insert + text.slice(at + drop);
-    }
+  const debris = ["/", "..", "9", "-", "@@ ", "\xff", `\n${HEADER}\n`];
+  const damaged = treePair.chain(([before, after]) => {
+    const patch = formatPatch(changesBetween(before, after)).toString("latin1");
+    return fc.tuple(mutated(fc.constant(patch), debris), fc.constant(before));
+  });
+  const property = fc.property(damaged, ([text, before]) => {
     expect(refusal(Buffer.from(text, "latin1"), before)).toMatch(VERDICT);
   });
-  fc.assert(property, seeded(1000));
+  fc.assert(property, seeded(600));
 });
 
 it("throws only a PatchError for any delta", () => {

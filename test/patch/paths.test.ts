@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { checkPaths } from "../../src/patch/paths.ts";
-import { seeded } from "./arbitraries.ts";
+import { seeded } from "../support/fuzz.ts";
 import { baseOf, changesBetween, file, link, outcome } from "./fixtures.ts";
 
 const check = (before, after, ignored = {}) =>

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { pathMatcher, selectsTest } from "../../src/policy/patterns.ts";
 import { pathPattern } from "../../src/policy/policy.ts";
+import { seeded } from "../support/fuzz.ts";
 
 describe("a path pattern", () => {
   it.each([
@@ -38,7 +39,7 @@ describe("a path pattern", () => {
       .filter((names) => names.every((name) => !/^\.\.?$/.test(name)))
       .map((names) => names.join("/"))
       .filter((path) => pathPattern.safeParse(path).success);
-  const settings = { seed: 1, numRuns: 500 };
+  const settings = seeded(500);
 
   it("covers itself and all below it, whatever characters it holds", () => {
     const property = fc.property(pathOf("ab.*?[]{}(),!+@|^$\"' é-"), (path) =>
@@ -64,6 +65,10 @@ describe("a test selector", () => {
     "%s selects a test",
     (selector) => expect(selectsTest(selector, id)).toBe(true),
   );
+
+  it("selects a test whichever way its accents are spelt", () => {
+    expect(selectsTest("cafe\u0301.py", "caf\u00e9.py::test_a")).toBe(true);
+  });
 
   it.each(["test", "tests/test_a", "tests/test_a.py::Test", "tests/test_a.py::TestA::test_x[a c]", "x[a b]"])(
     "%s does not",

@@ -5,6 +5,7 @@ import { loadPolicy, policyJsonSchema } from "../../src/policy/policy.ts";
 import { sha256 } from "../../src/support/digest.ts";
 import { SetupError } from "../../src/support/errors.ts";
 import { fileOf } from "../sandbox/jobs.ts";
+import { seeded } from "../support/fuzz.ts";
 
 const load = (content, mode) => loadPolicy({ paths: new Set(), read: () => fileOf(content, mode) });
 const read = (file) => readFileSync(new URL(`../../${file}`, import.meta.url), "utf8");
@@ -27,11 +28,8 @@ describe("a policy", () => {
   const short = { editable_paths: ["src/é.py"], protected_paths: ["tests"], max_attempts: 2 };
   const text = JSON.stringify(short, undefined, 2);
 
-  it.each([
-    ["plainly", text],
-    ["with a byte order mark", `\ufeff${text}`],
-    ["with CRLF", text.replaceAll("\n", "\r\n")],
-  ])("with only three keys loads when saved %s", (_, content) => {
+  it("is read as an editor saved it, and has the digest of those bytes", () => {
+    const content = `\ufeff// Ours.\r\n${text.replace(/\n}/, ",\r\n}")}`;
     expect(load(content)).toMatchObject({ policy: short, digest: sha256(content) });
   });
 
@@ -57,13 +55,20 @@ describe("a policy", () => {
     },
   );
 
-  it.each([
-    ["empty", ""],
-    ["cut short", text.slice(0, -1)],
-    ["UTF-16", Buffer.from(`\ufeff${text}`, "utf16le")],
-    ["Latin-1", Buffer.from(text, "latin1")],
-  ])("that is %s is refused", (_, content) => {
-    expect(() => load(content)).toThrow(".repair-policy.json cannot be used: it is not valid JSON in UTF-8");
+  it("refuses a pattern that a long name could keep busy for hours", () => {
+    expect(() => load('{"protected_paths": ["*a*a*a*a*b"]}')).toThrow('at most 4 "*"');
+    expect(load('{"protected_paths": ["**/*a*/{*.a,*.b,*.c,*.d,*.e}"]}').policy.protected_paths).toHaveLength(1);
+  });
+
+  it("never loses a protection to a repeated key", () => {
+    expect(() => load('{"protected_paths": ["a"],\n"protected_paths": ["b"]}')).toThrow(
+      '.repair-policy.json cannot be used: line 2 repeats the key "protected_paths"',
+    );
+  });
+
+  it("is not taken for absent where it is a folder", () => {
+    const paths = new Set([".repair-policy.json/policy.json"]);
+    expect(() => loadPolicy({ paths, read: () => undefined })).toThrow("it is a folder");
   });
 
   it("is never read through a symlink", () => {
@@ -80,7 +85,7 @@ describe("a policy", () => {
         return error instanceof SetupError && error.code === "invalid_policy";
       }
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    fc.assert(property, seeded(300));
   });
 });
 

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { splitCommandLine } from "../../src/proposers/command/command-line.ts";
+import { seeded } from "../support/fuzz.ts";
 
 const text = fc.string({ unit: fc.constantFrom(..."ab é'\"\\$`{}#&;|*~\n\t") });
 const quotings = [
@@ -30,6 +31,6 @@ describe("splitting a command line", () => {
         pairs.map(([word]) => word),
       );
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    fc.assert(property, seeded(300));
   });
 });

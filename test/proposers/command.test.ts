@@ -1,9 +1,21 @@
 import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { agent, agentLogs, calc, read, repairCalc, right, statusesOf, writes, wrong } from "../operations/calc.ts";
+import {
+  agent,
+  agentLogs,
+  broken,
+  calc,
+  read,
+  repairCalc,
+  right,
+  statusesOf,
+  writes,
+  wrong,
+} from "../operations/calc.ts";
+import { cli } from "../support/cli.ts";
 import { lacks } from "../support/parts.ts";
-import { codesOf, folderWith, readRunFile } from "../support/project.ts";
+import { codesOf, folderWith, git, readRunFile, repositoryWith } from "../support/project.ts";
 import { serve } from "./server.ts";
 
 const runOnce = (modelCmd, options) => repairCalc({ modelCmd, maxAttempts: 1, ...options });
@@ -57,14 +69,22 @@ describe.skipIf(lacks("sandbox"))("--model-cmd", () => {
     });
   });
 
-  it("takes the source change alone, whatever else was built and whatever the exit code", async () => {
-    const repo = folderWith({ ...calc, ".gitignore": "build/\n", "build/old": "old" });
+  it("field case: takes an agent's source change alone, whatever it built and whatever its exit code", async () => {
+    const repo = repositoryWith({ ...calc, ".gitignore": "build/\n__pycache__/\n", "build/old": "old" });
     const script = `${writes(right)}; mkdir __pycache__; echo > __pycache__/a.pyc; echo > build/new; rm build/old; exit 1`;
-    expect(await runOnce(agent(script), { repo })).toMatchObject({
-      verdict: "verified",
-      candidates: [{ paths: ["calc.sh"] }],
-    });
-    expect(readdirSync(join(repo, "build"))).toEqual(["old"]);
+    const result = await runOnce(agent(script), { repo, apply: true });
+    expect(result).toMatchObject({ verdict: "verified", applied: true, candidates: [{ paths: ["calc.sh"] }] });
+    expect(result.diff.match(/^[-+]add.*\n/gm)).toEqual([`-${broken}`, `+${right}`]);
+    expect(git(repo, "status", "--porcelain", "--ignored")).toBe("M calc.sh\n!! build/");
+    expect([read(repo, "calc.sh"), readdirSync(join(repo, "build"))]).toEqual([right, ["old"]]);
+  });
+
+  it("field case: an agent that prints an error, edits nothing and exits 0 gives no patch, and shows its last words", async () => {
+    const modelCmd = agent("seq 1000; echo 'Error: out of credit' >&2");
+    const args = ["--public-test", "check.sh", "--model-cmd", modelCmd, "--max-attempts", "1"];
+    const { code, stdout } = await cli(["repair", folderWith(calc), ...args]);
+    expect(code).toBe(1);
+    expect(stdout).toMatch(/No patch: the command changed nothing.*1000.*Error: out of credit.*\[no_patch\]/s);
   });
 
   it("keeps the lower index of two equal fixes, whichever came first", async () => {
@@ -73,7 +93,6 @@ describe.skipIf(lacks("sandbox"))("--model-cmd", () => {
   });
 
   it.each([
-    ["no_change", "echo out of credit", {}, /^No patch.*out of credit/s],
     ["provider_error", "echo out of credit; exit 3", {}, /exit code 3.*out of credit/s],
     ["artifact_missing", "true", { artifact: "answer.txt" }, /did not write answer\.txt/],
     ["timeout", "sleep 600", { proposerTimeout: 0.5 }, /--proposer-timeout/],

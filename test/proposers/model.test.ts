@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { disclosureOf } from "../../src/cli/progress.ts";
 import { verifyReceipt } from "../../src/index.ts";
@@ -6,7 +7,7 @@ import { deferred } from "../../src/support/collections.ts";
 import { auditOf, broken, calc, proposal, read, repairCalc, right, statusesOf, wrong } from "../operations/calc.ts";
 import { cli } from "../support/cli.ts";
 import { lacks } from "../support/parts.ts";
-import { codesOf, folderWith, readRunFile } from "../support/project.ts";
+import { codesOf, folderWith, git, readRunFile } from "../support/project.ts";
 import { serve } from "./server.ts";
 
 const key = "sk-ant-made-up-for-a-test";
@@ -17,6 +18,7 @@ const says = (text, stop_reason = "end_turn") => ({
 const fixes = (files) => says(proposal(files, { cause: "It subtracts.", reasons: [] }));
 const replies = (fields) => says(JSON.stringify(fields));
 const fails = (status, headers) => ({ status, headers, body: { type: "error", error: { message: `No, ${key}.` } } });
+const requestsIn = (result) => auditOf(result).filter(({ event }) => event === "model_request");
 
 /** The real SDK, against a stand-in that gives these replies in turn. */
 async function ask(replies, { apiKey = key, ...options } = {}) {
@@ -29,7 +31,17 @@ async function ask(replies, { apiKey = key, ...options } = {}) {
   vi.stubEnv("ANTHROPIC_BASE_URL", url);
   vi.stubEnv("ANTHROPIC_API_KEY", apiKey);
   const result = await repairCalc({ provider: "claude", ...options });
-  return { result, requests, logged: auditOf(result).filter(({ event }) => event === "model_request") };
+  return { result, requests, logged: requestsIn(result) };
+}
+
+/** The same over Chat Completions, with these choices. */
+async function askChat(choices, options) {
+  const { url, requests } = await serve((response, at) => {
+    const body = { choices: [choices[at]], usage: { prompt_tokens: 10, completion_tokens: 7 } };
+    response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(body));
+  });
+  const result = await repairCalc({ baseUrl: url, ...options });
+  return { result, requests, logged: requestsIn(result) };
 }
 
 afterEach(() => vi.unstubAllEnvs());
@@ -94,28 +106,45 @@ describe.skipIf(lacks("sandbox"))("a model as proposer", () => {
     expect(requests[0].body).not.toMatch(/PRIVATE|hidden\.py|sk-ant/);
   });
 
-  it("lands an edit that holds triple backticks", async () => {
-    const source = `${right}# \`\`\`sh\n# add 1 2\n# \`\`\`\n`;
-    const { result } = await ask([fixes(source)]);
-    expect(readdirSync(`${result.out}/selected`)).toEqual(["calc.sh"]);
-    expect(read(result.out, "selected/calc.sh")).toBe(source);
+  it("field case: lands the whole of an edit to a docstring that holds a triple-backtick block", async () => {
+    const docstring = (call) => `"""Use it so:\n\n\`\`\`python\nother.py\n${call}\n\`\`\`\n"""\n`;
+    const [before, after] = [docstring("add(1)"), docstring("add(1, 2)")];
+    const block = (path, search, replace) =>
+      `${path}\n\`\`\`\n<<<<<<< SEARCH\n${search}=======\n${replace}>>>>>>> REPLACE\n\`\`\`\n`;
+    const reply = `Here:\n\n${block("usage.py", before, after)}\n${block("calc.sh", broken, right)}`;
+    const { result } = await ask([says(reply)], { repo: folderWith({ ...calc, "usage.py": before }) });
+    expect(result.verdict).toBe("verified");
+    // The winner is trimmed to what the test needs, so the reply's own patch is applied here.
+    git(result.root, "apply", join(result.out, "candidates/0.patch"));
+    expect(readdirSync(result.root).sort()).toEqual(["calc.sh", "check.sh", "usage.py"]);
+    expect([read(result.root, "usage.py"), read(result.root, "calc.sh")]).toEqual([after, right]);
   });
 
-  it.each([
-    ["max_tokens", /truncated/],
-    ["end_turn", /malformed/],
-  ])("applies nothing of a reply cut off with %s, and counts its usage", async (stop, message) => {
-    const { result, logged } = await ask([says(proposal(right).slice(0, -9), stop)], { maxAttempts: 1 });
-    expect(result.candidates).toMatchObject([{ paths: [], reasons: [{ message: expect.stringMatching(message) }] }]);
-    expect(codesOf(result)[0]).toBe("nothing_judged");
-    expect(logged).toMatchObject([{ outcome: stop, usage: { output_tokens: 7 } }]);
+  it("field case: applies nothing of a reply that ends mid-edit, with length or with stop, and counts both", async () => {
+    const edits = [right, "# More.\n"].map((replace) => ({ path: "calc.sh", search: broken, replace }));
+    const message = { content: JSON.stringify({ edits }).slice(0, -9) };
+    const { result, logged } = await askChat(
+      ["length", "stop"].map((finish_reason) => ({ finish_reason, message })),
+      { maxAttempts: 2, apply: true },
+    );
+    expect(result.candidates).toMatchObject(
+      [/truncated/, /malformed/].map((why) => ({ paths: [], reasons: [{ message: expect.stringMatching(why) }] })),
+    );
+    expect([codesOf(result)[0], result.applied, read(result.root, "calc.sh")]).toEqual([
+      "nothing_judged",
+      false,
+      broken,
+    ]);
+    expect(logged.map(({ outcome }) => outcome)).toEqual(["length", "stop"]);
+    expect(result.spend).toMatchObject({ requests: 2, input_tokens: 20, output_tokens: 14 });
   });
 
-  it("does not ask again after a refusal", async () => {
-    const { result, requests, logged } = await ask([says("", "refusal")]);
+  it("field case: records an HTTP 200 with a refusal and no text as refused, and does not ask again", async () => {
+    const refusal = { finish_reason: "stop", message: { content: null, refusal: "I cannot help." } };
+    const { result, requests, logged } = await askChat([refusal], { maxAttempts: 3 });
     expect(requests).toHaveLength(1);
-    expect(logged).toMatchObject([{ outcome: "refusal" }]);
-    expect(result.reasons.at(-1).message).toContain("refused");
+    expect(logged).toMatchObject([{ outcome: "refusal", usage: { output_tokens: 7 } }]);
+    expect(result.reasons.at(-1).message).toContain("refused (I cannot help.)");
   });
 
   it("logs a 429 as a request of its own, which uses up no attempt", async () => {

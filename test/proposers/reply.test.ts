@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { readNote } from "../../src/proposers/command/note.ts";
 import { readReply } from "../../src/proposers/model/reply.ts";
-import { seeded } from "../patch/arbitraries.ts";
 import { baseOf, lines, link } from "../patch/fixtures.ts";
+import { seeded } from "../support/fuzz.ts";
 
 /** The new files, or the fault. */
 function outcome(reply, tree, ignored) {
@@ -64,6 +64,9 @@ describe("an edit", () => {
     [diff("@@ -3 +3 @@", "-    pass", "+    x"), /fits at lines 2, 4/],
     [diff("@@ -1,2 +1,2 @@", " def f():", "-    pass"), /cut off/],
     [diff("@@ @@", "-def f():", "pass", "+def h():"), /broken by/],
+    [`${block("def f():\n", "def h():\n")}a.py\n<<<<<<< SEA`, /block 2 is cut off/],
+    [`\`\`\`\n${block("def f():\n", "def h():\n")}a.p`, /block 2 is cut off/],
+    [`${diff("@@ -1 +1 @@", "-def f():", "+def h():")}diff --git a/b.py`, /cut off/],
     [block("a\n=======\n", "b\n"), /exactly one/],
     ["I would change the sign.", /holds no edit/],
   ])("is refused: %j", (reply, fault) => {
@@ -149,6 +152,12 @@ describe("any change", () => {
       fc.assert(property, seeded(300));
     },
   );
+});
+
+// Quadratic work would take many minutes on the first, and spreading the second would overflow the stack.
+it("reads a reply in which a model loops", () => {
+  expect(outcome(`\`\`\`json${"\n".repeat(1_000_000)}`, {})).toMatch(/holds no edit/);
+  expect(outcome(diff() + "@@\n+a\n".repeat(150_000), { "a.py": "b\n" })).toMatch(/no text to place it by/);
 });
 
 it("an agent's note gives back its words, whatever its label's case", () => {

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { costOf, priceOf } from "../../src/search/price.ts";
 import { Purse } from "../../src/search/purse.ts";
-import { seeded } from "../patch/arbitraries.ts";
+import { seeded } from "../support/fuzz.ts";
 
 const price = priceOf("m", ["3,15,0.3,3.75"]);
 const { signal } = new AbortController();

@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { tokensOf } from "../../src/referee/snippet/tokens.ts";
 import { Notebook } from "../../src/target/notebook.ts";
+import { seeded } from "../support/fuzz.ts";
 import { notebookOf } from "./support.ts";
 
-const seeded = { seed: 7, numRuns: 300 };
 const textOf = (...pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 14 }).map((parts) => parts.join(""));
 const cell = textOf(
   "\n",
@@ -38,7 +38,7 @@ it("gives each token its true place, in order, in any text", () => {
       expect(text.slice(token.start, end)).toBe(token.text);
     }
   };
-  fc.assert(fc.property(source, holds), seeded);
+  fc.assert(fc.property(source, holds), seeded(300));
 });
 
 it("reads the code in an f-string, and a string that is never closed", () => {
@@ -52,12 +52,23 @@ it("changes one cell of any notebook, and no other byte", () => {
     const edited = notebook.with(notebook.code.replace("\nold\n", "\nnew\nline\n"));
     expect(edited).toBe(notebookOf(first, `new\nline\n${second}`, third));
   };
-  fc.assert(fc.property(cell, cell, cell, holds), seeded);
+  fc.assert(fc.property(cell, cell, cell, holds), seeded(300));
 });
 
 it("keeps the magic before a timed statement that changes", () => {
   const notebook = new Notebook(notebookOf("%time x = 1"), "it");
   expect(notebook.with(notebook.code.replace("x = 1", "x = 3"))).toBe(notebookOf("%time x = 3"));
+});
+
+it("takes a script that was saved with a BOM and CRLF, and changes only the cell that differs", () => {
+  const notebook = new Notebook(notebookOf("a\nb", "c"), "it");
+  const saved = `\ufeff${notebook.code.replace("b", "z").replaceAll("\n", "\r\n")}`;
+  expect(notebook.with(saved)).toBe(notebookOf("a\nz", "c"));
+});
+
+it("saves no Python in a cell where Jupyter would not run it", () => {
+  const notebook = new Notebook(notebookOf("%%bash\nls", "print(x)"), "it");
+  expect(notebook.with(notebook.code.replace("ls\n", "ls\nx = 1\n"))).toBeUndefined();
 });
 
 it("leaves alone what only looks like a magic", () => {

@@ -84,14 +84,15 @@ it("takes a command's fix, but no change to the cases", async () => {
 
 it("repairs a notebook's cell in place from the CLI, and keeps every other byte", async () => {
   const cells = ["%matplotlib inline\nn = int(input())", "%%bash\nls", "%time two = 2\n!ls\nprint(n * tow)"];
+  const saved = `\ufeff${notebookOf(...cells).replaceAll("\n", "\r\n")}`;
   const cwd = folderWith({
-    "my notes é.ipynb": notebookOf(...cells),
-    "cases.json": JSON.stringify({ test_cases: cases }),
+    "my notes é.ipynb": saved,
+    "cases.json": Buffer.from(`\ufeff${JSON.stringify({ test_cases: cases })}\r\n`, "utf16le"),
   });
   const result = await cliJson(["snippet", "my notes é.ipynb", "--cases", "cases.json", "--apply"], { cwd });
   expect(result).toMatchObject({ code: 0, applied: true });
   expect(result.cause).toContain("cell 4, line 3");
-  expect(readFileSync(join(cwd, "my notes é.ipynb"), "utf8")).toBe(notebookOf(...cells).replace("tow", "two"));
+  expect(readFileSync(join(cwd, "my notes é.ipynb"), "utf8")).toBe(saved.replace("tow", "two"));
 });
 
 it("takes no lack of Jupyter for a notebook's bug", async () => {

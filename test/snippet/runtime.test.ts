@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { SnippetRuntime, snippetOn } from "../../src/operations/snippet.ts";
+import * as opening from "../../src/sandbox/open.ts";
 import { broken, cases, fixed, folderWith, warmRuntime } from "./support.ts";
 
 const { runtime, rescue } = warmRuntime();
@@ -29,11 +30,27 @@ print(random.random(), random.Random().random(), decimal.getcontext().prec, time
   }
 });
 
-it("has no files, environment, shell or JavaScript behind the driver's rules", async () => {
+it("field case: a snippet sees no marker variable or file, even behind the driver's rules, and nor does its process", async () => {
   const marker = join(folderWith({ marker: "secret" }), "marker");
-  const withOs = (code) => run(`${unguarded}os = real["__import__"]("os")\n${code}`);
+  vi.stubEnv("MARKER", "secret");
+  const [own, sandboxes] = [new SnippetRuntime({ requireSandbox: true }), vi.spyOn(opening, "openSandbox")];
+  onTestFinished(async () => [vi.unstubAllEnvs(), sandboxes.mockRestore(), await own.close()]);
+  const jobs = [];
+  sandboxes.mockImplementationOnce(async (...given) => {
+    const sandbox = await opening.openSandbox(...given);
+    return { isolation: sandbox.isolation, run: (job) => jobs.push({ sandbox, job }) && sandbox.run(job) };
+  });
+  const inOwn = own.executor(new AbortController().signal);
+  const withOs = (code) => inOwn({ code: `${unguarded}os = real["__import__"]("os")\n${code}`, stdin: "" });
   expect((await withOs("print(sorted(os.environ))")).stdout).toMatch(/^\[('(PYTHON\w+|LC_CTYPE)',? ?)+\]\n$/);
   expect((await withOs(`print(os.path.exists(${JSON.stringify(marker)}))`)).stdout).toBe("False\n");
+
+  // The same job, with a Node that has no permission model, shows what the sandbox alone hides.
+  const [{ sandbox, job }] = jobs;
+  const look = `console.log(process.env.MARKER, fs.existsSync(${JSON.stringify(marker)}))`;
+  const { log } = await sandbox.run({ ...job, command: [job.command[0], "-e", look], input: undefined });
+  expect([sandbox.isolation.sandbox, log]).toEqual(["bubblewrap", "undefined false\n"]);
+
   expect((await withOs(`real["eval"]("os.system('true')", {"os": os, "builtins".center(12, "_"): real})`)).stop).toBe(
     "host_call",
   );
@@ -90,6 +107,23 @@ it("sends no expected output to the interpreter's process", async () => {
   expect((await rescue({ original_code: broken, candidate_code: fixed, test_cases: cases })).fix_verified).toBe(true);
   expect(sent.length).toBeGreaterThanOrEqual(4);
   expect(JSON.stringify(sent)).not.toContain("1234");
+});
+
+it("field case: an endless loop and a ten-minute sleep are ended at the limit, and the next snippet runs", async () => {
+  for (const candidate_code of ["while True: pass", "import time\ntime.sleep(600)"]) {
+    const result = await rescue({ original_code: broken, candidate_code, test_cases: cases });
+    expect(result).toMatchObject({ status: "candidate_failed", reasons: [{ code: "timeout" }] });
+    expect((await run("print(1)")).stdout).toBe("1\n");
+  }
+});
+
+it("lets no exit get a candidate past the asserts of a case", async () => {
+  const original_code = "def f(n):\n    return n\nprint(int(input()) * 2)\n";
+  const test_cases = [{ stdin: "4", expected_stdout: "8", test_code: "assert f(2) == 4" }];
+  const judge = async (candidate_code) => (await rescue({ original_code, candidate_code, test_cases })).verdict;
+  expect(await judge(`${original_code}raise SystemExit\n`)).toBe("rejected");
+  expect(await judge(original_code.replace("return n", "raise SystemExit"))).toBe("rejected");
+  expect(await judge(`${original_code.replace("return n", "return n + n")}raise SystemExit\n`)).toBe("verified");
 });
 
 const endless = "sum(range(10**15))";
