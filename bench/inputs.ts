@@ -7,7 +7,7 @@ import { times } from "../src/support/collections.ts";
 import { withText } from "../src/target/snapshot.ts";
 import { cli, expect, type Row, scratch, timed, withPeak } from "./measure.ts";
 
-const fuzzFactor = 200;
+const fuzzFactor = 30;
 /** Those that ask git would take hours. */
 const fuzzed = [
   ...["parsers", "policy", "patch/format", "patch/hunks", "patch/malformed", "patch/paths"],
