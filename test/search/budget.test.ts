@@ -48,7 +48,7 @@ describe("the budget", () => {
     { release_decision: "hold" },
   ])("refuses a selection with %o, and names the key", (change) => {
     expect(() => settleBudget({ architectureSelection: saved(change) }, 3)).toThrow(
-      new RegExp(`selection: .*${Object.keys(change)[0]}`),
+      new RegExp(`selection in .*: .*${Object.keys(change)[0]}`),
     );
   });
 
