@@ -5,8 +5,9 @@ import { interrupted } from "./interruptions.ts";
 import type { ShimRequest, TestName } from "./protocol.ts";
 import { type Interruption, mergeRuns, type RunRequest, type SuiteRun, type TestResult } from "./runner.ts";
 import type { Standby } from "./standby.ts";
+import type { Task } from "./task.ts";
 import { Transcript } from "./transcript.ts";
-import type { Task, Workshop } from "./workshop.ts";
+import type { Workshop } from "./workshop.ts";
 
 /** One test process with our shim inside. */
 export interface ShimProcess

@@ -2,7 +2,7 @@ import type { Execution } from "../sandbox/sandbox.ts";
 import { languageOf } from "../syntax/parse.ts";
 import type { Snapshot } from "../target/snapshot.ts";
 import type { ShimRequest } from "./protocol.ts";
-import type { Task } from "./workshop.ts";
+import type { Task } from "./task.ts";
 
 export type Launch = Pick<Task, "timeoutMs" | "signal" | "onReport" | "onStart">;
 

@@ -2,44 +2,20 @@ import { setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
 import { join, relative } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
-import { environmentOf, type Toolchain } from "../environment/environment.ts";
+import type { Toolchain } from "../environment/environment.ts";
 import { imageNode, imageProgram, imagePython } from "../environment/image.ts";
 import type { Installation } from "../environment/install/installer.ts";
 import type { RunJob } from "../environment/install/site.ts";
 import type { Ecosystem } from "../environment/manifests/declared.ts";
 import { nodeToolchain } from "../environment/node.ts";
 import { pythonToolchain } from "../environment/python.ts";
-import type {
-  Execution,
-  ForkedJob,
-  Image,
-  Job,
-  Layer,
-  Limits,
-  Nursery,
-  NurseryJob,
-  Sandbox,
-} from "../sandbox/sandbox.ts";
+import type { Execution, ForkedJob, Image, Job, Limits, Nursery, NurseryJob, Sandbox } from "../sandbox/sandbox.ts";
 import { once, unique } from "../support/collections.ts";
 import { SetupError } from "../support/errors.ts";
-import { foldersAbove, isWithin, packageRoot } from "../support/places.ts";
+import { foldersAbove, isWithin } from "../support/places.ts";
 import type { Snapshot } from "../target/snapshot.ts";
 import type { Target } from "../target/target.ts";
-
-export interface Task
-  extends Pick<Job, "command" | "input" | "network" | "signal" | "onReport" | "harvest" | "mounts"> {
-  readonly harvestMount?: Job["harvestMount"];
-  readonly toolchains: readonly Toolchain[];
-  readonly timeoutMs: number;
-  /** Below the project's folder. */
-  readonly cwd?: string;
-  readonly env?: Readonly<Record<string, string>>;
-  readonly readable?: readonly string[];
-  /** Files to lay over the project that are no part of it, such as caches. */
-  readonly overlay?: Layer;
-  /** Called when the task's turn has come. */
-  readonly onStart?: () => void;
-}
+import { jobFor, type Task, untilClosedMs } from "./task.ts";
 
 export interface WorkshopOptions {
   readonly target: Target;
@@ -60,14 +36,6 @@ interface Shared {
   readonly running: Set<Promise<unknown>>;
   readonly tidiers: (() => void)[];
   leaked: boolean;
-}
-
-/** The time limit of a process that waits for work. A timer takes no more. */
-export const untilClosedMs = 2 ** 31 - 1;
-
-/** Shims always run from the build, since they run outside this process. */
-export function shimFolder(runner: string): string {
-  return join(packageRoot, "dist", "runners", runner, "shim");
 }
 
 /**
@@ -160,7 +128,7 @@ export class Workshop {
   async runAtOnce(files: Snapshot, task: Task): Promise<Execution> {
     this.#signal.throwIfAborted();
     task.onStart?.();
-    return await this.runJob(this.#jobFor(files, task), task.timeoutMs);
+    return await this.runJob(jobFor(this.target, files, task), task.timeoutMs);
   }
 
   /** For an installer, whose jobs are not over the project. */
@@ -182,7 +150,7 @@ export class Workshop {
     }: Omit<Task, "timeoutMs"> & Pick<NurseryJob, "input" | "finalInput" | "folders">,
   ): Promise<Nursery | undefined> {
     this.#signal.throwIfAborted();
-    const job = this.#confine(this.#jobFor(files, task), untilClosedMs);
+    const job = this.#confine(jobFor(this.target, files, task), untilClosedMs);
     const fromTop = folders.map((folder) => join(this.target.repository.prefix, folder));
     const all = unique([...fromTop, ...fromTop.flatMap(foldersAbove)]).sort();
     const server = this.#options.sandbox.openNursery?.(
@@ -220,26 +188,6 @@ export class Workshop {
     const execution = await running.finally(() => this.#shared.running.delete(running));
     this.#shared.leaked ||= execution.leaked;
     return execution;
-  }
-
-  #jobFor(files: Snapshot, task: Omit<Task, "timeoutMs">): Omit<Job, "limits"> {
-    const { env, readable, concealed, mounts } = environmentOf(task.toolchains);
-    const generated = task.toolchains
-      .flatMap((toolchain) => [...(toolchain.generated ?? [])])
-      .filter(([path]) => !files.layer.has(path));
-    const overlay = [...generated, ...(task.overlay ?? [])].map(
-      ([path, state]) => [this.target.repository.prefix + path, state] as const,
-    );
-    return {
-      ...task,
-      root: this.target.repository.top,
-      layer: new Map([...this.target.layerFor(files), ...overlay]),
-      cwd: join(this.target.folder, task.cwd ?? ""),
-      env: { ...env, ...task.env },
-      readable: [...readable, ...(task.readable ?? [])],
-      concealed,
-      mounts: [...mounts, ...(task.mounts ?? [])],
-    };
   }
 
   #confine(job: Omit<Job, "limits">, timeoutMs: number): Job {

@@ -2,7 +2,8 @@ import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Execution, Mount, Workspace } from "../../sandbox/sandbox.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
-import type { Task, Workshop } from "../workshop.ts";
+import type { Task } from "../task.ts";
+import type { Workshop } from "../workshop.ts";
 import { keepTree, rewrittenIn } from "./tree.ts";
 
 export type BuildTask = Omit<Task, "harvest" | "harvestMount" | "onReport" | "signal">;

@@ -6,7 +6,8 @@ import { Clock } from "../clock.ts";
 import { interrupted } from "../interruptions.ts";
 import type { Selection } from "../protocol.ts";
 import { type RunRequest, type SuiteRun, type TestResult, wholeFile } from "../runner.ts";
-import type { Task, Workshop } from "../workshop.ts";
+import type { Task } from "../task.ts";
+import type { Workshop } from "../workshop.ts";
 
 const nameOfDoctest = /^(.+?) - (.*?) ?\(line (\d+)\)/;
 const idOfDoctest = /^(.+?)::(.*?) ?\(doctest(?: \d+)?\)$/;

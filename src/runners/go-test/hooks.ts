@@ -4,7 +4,8 @@ import type { GoToolchain } from "../../environment/go.ts";
 import { sha256 } from "../../support/digest.ts";
 import { ifPresent, SetupError } from "../../support/errors.ts";
 import { workFolder } from "../builds/shelf.ts";
-import { shimFolder, type Workshop } from "../workshop.ts";
+import { shimFolder } from "../task.ts";
+import type { Workshop } from "../workshop.ts";
 
 /** What goes at the end of which line of the `testing` package. No line moves, and no frame joins a test's stack. */
 const hooks: Readonly<Record<string, readonly (readonly [RegExp, string])[]>> = {

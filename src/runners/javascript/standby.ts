@@ -4,7 +4,8 @@ import type { Execution } from "../../sandbox/sandbox.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import type { ShimProcess } from "../shim-process.ts";
 import { editsBetween, type Launch, type Standby } from "../standby.ts";
-import { untilClosedMs, type Workshop } from "../workshop.ts";
+import { untilClosedMs } from "../task.ts";
+import type { Workshop } from "../workshop.ts";
 
 interface Waiting {
   readonly key: string;

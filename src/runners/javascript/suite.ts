@@ -14,7 +14,8 @@ import {
   wholeFile,
 } from "../runner.ts";
 import { type ShimProcess, ShimRun } from "../shim-process.ts";
-import { shimFolder, type Workshop } from "../workshop.ts";
+import { shimFolder } from "../task.ts";
+import type { Workshop } from "../workshop.ts";
 import { builder } from "./build.ts";
 import { CompiledCache, cacheFolder } from "./cache.ts";
 import { installedCopies } from "./copies.ts";

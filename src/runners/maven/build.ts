@@ -10,7 +10,7 @@ import { surveyFolder } from "../../target/survey.ts";
 import { buildFailure } from "../builds/failure.ts";
 import { resultByExitCode } from "../interruptions.ts";
 import { type RunRequest, type TestResult, wholeFile } from "../runner.ts";
-import { runTimed } from "../script/timed.ts";
+import { runTimed } from "../timed.ts";
 import type { Workshop } from "../workshop.ts";
 import { briefJvm, type Contents, type WarmCompiler } from "./compiler.ts";
 import { type Plan, parsePlan } from "./plan.ts";

@@ -8,7 +8,8 @@ import { deferred } from "../../support/collections.ts";
 import { SetupError } from "../../support/errors.ts";
 import { lastLines } from "../../support/text.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
-import { shimFolder, untilClosedMs, type Workshop } from "../workshop.ts";
+import { shimFolder, untilClosedMs } from "../task.ts";
+import type { Workshop } from "../workshop.ts";
 
 /** Files' contents by their paths. */
 export type Contents = ReadonlyMap<string, Buffer>;

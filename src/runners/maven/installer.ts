@@ -8,7 +8,7 @@ import { findJdk, findMaven, type Jdk, type Maven, usersSettings } from "../../e
 import { realPath } from "../../support/places.ts";
 import { listSome } from "../../support/text.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
-import { shimFolder } from "../workshop.ts";
+import { shimFolder } from "../task.ts";
 import { componentsOf } from "./build.ts";
 import { briefJvm } from "./compiler.ts";
 import { javaLevelOf } from "./pom.ts";

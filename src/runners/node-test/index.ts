@@ -8,7 +8,8 @@ import { importsNodeTest, isTestByName } from "../javascript/files.ts";
 import { StartedAhead } from "../javascript/standby.ts";
 import { mergeRuns, type Runner, type RunRequest, type SuiteRun, type TestResult, wholeFile } from "../runner.ts";
 import { type ShimProcess, ShimRun } from "../shim-process.ts";
-import { shimFolder, type Workshop } from "../workshop.ts";
+import { shimFolder } from "../task.ts";
+import type { Workshop } from "../workshop.ts";
 import { type Invocation, type Plan, planTests } from "./plan.ts";
 import { nodeTestRules } from "./rules.ts";
 

@@ -2,6 +2,7 @@ import { SetupError } from "../../support/errors.ts";
 import { firstLine, lastLines } from "../../support/text.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { mergeRuns, type Suite, type SuiteRun } from "../runner.ts";
+import { runTimed } from "../timed.ts";
 import type { Workshop } from "../workshop.ts";
 import { namedBy, wordsIn } from "./named-files.ts";
 import { runWithOutput } from "./output.ts";
@@ -11,7 +12,6 @@ import type { Account } from "./reported.ts";
 import { commandId, resultsOf } from "./results.ts";
 import { commandRules } from "./rules.ts";
 import { parseTap } from "./tap.ts";
-import { runTimed } from "./timed.ts";
 
 export interface TestCommand {
   /** For `sh`, in the project's folder. */

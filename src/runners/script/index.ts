@@ -6,8 +6,9 @@ import { resultByExitCode } from "../interruptions.ts";
 import type { ShimRequest } from "../protocol.ts";
 import { shadowing } from "../pytest/rules.ts";
 import { mergeRuns, type Suite, type TestResult, wholeFile } from "../runner.ts";
+import { shimFolder } from "../task.ts";
 import { Transcript } from "../transcript.ts";
-import { shimFolder, type Workshop } from "../workshop.ts";
+import type { Workshop } from "../workshop.ts";
 
 /** A script that does one of these leaves without the shim hearing of it. */
 const leavesUnseen = /\b_exit\b|\bexec[lv]|reallyExit|removeAllListeners/;

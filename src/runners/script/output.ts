@@ -1,7 +1,8 @@
 import { BoundedLog } from "../../sandbox/bounded-log.ts";
 import type { Execution } from "../../sandbox/sandbox.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
-import type { Task, Workshop } from "../workshop.ts";
+import type { Task } from "../task.ts";
+import type { Workshop } from "../workshop.ts";
 
 const endMark = "patchwarden: the command has ended";
 

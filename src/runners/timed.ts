@@ -1,6 +1,6 @@
-import { Clock } from "../clock.ts";
-import type { RunRequest } from "../runner.ts";
-import { type Task, untilClosedMs } from "../workshop.ts";
+import { Clock } from "./clock.ts";
+import type { RunRequest } from "./runner.ts";
+import { type Task, untilClosedMs } from "./task.ts";
 
 /** Bounds a command that tells nothing of single tests, so that only the time for a whole process applies. */
 export function runTimed<T>(
