@@ -1,16 +1,14 @@
-import { chmodSync, cpSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { grammarFolder, grammarNames } from "../src/syntax/parse.ts";
 import { buildSnippetImage } from "./build-snippet-image.ts";
 import { buildWeb } from "./build-web.ts";
 
 // What `tsc` leaves undone.
-cpSync("src/runners/pytest/shim", "dist/runners/pytest/shim", {
-  recursive: true,
-  filter: (path) => !path.includes("__pycache__"),
-});
-for (const runner of ["go-test", "cargo-test", "maven"])
-  cpSync(`src/runners/${runner}/shim`, `dist/runners/${runner}/shim`, { recursive: true });
+for (const shim of readdirSync("src/runners").map((runner) => `runners/${runner}/shim`)) {
+  const filter = (path: string): boolean => !/__pycache__|\.[cm]?ts$/.test(path);
+  if (existsSync(`src/${shim}`)) cpSync(`src/${shim}`, `dist/${shim}`, { recursive: true, filter });
+}
 
 // The package that has them is four times their size.
 const grammars = "node_modules/@vscode/tree-sitter-wasm";
