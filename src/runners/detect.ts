@@ -1,3 +1,4 @@
+import { unique } from "../support/collections.ts";
 import { SetupError } from "../support/errors.ts";
 import { compiledLanguageOf, languageOf } from "../syntax/parse.ts";
 import type { Snapshot } from "../target/snapshot.ts";
@@ -8,7 +9,7 @@ import { mavenRunner } from "./maven/index.ts";
 import { mochaRunner } from "./mocha/index.ts";
 import { nodeTestRunner } from "./node-test/index.ts";
 import { pytestRunner } from "./pytest/index.ts";
-import { mergeRuns, type Runner, type Suite } from "./runner.ts";
+import { mergeRuns, type Runner, type Suite, worstOfEach } from "./runner.ts";
 import { avaRunner, tapRunner } from "./tap/index.ts";
 import { tapeRunner } from "./tape/index.ts";
 import { vitestRunner } from "./vitest/index.ts";
@@ -30,10 +31,12 @@ const runners: readonly Runner[] = [
 
 export const runnerNames: readonly string[] = runners.map(({ name }) => name);
 
+function speaks(runner: Runner, path: string): boolean {
+  return runner.language === (languageOf(path) ?? compiledLanguageOf(path));
+}
+
 export function declaresTests(path: string, text: string): boolean {
-  return runners.some(
-    (runner) => runner.language === (languageOf(path) ?? compiledLanguageOf(path)) && runner.declaresTests(text),
-  );
+  return runners.some((runner) => speaks(runner, path) && runner.declaresTests?.(text));
 }
 
 /** All of a project's tests. Where it has suites in two languages, a fix must keep both green. */
@@ -44,14 +47,13 @@ export function detectSuite(base: Snapshot, workshop: Workshop, only?: string): 
   });
   const suites = found.map(({ suite }) => suite);
   if (suites.length <= 1) return suites[0];
-  const ownersOf = (path: string): Suite[] => {
-    const language = languageOf(path) ?? compiledLanguageOf(path) ?? "python";
-    return found.flatMap(({ runner, suite }) => ((suite.owns?.(path) ?? runner.language === language) ? [suite] : []));
-  };
+  const ownersOf = (path: string): Suite[] =>
+    found.flatMap(({ runner, suite }) => ((suite.owns?.(path) ?? speaks(runner, path)) ? [suite] : []));
   return {
     name: suites.map(({ name }) => name).join(" and "),
     environment: suites.map(({ environment }) => environment).join("; "),
     toolchains: suites.flatMap(({ toolchains }) => toolchains),
+    unchecked: unique(suites.flatMap(({ unchecked = [] }) => unchecked)),
     isolatesFiles: suites.every(({ isolatesFiles }) => isolatesFiles),
     rules: {
       holdsTests: (...args) => suites.some(({ rules }) => rules.holdsTests(...args)),
@@ -68,7 +70,9 @@ export function detectSuite(base: Snapshot, workshop: Workshop, only?: string): 
           ? [suite.run(files, { ...request, selection: { ...request.selection, files: own } })]
           : [];
       });
-      return mergeRuns(await Promise.all(runs));
+      const run = mergeRuns(await Promise.all(runs));
+      // Two suites may have an id in common, such as a folder's.
+      return { ...run, results: worstOfEach(run.results) };
     },
     warmUp(forMany) {
       for (const suite of suites) suite.warmUp?.(forMany);

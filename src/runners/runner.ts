@@ -107,10 +107,12 @@ export interface Suite {
 }
 
 export interface Runner {
+  /** For `--runner`. */
   readonly name: string;
-  readonly language: Language | CompiledLanguage;
-  /** Whether this text declares tests, whatever its file is called. */
-  declaresTests(text: string): boolean;
+  /** Absent for a language that patchwarden does not parse. */
+  readonly language?: Language | CompiledLanguage;
+  /** Whether this text declares tests, whatever its file is called. Absent: a lone sealed file is run as a script. */
+  declaresTests?(text: string): boolean;
   /** `undefined` where the project has no tests for this runner. */
   detect(base: Snapshot, workshop: Workshop): Suite | undefined;
 }
@@ -131,6 +133,18 @@ export function mergeRuns(runs: readonly Partial<SuiteRun>[]): SuiteRun {
     importedWatched: runs.flatMap((run) => run.importedWatched ?? []),
     importedForeign: runs.flatMap((run) => run.importedForeign ?? []),
   };
+}
+
+const severity = { passed: 0, expected_failure: 1, skipped: 2, failed: 3 } as const;
+
+/** Where a test ran more than once, a pass never hides a failure; of two failures, the later stands. */
+export function worstOfEach(results: readonly TestResult[]): TestResult[] {
+  const worst = new Map<string, TestResult>();
+  for (const result of results) {
+    const known = worst.get(result.id);
+    if (!known || severity[result.outcome] >= severity[known.outcome]) worst.set(result.id, result);
+  }
+  return [...worst.values()];
 }
 
 export function wasForked({ executions }: SuiteRun): boolean {

@@ -3,7 +3,7 @@ import type { Snapshot } from "../target/snapshot.ts";
 import { Clock } from "./clock.ts";
 import { interrupted } from "./interruptions.ts";
 import type { ShimRequest, TestName } from "./protocol.ts";
-import { type Interruption, mergeRuns, type RunRequest, type SuiteRun, type TestResult } from "./runner.ts";
+import { type Interruption, mergeRuns, type RunRequest, type SuiteRun, type TestResult, worstOfEach } from "./runner.ts";
 import type { Standby } from "./standby.ts";
 import type { Task } from "./task.ts";
 import { Transcript } from "./transcript.ts";
@@ -143,16 +143,4 @@ export class ShimRun {
     const afterHang = this.#sawHang ? Math.max(leastMs, 10 * this.#slowestMs) : Infinity;
     return Math.min(afterHang, (test && this.#request.patienceFor?.(test.id)) ?? Infinity);
   }
-}
-
-const severity = { passed: 0, expected_failure: 1, skipped: 2, failed: 3 } as const;
-
-/** Where a test ran more than once, a pass never hides a failure; of two failures, the later stands. */
-function worstOfEach(results: readonly TestResult[]): TestResult[] {
-  const worst = new Map<string, TestResult>();
-  for (const result of results) {
-    const known = worst.get(result.id);
-    if (!known || severity[result.outcome] >= severity[known.outcome]) worst.set(result.id, result);
-  }
-  return [...worst.values()];
 }

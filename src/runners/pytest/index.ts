@@ -1,4 +1,5 @@
 import { SetupError } from "../../support/errors.ts";
+import { isCode, languageOf } from "../../syntax/parse.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import type { Runner, Suite } from "../runner.ts";
 import type { Workshop } from "../workshop.ts";
@@ -32,6 +33,8 @@ function pytestSuite(base: Snapshot, workshop: Workshop, doctestFiles: readonly 
     environment: python.description,
     toolchains: [python, workshop.node()],
     rules: pytestRules(base),
+    // A doctest may lie in any document, and pytest's start-up has no file at all.
+    owns: (path) => languageOf(path) === "python" || !isCode(path),
     warmUp: (forMany) => runs.warmUp(forMany),
     run: (files, request) => runs.run(files, request),
     vetBase({ results, executions }) {

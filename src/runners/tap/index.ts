@@ -22,8 +22,6 @@ function runnerByTap(
   return {
     name,
     language: "javascript",
-    // A sealed file could not be run apart from the others.
-    declaresTests: () => false,
     detect(base, workshop) {
       const plan = planFor(framework, base);
       const [invocation] = plan?.invocations ?? [];
