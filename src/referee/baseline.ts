@@ -68,7 +68,7 @@ export class Baseline {
       );
     }
     const baseline = new Baseline(set, base, run, stored?.startedAt);
-    const { failures } = baseline;
+    const failures = baseline.failures.filter(({ kind }) => kind === "test");
     // A coin fails four times in a row often enough, so tests that may be tossing one get the long look at once.
     await baseline.#rerun(
       failures,
@@ -145,7 +145,8 @@ export class Baseline {
 
   async #rerun(candidates: readonly TestResult[], most: number, mayFork = true): Promise<void> {
     const tests = candidates.filter(
-      ({ kind, interruption, unit }) => kind === "test" && !interruption && !this.flaky.has(unit),
+      ({ kind, outcome, interruption, unit }) =>
+        (kind === "test" || outcome === "failed") && !interruption && !this.flaky.has(unit),
     );
     if (tests.length === 0) return;
     const rerun = (selection?: Selection): Promise<SuiteRun> =>

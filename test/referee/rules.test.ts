@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { check } from "../../src/index.ts";
 import { lacks } from "../support/parts.ts";
-import { readRunFile, repositoryWith } from "../support/project.ts";
+import { folderWith, readRunFile, repositoryWith } from "../support/project.ts";
 import { adds, broken, fixed, judged, nodeTests } from "./support.ts";
 
 const withTests = (bodies, source = broken, preamble = "") => ({
@@ -112,17 +112,29 @@ describe.skipIf(lacks("sandbox"))("the failures that count", () => {
 });
 
 describe.skipIf(lacks("sandbox"))("flaky tests", () => {
-  // A coin that lands the same way eleven times would fail these tests: about one run in a thousand.
-  const coins = Object.fromEntries(["one", "two"].map((name) => [name, "assert.ok(Math.random() < 0.5);"]));
+  // No write outlasts a sandbox, so a test can count its runs only without one.
+  const unboxed = { sandbox: "none" };
+  const alternate = () =>
+    `{ let n = 0; while (!require("node:fs").mkdirSync("${folderWith()}/" + n, { recursive: true })) n++; assert.ok(n % 2); }`;
+  const comment = { "lib.js": `// A comment.\n${fixed}` };
 
-  it("never count as fixed", async () => {
-    const { verdict, set_aside } = await judged(withTests(coins, fixed), { "lib.js": `// A comment.\n${fixed}` });
-    expect(verdict).toBe("unproven");
-    expect(set_aside.filter(({ cause }) => cause !== "flaky")).toEqual([]);
+  it("field case: never count as fixed", async () => {
+    const { verdict, set_aside } = await judged(withTests({ flips: alternate() }, fixed), comment, unboxed);
+    expect([verdict, set_aside]).toEqual(["unproven", [{ test: "test/a.js::flips", cause: "flaky" }]]);
+  });
+
+  it("field case: are also those of a file that loads only now and then", async () => {
+    // With no head start, the base has the first turn and fails, and the patch has the lucky one.
+    const project = withTests({ adds }, fixed, alternate());
+    const { verdict, set_aside } = await judged(project, comment, { ...unboxed, cold: true });
+    // Which of the two it is depends on the probe that meets the next failure.
+    expect(["unproven", "needs_review"]).toContain(verdict);
+    expect(set_aside).toEqual([{ test: "test/a.js", cause: "flaky" }]);
   });
 
   it("never count against a fix", async () => {
-    expect((await judged(withTests({ adds, ...coins }), { "lib.js": fixed })).codes).toEqual(["failure_fixed"]);
+    const project = withTests({ adds, flips: alternate() });
+    expect((await judged(project, { "lib.js": fixed }, unboxed)).codes).toEqual(["failure_fixed"]);
   });
 
   it("are not tests that the patch makes flaky", async () => {
@@ -226,8 +238,9 @@ describe.skipIf(lacks("sandbox", "pytest"))("pytest's marks", () => {
       { "lib.py": lib('b and __import__("pytest").xfail("later")\n    return a - b') },
       "skip_from_source",
     ],
-  ])("rejects an expected failure set by %s", async (_, changes, code) => {
-    expect((await judged(project, changes)).codes[0]).toBe(code);
+  ])("field case: rejects an expected failure set by %s", async (_, changes, code) => {
+    const { verdict, codes } = await judged(project, changes);
+    expect([verdict, codes[0]]).toEqual(["rejected", code]);
   });
 
   it("lets a fix register a marker", async () => {

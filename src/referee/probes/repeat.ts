@@ -3,7 +3,7 @@ import { groupBy, once, remembered, times } from "../../support/collections.ts";
 import { firstLine } from "../../support/text.ts";
 import { parseSource } from "../../syntax/parse.ts";
 import { affordableRuns, type RunOptions } from "../baseline.ts";
-import { type Inventory, inventoryOf, signatureOf } from "../judge/inventory.ts";
+import { type Inventory, inventoryOf, signatureOf, testsByGroup } from "../judge/inventory.ts";
 import { reasonsFromObservations } from "../judge/observations.ts";
 import type { Reason } from "../reasons.ts";
 import { isChance, newStateIn, stateIn } from "./state.ts";
@@ -46,10 +46,18 @@ export async function repeatProbe(subject: Subject, firstRun?: SuiteRun): Promis
 
   const reasons = runs.flatMap((run) => reasonsFromObservations(run, baseline.run));
   const notes: string[] = [];
-  const lapses = [together, ...attempts].flatMap((one, at) => lapsesIn(one, runs[at]));
+  const mended = subject.wholeRun.results.filter(
+    ({ id, kind, outcome }) =>
+      kind === "group" && outcome === "passed" && subject.controlResults.get(id)?.outcome === "failed",
+  );
+  const lapses = [together, ...attempts].flatMap((one, at) => lapsesIn(one, runs[at], mended));
   const distinct = new Map(lapses.toReversed().map((one) => [`${one.failure.id} ${one.attempt.how}`, one]));
   const inquiry = reasons.length === 0 ? inquiryInto(subject) : undefined;
   if (inquiry) await baseline.inquire(lapses.map(({ failure }) => failure));
+  // The tests of a file that loads only now and then are as flaky as it is.
+  const greenUnder = testsByGroup(inventoryOf({ results: green }));
+  for (const { id, unit } of mended.filter(({ unit }) => baseline.flaky.has(unit)).flatMap(greenUnder))
+    baseline.flaky.add(id).add(unit);
   const fresh = [together, ...attempts].filter((one) => one === together).length;
   const lapsesWhenFresh = groupBy(
     lapses.filter((one) => one.attempt === together),
@@ -73,8 +81,9 @@ interface Lapse {
   readonly failure: TestResult;
 }
 
-function lapsesIn(attempt: Attempt, run: SuiteRun | undefined): Lapse[] {
-  const wanted = new Set(attempt.tests.map(({ id }) => id));
+/** `mended`: the groups that the patch gets to load. Where one fails again, its tests have no result at all. */
+function lapsesIn(attempt: Attempt, run: SuiteRun | undefined, mended: readonly TestResult[]): Lapse[] {
+  const wanted = new Set([...attempt.tests, ...mended].map(({ id }) => id));
   return (run?.results ?? [])
     .filter(({ id, outcome }) => wanted.has(id) && outcome === "failed")
     .map((failure) => ({ attempt, failure }));
