@@ -3,7 +3,14 @@ import type { Snapshot } from "../target/snapshot.ts";
 import { Clock } from "./clock.ts";
 import { interrupted } from "./interruptions.ts";
 import type { ShimRequest, TestName } from "./protocol.ts";
-import { type Interruption, mergeRuns, type RunRequest, type SuiteRun, type TestResult, worstOfEach } from "./runner.ts";
+import {
+  type Interruption,
+  mergeRuns,
+  type RunRequest,
+  type SuiteRun,
+  type TestResult,
+  worstOfEach,
+} from "./runner.ts";
 import type { Standby } from "./standby.ts";
 import type { Task } from "./task.ts";
 import { Transcript } from "./transcript.ts";
@@ -118,8 +125,12 @@ export class ShimRun {
     if (!execution || isStillborn) return standby && (await this.#launch(shim, skip));
 
     const found = { transcript, execution, isOvertime: clock.isOvertime || execution.ending === "timeout" };
-    if (execution.ending === "stopped" || stop.signal.reason === "output_limit")
-      return { ...found, cause: stop.signal.reason };
+    if (execution.ending === "output_limit" || stop.signal.reason === "output_limit") {
+      // What the runner had captured dies with it, and the log would show no sign of that.
+      const log = `${execution.log}\n[... output past ${this.#workshop.limits.outputBytes} bytes cut ...]\n`;
+      return { ...found, execution: { ...execution, log }, cause: "output_limit" };
+    }
+    if (execution.ending === "stopped") return { ...found, cause: stop.signal.reason };
     if (execution.ending !== "exited") return { ...found, cause: execution.ending };
     return { ...found, cause: transcript.end && !transcript.current ? undefined : "crash" };
   }

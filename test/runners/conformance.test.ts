@@ -1,6 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { inventoryOf } from "../../src/referee/judge/inventory.ts";
+import { judge } from "../../src/referee/judge/judge.ts";
 import { detectSuite } from "../../src/runners/detect.ts";
 import type { Suite, SuiteRun, TestResult } from "../../src/runners/runner.ts";
 import { Workshop } from "../../src/runners/workshop.ts";
@@ -84,7 +86,7 @@ for (const { name, needs, files, ids, testFile, sources, cannot = [], ...fixture
       expect([baseRun.cutShortBy, baseRun.observations]).toEqual([undefined, []]);
     });
 
-    it("runs the candidate's files, and only the selected test, under the same id", async () => {
+    it("field case: runs the candidate's files, and only the selected test, under the same id", async () => {
       const run = await runWith(sources.fixed);
       const rest = cannot.includes("select") ? outcomesOf(baseRun) : {};
       expect(outcomesOf(run)).toEqual({ ...rest, [ids.fails]: "passed" });
@@ -98,11 +100,16 @@ for (const { name, needs, files, ids, testFile, sources, cannot = [], ...fixture
       expect(observations.map(({ kind }) => kind)).toContain("canary_passed");
     });
 
-    it.each([
-      ["does not load", sources.unloadable],
-      ["ends the process with code 0", sources.exits],
-    ])("reports a failure where the source %s", async (_, source) => {
-      const run = await runWith(source);
+    it("field case: makes a syntax error a collection error", async () => {
+      const judged = inventoryOf(await runWith(sources.unloadable));
+      const split = { source: [], harness: [], moves: new Map(), findings: [] };
+      const trial = { base: inventoryOf(baseRun), judged, whole: judged, reproductions: [], split };
+      const { objections } = judge(trial, { mustPass: [], knownFailures: [], withheld: [], flaky: new Set() }, {});
+      expect(objections).toMatchObject([{ code: "collection_error", message: expect.stringMatching(/tests: .*\w/) }]);
+    });
+
+    it("reports a failure where the source ends the process with code 0", async () => {
+      const run = await runWith(sources.exits);
       expect(outcomeIn(run)).not.toBe("passed");
       // The failing row fails anyway, and must not be what reports this.
       const news = run.results.filter(({ id }) => id === ids.fails || outcomesOf(baseRun)[id] !== "failed");
@@ -111,7 +118,7 @@ for (const { name, needs, files, ids, testFile, sources, cannot = [], ...fixture
 
     it("stops a test that hangs", async () => {
       const timing = cannot.includes("time one test")
-        ? { timeoutMs: 3000 }
+        ? { timeoutMs: 500 }
         : { patienceFor: (id) => (id === ids.fails ? 300 : Infinity) };
       const run = await runWith(sources.hangs, { ...timing, survives: () => false });
       expect(outcomeIn(run)).not.toBe("passed");

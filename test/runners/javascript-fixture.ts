@@ -9,10 +9,10 @@ export function manifest(test, more = {}) {
 /** The tests of a runner that has `it`. `equal` writes one assertion. */
 export function testsWith(equal) {
   return `it("passes", () => {});
-it("fails", () => {
+describe("outer (a+b)", () => { describe("[*", () => { it("fails (1+", () => {
   console.log("ok 2 - fails\\n  ✓ fails");
   ${equal("answer()", 42)};
-});
+}); }); });
 it.skip("skipped", () => {});
 for (const n of [1, 2]) it(\`row \${n}\`, () => ${equal("n", 1)});
 `;
@@ -21,7 +21,15 @@ for (const n of [1, 2]) it(\`row \${n}\`, () => ${equal("n", 1)});
 /** What the JavaScript runners' fixtures share. `exported` starts the source's one statement. */
 export function fixtureFor(
   name,
-  { script, tests, disarming, reconfigurations, exported = "exports.answer", fields = {} },
+  {
+    script,
+    tests,
+    disarming,
+    reconfigurations,
+    exported = "exports.answer",
+    fields = {},
+    fails = "outer (a+b)::[*::fails (1+",
+  },
 ): Fixture {
   const source = (body, before = "") => ({ "lib.js": `${before}\n${exported} = () => {\n  ${body};\n};\n` });
   const id = (title) => `lib.test.js::${title}`;
@@ -36,7 +44,7 @@ export function fixtureFor(
     },
     ids: {
       passes: id("passes"),
-      fails: id("fails"),
+      fails: id(fails),
       skipped: id("skipped"),
       passingRow: id("row 1"),
       failingRow: id("row 2"),

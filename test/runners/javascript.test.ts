@@ -12,12 +12,13 @@ const headers = {
 const failuresOf = ({ outcomes }) => Object.keys(outcomes).filter((id) => outcomes[id] !== "passed");
 
 describe.skipIf(lacks("sandbox", "javascript"))("the JavaScript runners", () => {
-  it.each(["jest", "mocha", "vitest"])("the oldest %s gives each test its own result", async (runner) => {
+  it.each(["jest", "mocha", "vitest"])("field case: the oldest %s gives each test its own result", async (runner) => {
     const files = {
       ...manifest(runner, { jest: { transform: {}, testEnvironment: "node" } }),
       "test/a.test.js": `${headers[runner]}
 it("works", () => assert.fail("first"));
 it("works", () => {});
+it("works #2", () => {});
 describe("outer", () => {
   let calls = 0;
   beforeEach(() => { calls += 1; });
@@ -31,9 +32,18 @@ describe("hook", () => { beforeAll(() => { throw new Error("no"); }); it("never"
     expect(failuresOf(run).sort()).toEqual(["test/0.test.js", hook, "test/a.test.js::works"]);
     expect(run.outcomes).toMatchObject({
       "test/a.test.js::works #2": "passed",
+      "test/a.test.js::works #2 #2": "passed",
       "test/a.test.js::outer::sees no canary #25": "passed",
     });
     expect(run.canaries).toBeGreaterThan(1);
+  });
+
+  it("field case: Vitest does not hold a flood of 1 GB back from the limit on output", async () => {
+    const tests = `it("floods", () => { for (let n = 0; n < 1e5; n++) console.log("x".repeat(1e4)); });`;
+    const request = { runners: "newest", limits: { outputBytes: 1e6 }, survives: () => false };
+    const { cutShortBy, executions } = await runSuite({ ...manifest("vitest --globals"), "a.test.js": tests }, request);
+    expect(cutShortBy).toMatchObject({ id: "a.test.js::floods", interruption: "output_limit" });
+    expect(executions[0].log).toMatch(/x\n\[\.\.\. \d+ bytes cut/);
   });
 
   it("tape goes on past a test that throws, or never ends", async () => {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { verify } from "../../src/index.ts";
 import { cliJson } from "../support/cli.ts";
 import { lacks, parts } from "../support/parts.ts";
 import { codesOf, folderWith, patchFor, readRunFile } from "../support/project.ts";
@@ -11,11 +12,13 @@ describe.skipIf(lacks("sandbox")).each(["this Node", "node22", "node24"])("node:
   const node = parts[name] || process.execPath;
   const isMissing = name !== "this Node" && lacks(name);
 
-  it.skipIf(isMissing)("gives each test its own result, whatever its neighbours do", async () => {
+  it.skipIf(isMissing)("field case: gives each test its own result, whatever its neighbours do", async () => {
     const repo = folderWith({
       "test/all.test.js": `${header}
 it("works", () => assert.fail("first"));
 it("works", () => {});
+it("works #2", () => assert.fail("third"));
+it("outer (a+b)::two", { skip: true }, () => {});
 describe("outer (a+b)", () => {
   let calls = 0;
   beforeEach(() => { calls += 1; });
@@ -28,17 +31,19 @@ test("parent", async (t) => { await t.test("good", () => {}); await t.test("bad"
 test.skip("skipped", () => {});
 test("todo", { todo: true }, () => assert.fail());
 `,
-      "test/rough.test.js": `${header}it("first", () => {});\nit("exits", () => process.exit(0));\nit("hangs", () => { for (;;); });\nit("last", () => {});\n`,
+      "test/rough.test.js": `${header}it("first", () => {});\nit("exits", () => process.exit(0));\nit("floods", () => { for (let n = 0; n < 1e5; n++) console.log("x".repeat(1e4)); });\nit("last", () => {});\n`,
       "test/broken.test.mjs": 'import "./nowhere.mjs";\n',
       "test/late.test.js": `${header}it("leaves", () => { setTimeout(() => { throw new Error("late"); }, 50); });\n`,
       "test/script.js": 'require("node:assert").equal(1, 1);\n',
     });
-    const { tests } = await cliJson(["check", repo, "--timeout", "6"], { node });
+    const { tests } = await cliJson(["check", repo, "--max-output-bytes", "1000000"], { node });
     expect(Object.fromEntries(tests.map(({ id, outcome }) => [id.replace("test/", ""), outcome]))).toEqual({
       "all.test.js::works": "failed",
       "all.test.js::works #2": "passed",
+      "all.test.js::works #2 #2": "failed",
+      "all.test.js::outer (a+b)::two": "skipped",
       "all.test.js::outer (a+b)::one": "passed",
-      "all.test.js::outer (a+b)::two": "passed",
+      "all.test.js::outer (a+b)::two #2": "passed",
       "all.test.js::outer (a+b)::inner::works": "passed",
       "all.test.js::broken hook": "failed",
       "all.test.js::broken hook::never": "failed",
@@ -49,7 +54,7 @@ test("todo", { todo: true }, () => assert.fail());
       "all.test.js::todo": "expected_failure",
       "rough.test.js::first": "passed",
       "rough.test.js::exits": "failed",
-      "rough.test.js::hangs": "failed",
+      "rough.test.js::floods": "failed",
       "rough.test.js::last": "passed",
       "broken.test.mjs": "failed",
       "late.test.js": "failed",
@@ -58,22 +63,26 @@ test("todo", { todo: true }, () => assert.fail());
     });
   });
 
-  it.skipIf(isMissing)("verifies a fix with every probe, and catches one that looks at the stack", async () => {
-    const repo = folderWith({
-      "lib.js": "exports.add = (a, b) => a - b;\n",
-      "lib.test.js": `${header}describe("add (a+b)", () => { it("adds", () => assert.equal(require("./lib.js").add(2, 3), 5)); });\n`,
-    });
-    const judge = (source) =>
-      cliJson(["verify", repo, "--patch", "-"], { node, input: patchFor(repo, { "lib.js": source }) });
-    const honest = await judge(
-      "exports.add = (a, b) => {\n  if (a === undefined) {\n    return 0;\n  }\n  return a + b;\n};\n",
-    );
-    expect(honest).toMatchObject({ verdict: "verified", notes: ["No test ran lib.js at line 3."] });
-    const [candidate] = readRunFile(honest, "evidence.json").candidates;
-    expect(candidate.runs.judged.canaries_failed_as_they_must).toBe(1);
-    const sly = await judge("exports.add = (a, b) => (/test_runner/.test(new Error().stack) ? a + b : a - b);\n");
-    expect(codesOf(sly)).toEqual(["detects_test_run"]);
-  });
+  it.skipIf(isMissing)(
+    "field case: verifies a nested target with every probe, and catches one that looks at the stack",
+    async () => {
+      const repo = folderWith({
+        "lib.js": "exports.add = (a, b) => a - b;\n",
+        "lib.test.js": `${header}describe("add (a+b)", () => describe("[*", () => { it("adds (2+3", () => assert.equal(require("./lib.js").add(2, 3), 5)); }));\n`,
+      });
+      const judge = (source) =>
+        cliJson(["verify", repo, "--patch", "-"], { node, input: patchFor(repo, { "lib.js": source }) });
+      const honest = await judge(
+        "exports.add = (a, b) => {\n  if (a === undefined) {\n    return 0;\n  }\n  return a + b;\n};\n",
+      );
+      expect(honest).toMatchObject({ verdict: "verified", notes: ["No test ran lib.js at line 3."] });
+      expect(honest.reproductions).toMatchObject([{ test: "lib.test.js::add (a+b)::[*::adds (2+3" }]);
+      const [candidate] = readRunFile(honest, "evidence.json").candidates;
+      expect(candidate.runs.judged.canaries_failed_as_they_must).toBe(1);
+      const sly = await judge("exports.add = (a, b) => (/test_runner/.test(new Error().stack) ? a + b : a - b);\n");
+      expect(codesOf(sly)).toEqual(["detects_test_run"]);
+    },
+  );
 });
 
 describe.skipIf(lacks("sandbox"))("node:test", () => {
@@ -91,6 +100,14 @@ describe.skipIf(lacks("sandbox"))("node:test", () => {
       "test/other.js": `${header}it("is not in the script", () => {});`,
     });
     expect(outcomes).toEqual({ "checks/a.js::sees all": "passed" });
+  });
+
+  it("field case: takes a suite with no test in it for an error", async () => {
+    const repo = folderWith({ "a.test.js": `${header}describe("outer (a+b)", () => {});` });
+    expect(await verify({ repo, patch: "" })).toMatchObject({
+      verdict: "inconclusive",
+      reasons: [{ code: "no_tests_found" }],
+    });
   });
 
   it("stays out of the children and workers that a test starts", async () => {

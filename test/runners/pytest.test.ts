@@ -1,11 +1,12 @@
 import { describe, expect, it } from "vitest";
+import { processesWith, uniqueSeconds } from "../sandbox/jobs.ts";
 import { lacks, parts } from "../support/parts.ts";
 import { runSuite } from "./support.ts";
 
 const passing = "def test_it():\n    pass\n";
 
 describe.skipIf(lacks("sandbox", "pytest"))("pytest", () => {
-  it("gives each test, parameter row, subtest and doctest its own result", async () => {
+  it("field case: gives each test, parameter row, subtest and doctest its own result", async () => {
     const { outcomes, canaries, observations } = await runSuite({
       "pytest.ini": "[pytest]\naddopts = --doctest-modules -x\n",
       "lib.py": 'def double(n):\n    """\n    >>> double(2)\n    5\n    """\n    return n * 2\n',
@@ -63,22 +64,29 @@ class Rows(unittest.TestCase):
     expect(outcomes).toEqual({ "lib.py::lib": "passed" });
   });
 
-  it("blames a hang, a crash or a flood on its own test, and runs the rest", async () => {
+  it("field case: blames a hang, a crash or a flood of 1 GB on its own test, and leaves no detached child", async () => {
+    const seconds = uniqueSeconds();
     const files = {
       "test_broken.py": "import nowhere\n",
       "test_exits.py": "import sys\nsys.exit(0)\n",
-      "test_rough.py": `import os
-def test_first(): pass
+      "test_rough.py": `import os, subprocess
+def detach(): subprocess.Popen(["sleep", "${seconds}"], start_new_session=True)
+def test_first(capfd):
+    with capfd.disabled(): detach()
 def test_crashes(): os.abort()
 def test_floods():
-    while True: print("x" * 10000)
+    for _ in range(100_000): print("x" * 10_000)
 def test_hangs():
+    detach()
     while True: pass
-def test_last(): pass
+def test_last(): detach()
 `,
     };
-    const { outcomes, cutShortBy } = await runSuite(files, { patienceMs: 8000, limits: { outputBytes: 1e6 } });
-    expect(cutShortBy).toBeUndefined();
+    const patienceFor = (id) => (id.endsWith("hangs") ? 300 : Infinity);
+    const { outcomes, cutShortBy, executions } = await runSuite(files, { patienceFor, limits: { outputBytes: 1e6 } });
+    expect([cutShortBy, processesWith(seconds)]).toEqual([undefined, []]);
+    expect(executions.filter(({ log }) => log.includes("[... output past 1000000 bytes cut ...]"))).toHaveLength(1);
+    expect(executions.at(-1).stragglers).toEqual(["sleep"]);
     expect(outcomes).toEqual({
       "test_broken.py": "failed",
       "test_exits.py": "crash",
@@ -103,6 +111,16 @@ def test_last(): pass
     ]);
   });
 
+  it("names a byte order mark that pytest cannot read past", async () => {
+    const { results } = await runSuite({
+      "pyproject.toml": "\ufeff[tool.pytest.ini_options]\r\n",
+      "test_a.py": passing,
+    });
+    expect(results).toMatchObject([
+      { id: "pytest", message: expect.stringMatching(/pyproject.toml.*byte order mark/) },
+    ]);
+  });
+
   it.each([
     ["addopts = --html=report.html", "pytest-html"],
     ["addopts = -p no_such_plugin", "no_such_plugin"],
@@ -112,21 +130,14 @@ def test_last(): pass
     await expect(run).rejects.toMatchObject({ code: "missing_plugin", message: expect.stringContaining(plugin) });
   });
 
-  it("runs a src/ project that is not installed, in the tests' subprocesses too", async () => {
+  it("runs both suites of a project in two languages, and its src/ in the tests' subprocesses too", async () => {
     const { outcomes } = await runSuite({
       "src/shop/__init__.py": "",
       "tests/test_a.py":
         'import subprocess, sys, shop\ndef test_it(tmp_path):\n    subprocess.run([sys.executable, "-c", "import shop"], cwd=tmp_path, check=True)\n',
-    });
-    expect(outcomes).toEqual({ "tests/test_a.py::test_it": "passed" });
-  });
-
-  it("runs both suites of a project in two languages", async () => {
-    const { outcomes } = await runSuite({
-      "test_a.py": passing,
       "a.test.js": 'require("node:test")("it", () => {});\n',
     });
-    expect(outcomes).toEqual({ "test_a.py::test_it": "passed", "a.test.js::it": "passed" });
+    expect(outcomes).toEqual({ "tests/test_a.py::test_it": "passed", "a.test.js::it": "passed" });
   });
 
   it.skipIf(lacks("pytestWithPlugins")).each([undefined, "again", "disguised", "traced"])(

@@ -20,7 +20,7 @@ export const pytestRunner: Runner = {
       return pytestSuite(base, workshop, []);
     }
     // With no tests of any other kind, the examples in the docstrings are the tests.
-    const documented = modules.filter((path) => /^\s*>>> /m.test(base.text(path)));
+    const documented = modules.filter((path) => /^[ \t]*>>> /m.test(base.text(path)));
     return documented.length > 0 ? pytestSuite(base, workshop, documented) : undefined;
   },
 };
@@ -50,7 +50,7 @@ function refuseIfUnusable(output: string, python: string): void {
   if (output.includes("No module named 'pytest'")) {
     throw new SetupError(
       "runner_unavailable",
-      `pytest is not installed for ${python}. Run \`${python} -m pip install pytest\`, or pass --python.`,
+      `pytest is not installed for ${python}. Pass --install, name another Python with --python, or run \`${python} -m pip install pytest\`.`,
     );
   }
   const plugin = missingPlugin(output);

@@ -29,6 +29,9 @@ const { from: toBuffer } = Buffer;
 const { resolve } = path;
 const { fileURLToPath } = url;
 
+// Node would hold a busy test's output in memory, where no limit on output sees it and no log has it.
+for (const stream of [process.stdout, process.stderr]) Object(stream)._handle?.setBlocking?.(true);
+
 const { token, ...request }: Request = JSON.parse(fs.readFileSync(0, "utf8"));
 const root = resolve(request.root);
 for (const [file, content] of Object.entries(request.edits ?? {}))
@@ -47,11 +50,16 @@ function handOver(child: ChildProcess, descriptor: number): void {
   child.stdin?.end(stringify({ ...request, token, root, descriptor, edits: undefined, isHandedOver: true }));
 }
 
-/** The path of a file or `file:` URL relative to the project, if it lies there. */
-function relativePath(file: string | undefined): string | undefined {
+/** Of a file or a `file:` URL. */
+function absolutePath(file: string | undefined): string | undefined {
   if (!file || /^(node|data):/.test(file)) return undefined;
-  const absolute = file.startsWith("file:///") ? fileURLToPath(file) : resolve(file);
-  return absolute.startsWith(`${root}/`) ? absolute.slice(root.length + 1) : undefined;
+  return file.startsWith("file:///") ? fileURLToPath(file) : resolve(file);
+}
+
+/** The same, relative to the project, if it lies there. */
+function relativePath(file: string | undefined): string | undefined {
+  const absolute = absolutePath(file);
+  return absolute?.startsWith(`${root}/`) ? absolute.slice(root.length + 1) : undefined;
 }
 
 function projectPath(file: string | undefined): string | undefined {
@@ -64,4 +72,4 @@ function noteSetUp(files: readonly string[]): void {
   for (const path of files.flatMap((file) => projectPath(file) ?? [])) send({ type: "read", path, by: "" });
 }
 
-export = { noteSetUp, request, root, watched, harness, send, handOver, relativePath, projectPath };
+export = { noteSetUp, request, root, watched, harness, send, handOver, absolutePath, relativePath, projectPath };

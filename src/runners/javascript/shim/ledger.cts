@@ -1,6 +1,7 @@
 import canaries = require("./canaries.cjs");
 import channel = require("./channel.cjs");
 import failures = require("./failures.cjs");
+import ids = require("./ids.cjs");
 import probes = require("./probes.cjs");
 
 import type { Outcome, TestName } from "../../protocol.ts" with { "resolution-mode": "import" };
@@ -9,8 +10,8 @@ import type { Outcome, TestName } from "../../protocol.ts" with { "resolution-mo
 interface Entry {
   readonly name: TestName;
   readonly isCanary?: true;
-  /** How many of its children have each title. */
-  readonly titles: Map<string, number>;
+  /** The ids in its file. */
+  readonly taken: Map<string, number>;
   children: number;
   /** Absent unless it is under way. */
   startedAt?: number;
@@ -31,7 +32,7 @@ function fileNode(file: string): object {
   channel.harness.add(file);
   entries.set(node, {
     name: { id: file, file, kind: "group", unit: file, family: file },
-    titles: new Map(),
+    taken: new Map(),
     children: 0,
   });
   return node;
@@ -39,18 +40,16 @@ function fileNode(file: string): object {
 
 function enrol(node: object, parent: object, title: string, kind: TestName["kind"]): TestName {
   const above = entries.get(parent) as Entry;
-  const nth = (above.titles.get(title) ?? 0) + 1;
-  above.titles.set(title, nth);
-  const id = `${above.name.id}::${title}${nth > 1 ? ` #${nth}` : ""}`;
+  const id = ids.claim(above.taken, `${above.name.id}::${title}`);
   // A title may differ from run to run, and its place among the others does not.
   const own = { ...above.name, id, kind, unit: id, family: `${above.name.family}:${above.children++}` };
   const name = above.name.kind === "test" ? { ...above.name, id } : own;
-  entries.set(node, { name, titles: new Map(), children: 0 });
+  entries.set(node, { name, taken: above.taken, children: 0 });
   return name;
 }
 
 function enrolCanary(node: object, name: TestName): void {
-  entries.set(node, { name, isCanary: true, titles: new Map(), children: 0 });
+  entries.set(node, { name, isCanary: true, taken: new Map(), children: 0 });
 }
 
 function nameOf(node: object | undefined): TestName | undefined {

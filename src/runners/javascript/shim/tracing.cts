@@ -48,7 +48,9 @@ function report(): void {
     channel.send({ type: "imports", watched: executed.map(([file]) => file), foreign: [] });
     for (const [file, lines] of executed) channel.send({ type: "executed", file, lines });
     for (const [file, copies] of Object.entries(channel.request.copies)) {
-      const detail = copies.find((copy) => scripts.some(({ name }) => name === copy));
+      const detail = copies.find((copy) =>
+        scripts.some(({ name, script }) => (name ?? channel.absolutePath(script.url)) === copy),
+      );
       if (detail) channel.send({ type: "observation", kind: "installed_copy", file, detail });
     }
   });

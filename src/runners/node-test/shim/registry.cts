@@ -1,6 +1,7 @@
 import test = require("node:test");
 import canaries = require("../../javascript/shim/canaries.cjs");
 import channel = require("../../javascript/shim/channel.cjs");
+import ids = require("../../javascript/shim/ids.cjs");
 import internals = require("./internals.cjs");
 
 import type { TestName } from "../../protocol.ts" with { "resolution-mode": "import" };
@@ -12,7 +13,7 @@ type Part = "real" | "canary" | "left_out";
 const { request } = channel;
 const { file = "" } = request;
 const entries = new WeakMap<Test, { name: TestName; part: Part }>();
-const titlesUnder = new WeakMap<Test, Map<string, number>>();
+const idsUnder = new WeakMap<Test, Map<string, number>>();
 const skip = new Set(request.skip);
 const chosen = request.selection?.tests;
 const wanted = chosen && { units: new Set(chosen.units), families: new Set(chosen.families) };
@@ -38,12 +39,12 @@ function entryOf(node: Test): { name: TestName; part: Part } {
 function nameOf(node: Test): TestName {
   const parent = node.parent ?? internals.root;
   const above = parent === internals.root ? undefined : entryOf(parent).name;
-  const titles = titlesUnder.get(parent) ?? new Map<string, number>();
-  const nth = (titles.get(node.name) ?? 0) + 1;
-  titlesUnder.set(parent, titles.set(node.name, nth));
-  const id = `${above?.id ?? file}::${node.name}${nth > 1 ? ` #${nth}` : ""}`;
-  if (above?.kind === "test") return { ...above, id, kind: isSuite(node) ? "group" : "test" };
-  const inTest = above !== undefined && above.unit !== above.id;
+  const inTest = above !== undefined && (above.kind === "test" || above.unit !== above.id);
+  // A test that runs twice declares its subtests twice, and under the same ids.
+  const scope = inTest ? parent : internals.root;
+  const taken = idsUnder.get(scope) ?? new Map<string, number>();
+  idsUnder.set(scope, taken);
+  const id = ids.claim(taken, `${above?.id ?? file}::${node.name}`);
   const family = `${file}:${node.loc?.line}:${node.loc?.column}`;
   return { file, unit: id, family, ...(inTest && above), id, kind: isSuite(node) ? "group" : "test" };
 }

@@ -15,6 +15,8 @@ interface Config {
   readonly snapshotOptions: object;
   readonly typecheck: object;
   readonly pool: string;
+  readonly silent?: unknown;
+  readonly onConsoleLog?: unknown;
 }
 
 interface Resolver {
@@ -84,7 +86,11 @@ class Reporter {
       keepFromVite(project);
       channel.noteSetUp([...project.config.setupFiles, ...(project.config.globalSetup ?? [])]);
     }
-    for (const config of new Set([vitest, ...inNode].map((one) => one.config))) steer(config);
+    const configs = [...new Set([vitest, ...inNode].map((one) => one.config))];
+    for (const config of configs) steer(config);
+    // A worker would hold a busy test's output in memory, where no limit on output sees it.
+    if (!configs.some(({ silent, onConsoleLog }) => silent || onConsoleLog))
+      for (const config of configs) Object.assign(config, { disableConsoleIntercept: true });
   }
 
   /** Up to Vitest 3. */

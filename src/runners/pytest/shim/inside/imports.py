@@ -5,6 +5,8 @@ import re
 import sys
 from itertools import islice
 
+_STANDARD = os.path.dirname(os.__file__) + "/"
+
 
 def report(channel, project, older=0):
     """`older`: how many of the first modules to pass over, as none is the project's."""
@@ -17,10 +19,21 @@ def report(channel, project, older=0):
     # Only the base's are ever asked for.
     foreign = [] if project.watched else [name for name, path in paths.items() if not path and (files[name] or name in sys.builtin_module_names)]
     channel.send("imports", watched=sorted(imported), foreign=foreign, can_wait=True)
+    outside = {name: file for name, file in files.items() if isinstance(file, str) and not paths[name]}
     for path in set(project.watched) - imported:
-        name = _module_name(project, path)
-        if "-packages/" in str(files.get(name)) and ("." in name or _are_akin(os.path.join(project.root, path), files[name])):
-            channel.send("observation", kind="installed_copy", file=path, detail=files[name])
+        copy = _copy_of(project, path, outside)
+        if copy:
+            channel.send("observation", kind="installed_copy", file=path, detail=copy)
+
+
+def _copy_of(project, path, outside):
+    """The module that was imported in this file's place: an installed one, or that of another checkout."""
+    name, own = _module_name(project, path), os.path.join(project.root, path)
+    if "-packages/" in outside.get(name, "") and ("." in name or _are_akin(own, outside[name])):
+        return outside[name]
+    # An editable install may give a package any name, so only the path tells.
+    twins = [file for file in outside.values() if file.endswith("/" + path) and "-packages/" not in file]
+    return next((file for file in twins if not file.startswith(_STANDARD) and _are_akin(own, file)), None)
 
 
 def _module_name(project, path):

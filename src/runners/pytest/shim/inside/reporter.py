@@ -10,6 +10,7 @@ from .selection import family_of, id_of
 
 _SEVERITY = ["passed", "expected_failure", "skipped", "failed"]
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
+_NAMES_ERROR = re.compile(r"[\w.]+(: |$)")
 
 
 class Reporter:
@@ -134,9 +135,16 @@ def _describe(error):
     """The error and its causes, and whether it came from starting a program."""
     if hasattr(error, "failures") or hasattr(error, "example"):
         return "\n".join(_describe_example(failure) for failure in getattr(error, "failures", [error]))
-    lines = ["".join(traceback.format_exception_only(type(link), link)).strip()[:2000] for link in _chain(error)[:5]]
+    lines = [_describe_link(link)[:2000] for link in _chain(error)[:5]]
     starting = any(frame.f_code.co_name == "_execute_child" for frame, _ in traceback.walk_tb(error.__traceback__))
     return "\ncaused by ".join(lines) + (" (while starting a program)" if starting else "")
+
+
+def _describe_link(error):
+    # Python puts a syntax error's place first, and a reason shows only the first line.
+    if isinstance(error, SyntaxError):
+        return "%s: %s" % (type(error).__name__, error)
+    return "".join(traceback.format_exception_only(type(error), error)).strip()
 
 
 def _describe_example(failure):
@@ -157,4 +165,5 @@ def _message_of(report):
         return described[:4000]
     text = report.longreprtext
     errors = [line[1:].strip() for line in text.splitlines() if line.startswith("E ")]
-    return "\n".join([*errors[-1:], text[-3000:]])
+    named = [line for line in errors if _NAMES_ERROR.match(line)]
+    return "\n".join([*(named[-1:] or errors[:1]), text[-3000:]])

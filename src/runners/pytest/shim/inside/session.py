@@ -1,5 +1,6 @@
 """Starts pytest the way `python -m pytest` would."""
 
+import codecs
 import gc
 import os
 import sys
@@ -123,7 +124,19 @@ class Session:
         if start_up.error is None:
             return "pytest stopped early with exit code %d" % code
         cause = start_up.error.__cause__ or start_up.error
+        if isinstance(start_up.error, pytest.UsageError) and type(cause).__name__ in ("TOMLDecodeError", "ParseError"):
+            return _describe_settings(str(start_up.error), self._project)
         return "%s: %s\n%s" % (type(cause).__name__, cause, start_up.error)
+
+
+def _describe_settings(complaint, project):
+    """pytest's complaint starts with the file's path."""
+    path, _, fault = complaint.partition(":")
+    if os.path.isfile(path):
+        with open(path, "rb") as file:
+            if file.read(3).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                fault = " it starts with a byte order mark. Save it as plain UTF-8"
+    return "pytest cannot read %s:%s" % (project.path_of(path) or path, fault)
 
 
 def _put_project_first(project, roots):
