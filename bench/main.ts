@@ -1,5 +1,6 @@
 import { ensureProgram, ensureVirtualenv } from "../scripts/setup.ts";
 import { measureParsers, measurePatches } from "./inputs.ts";
+import { measureManyTests } from "./many-tests.ts";
 import { measureMcp } from "./mcp.ts";
 import { type Row, scratch } from "./measure.ts";
 import { lineOf, publish } from "./publish.ts";
@@ -21,6 +22,7 @@ const model = chosenModel();
 const parts: Readonly<Record<string, (python: string) => Promise<Row[]>>> = {
   ...speedParts,
   ...runnerParts,
+  "many-tests": measureManyTests,
   mcp: measureMcp,
   service: measureService,
   chaos: measureChaos,

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
+import { shorten } from "../support/text.ts";
 import { type Covered, coveredSchema, type Sample, sampleSchema } from "./insight.ts";
 import type { FileRead, Observation, Report, TestName, TestState } from "./protocol.ts";
 import type { SuiteRun, TestResult } from "./runner.ts";
@@ -12,6 +13,8 @@ const testName = z.object({
   family: z.string(),
 });
 const outcome = z.enum(["passed", "failed", "skipped", "expected_failure"]);
+const longestMessage = 8000;
+const message = z.string().transform((text) => shorten(text, longestMessage));
 const place = z.object({ file: z.string(), line: z.number() });
 
 /** The candidate's code shares the shim's process, so a report is as untrusted as any input. */
@@ -21,7 +24,7 @@ const reportSchema: z.ZodType<Report> = z.discriminatedUnion("type", [
     type: z.literal("result"),
     test: testName,
     outcome,
-    message: z.string(),
+    message,
     durationMs: z.number(),
     capturedBytes: z.number().optional(),
   }),
@@ -44,7 +47,7 @@ const reportSchema: z.ZodType<Report> = z.discriminatedUnion("type", [
   sampleSchema.extend({ type: z.literal("sample") }),
   z.object({ type: z.literal("executed"), file: z.string(), lines: z.array(z.number()) }),
   z.object({ type: z.literal("imports"), watched: z.array(z.string()), foreign: z.array(z.string()) }),
-  z.object({ type: z.literal("end"), failure: z.string().optional() }),
+  z.object({ type: z.literal("end"), failure: message.optional() }),
 ]);
 
 type ReportOf<Type> = Extract<Report, { type: Type }>;
@@ -63,6 +66,8 @@ export class Transcript {
   flood: Running | undefined;
   #outputRoom: number;
   readonly #inFlight = new Map<string, Running>();
+  /** In the order of their starts. Those that have finished are dropped as they come to the top. */
+  readonly #begun: Running[] = [];
   readonly #observations: Observation[] = [];
   readonly #reads: FileRead[] = [];
   readonly #executed: ReportOf<"executed">[] = [];
@@ -79,7 +84,9 @@ export class Transcript {
 
   /** The test or group that began last and has not finished. */
   get current(): Running | undefined {
-    return [...this.#inFlight.values()].at(-1);
+    const isOver = (one: Running | undefined): boolean => one !== undefined && this.#inFlight.get(one.test.id) !== one;
+    while (isOver(this.#begun.at(-1))) this.#begun.pop();
+    return this.#begun.at(-1);
   }
 
   get findings(): Partial<SuiteRun> {
@@ -111,9 +118,12 @@ export class Transcript {
 
   #record(report: Report): void {
     switch (report.type) {
-      case "start":
-        this.#inFlight.set(report.test.id, { test: report.test, since: performance.now() });
+      case "start": {
+        const running = { test: report.test, since: performance.now() };
+        this.#inFlight.set(report.test.id, running);
+        this.#begun.push(running);
         break;
+      }
       case "result": {
         const { test, outcome, message, durationMs, capturedBytes = 0 } = report;
         this.#outputRoom -= capturedBytes;

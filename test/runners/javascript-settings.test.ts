@@ -54,6 +54,7 @@ describe("the runner behind npm test", () => {
     [{ test: "react-scripts build && react-scripts test --env=jsdom" }, ["react-scripts --env=jsdom"]],
     [{ test: "make test", "test:e2e": "jest e2e", "test:unit": "jest unit" }, ["jest unit"]],
     [{ test: "tape test/**/*.js | tap-spec" }, ["tape ./test/deep/b.js"]],
+    [{ test: "jest 2>&1 | tee log" }, ["jest"]],
     [{ test: "node --test" }, []],
   ])("%j", (scripts, starts) => {
     expect(startsIn({ ...tests, "package.json": `\ufeff${JSON.stringify({ scripts })}` })).toEqual(starts);
@@ -93,6 +94,11 @@ describe("the runner behind npm test", () => {
       "p/c/package.json": { scripts: { test: "jest" } },
     };
     expect(startsIn(files)).toEqual(starts);
+  });
+
+  it("refuses scripts that call each other without end", () => {
+    const scripts = Object.fromEntries([..."abcdefghijklmn", "test"].map((name) => [name, "run-s *"]));
+    expect(() => startsIn({ "package.json": { scripts } })).toThrow("over 10000 times");
   });
 
   it("stays inside the project, whatever the script says", () => {

@@ -23,8 +23,8 @@ describe("Surefire's settings", () => {
     [["%regex[.*[BC]{1,2}Test\\.class]", "!C*"], [], ["a/BTest"]],
     [["BTest*"], ["none"], ["a/BTest", "a/BTest$Inner"]],
   ])("include %j and exclude %j", (includes, excludes, expected) => {
-    const isTaken = surefireFilter(includes, excludes);
-    expect(classes.filter((name) => isTaken(`${name}.class`))).toEqual(expected);
+    const pathsOf = (names) => names.map((name) => `${name}.class`);
+    expect(surefireFilter(includes, excludes)(pathsOf(classes))).toEqual(pathsOf(expected));
   });
 
   it("take a class by its own name in any spelling, unless it is excluded by one", () => {
@@ -32,7 +32,7 @@ describe("Surefire's settings", () => {
     const spelling = fc.tuple(fc.constantFrom(".", "/"), fc.constantFrom("", ".java", ".class"));
     const holds = fc.property(name, spelling, (parts, [joint, ending]) => {
       const [pattern, path] = [parts.join(joint) + ending, `${parts.join("/")}.class`];
-      expect([surefireFilter([pattern], [])(path), surefireFilter(["*"], [pattern])(path)]).toEqual([true, false]);
+      expect([surefireFilter([pattern], [])([path]), surefireFilter(["*"], [pattern])([path])]).toEqual([[path], []]);
     });
     fc.assert(holds, seeded);
   });

@@ -49,6 +49,7 @@ describe("JUnit XML", () => {
     ['{"testsuite": {}}', "not XML"],
     ["<project/>", "root is <project>"],
     [`${"<testsuite>".repeat(300)}${"</testsuite>".repeat(300)}`, "nested"],
+    [suiteOf("<testcase/>".repeat(600_000)), "over 600000 elements"],
   ])("refuses bad input (%#)", (xml, why) => {
     expect(() => parseJunit(xml)).toThrow(why);
   });
@@ -126,6 +127,10 @@ not ok 4
     ["1..1\nok 1\nBail out! no database\n", "no database"],
   ])("finds fault with %j", (output, why) => {
     expect(parseTap(output).faults).toEqual([expect.stringContaining(why)]);
+  });
+
+  it("does not hold a million tests", () => {
+    expect(parseTap(`1..1\n${"ok\n".repeat(1_000_001)}`)).toEqual({ tests: [], faults: [expect.stringContaining("over")] });
   });
 
   it("does not take go test's output for TAP", () => {

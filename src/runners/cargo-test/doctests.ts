@@ -17,17 +17,37 @@ export function isDoctest(id: string): boolean {
 }
 
 /** Each doctest is a process of its own, whose output rustdoc holds back until all results are out. */
+function sectionsOf(lines: readonly string[]): { verdicts: string[][]; outputs: Map<string | undefined, string[]> } {
+  const [verdicts, outputs]: [string[][], Map<string | undefined, string[]>] = [[], new Map()];
+  /** Set from the first `failures:` to the summary, where any line may be a doctest's own. */
+  let output: string[] | undefined;
+  for (const line of lines) {
+    const [verdict, heading] = [/^test (.{1,2000}) \.\.\. (ok|FAILED|ignored)\b/, /^---- (.{1,2000}) stdout ----$/].map(
+      (pattern) => pattern.exec(line),
+    );
+    if (line === "failures:" || (output && heading)) output = [];
+    else if (line.startsWith("test result: FAILED")) output = undefined;
+    else if (output) output.push(line);
+    else if (verdict) verdicts.push(verdict);
+    if (output && heading) outputs.set(nameOfDoctest.exec(heading[1] ?? "")?.[0], output);
+  }
+  return { verdicts, outputs };
+}
+
 export function readDoctests(lines: readonly string[], workspace: string): TestResult[] {
-  const text = `${lines.join("\n")}\n`;
-  const verdicts = text
-    .replace(/^failures:$[\s\S]*?^test result: FAILED/gm, "")
-    .matchAll(/^test (.+) \.\.\. (ok|FAILED|ignored)\b/gm);
-  const outputs = text.matchAll(/^---- (.+) stdout ----\n([\s\S]*?)(?=^---- |^failures:$)/gm);
-  const messages = new Map([...outputs].map(([, name = "", output = ""]) => [nameOfDoctest.exec(name)?.[0], output]));
-  const tests = [...verdicts].flatMap(([, name = "", word]) => {
+  const { verdicts, outputs } = sectionsOf(lines);
+  const tests = verdicts.flatMap(([, name = "", word]) => {
     const [whole, path = "", item = "", line] = nameOfDoctest.exec(name) ?? [];
     return whole
-      ? [{ file: join(workspace, normalize(path)), item, line: Number(line), word, output: messages.get(whole) }]
+      ? [
+          {
+            file: join(workspace, normalize(path)),
+            item,
+            line: Number(line),
+            word,
+            output: outputs.get(whole)?.join("\n"),
+          },
+        ]
       : [];
   });
   // A line's number moves with any change above it, so the examples of an item are counted instead.

@@ -59,7 +59,7 @@ function readWorkspace([workspace = ".", projectLine = "", buildLine = "", ...li
     const programs = artifacts.filter((other) => isKin(other) && !isTest(other) && kindOf(other) === "bin");
     const env = {
       CARGO_MANIFEST_DIR: join(project, crateOf(message)),
-      CARGO_PKG_VERSION: /[#@ ](\d[^\s@]*)( \(.*)?$/.exec(String(message.package_id))?.[1] ?? "",
+      CARGO_PKG_VERSION: /[#@ ](\d[^\s@#]*)( \(.*)?$/.exec(String(message.package_id))?.[1] ?? "",
       LD_LIBRARY_PATH: unique([dirname(executable), ...libraries.filter((path) => path.startsWith(build))]).join(":"),
       ...(script && { OUT_DIR: script.out_dir, ...Object.fromEntries(listAt(script, "env").filter(Array.isArray)) }),
       ...Object.fromEntries(

@@ -7,7 +7,7 @@ import { testAttribute, testOnlyAttribute } from "../../syntax/rust-tests.ts";
 import { type Snapshot, textOf } from "../../target/snapshot.ts";
 import type { HarnessRules } from "../runner.ts";
 
-const moduleDeclaration = /((?:#\[[^\]]*\]\s*)*)(?:pub(?:\([^)]*\))?\s+)?mod\s+(?:r#)?(\w+)\s*;/g;
+const moduleDeclaration = /((?:#\[[^\]]{0,500}\]\s*){0,12})(?:pub(?:\([^()]*\))?\s+)?mod\s+(?:r#)?(\w+)\s*;/g;
 
 export function manifestOf(files: Snapshot, crate: string): Table {
   return fromToml(files.text(join(crate, "Cargo.toml")));
@@ -30,8 +30,8 @@ export function cargoRules(base: Snapshot): HarnessRules {
           const stem = join(/^(lib|main|mod)\.rs$/.test(basename(path)) ? folder : path.slice(0, -3), name);
           return named ? [join(folder, named)] : [stem, `${stem}.rs`];
         });
-        const readmes = [...text.matchAll(/\bdoc\s*=\s*include_str!\(\s*"([^"]*README[^"]*)"/g)].map(([, name = ""]) =>
-          join(folder, name),
+        const readmes = [...text.matchAll(/\bdoc\s*=\s*include_str!\(\s*"(?=[^"]*README)([^"]*)/g)].map(
+          ([, name = ""]) => join(folder, name),
         );
         return [...(/^#!\[cfg\(test\)\]/m.test(text) ? [path] : []), ...files, ...readmes];
       }),

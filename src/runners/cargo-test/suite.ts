@@ -177,7 +177,8 @@ function buildCodeOf(base: Snapshot, { target }: Workshop): string {
     .filter((path) => /(^|\/)(Cargo\.(toml|lock)|\.cargo\/config(\.toml)?|build\.rs)$/.test(path))
     .sort();
   const runsOwnCode = settings.some(
-    (path) => /build\.rs$|\.cargo\//.test(path) || /^\s*(build|proc[-_]macro)\s*=|"proc-macro"/m.test(base.text(path)),
+    (path) =>
+      /build\.rs$|\.cargo\//.test(path) || /^[ \t]*(build|proc[-_]macro)\s*=|"proc-macro"/m.test(base.text(path)),
   );
   return runsOwnCode ? target.digestOf(base) : sha256(settings.map((path) => path + base.text(path)).join());
 }

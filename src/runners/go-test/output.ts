@@ -26,10 +26,10 @@ export function readBuild(lines: readonly string[], modules: readonly GoModule[]
       });
     const [vetted = "", unvetted] = rest.join("\n").split("@unvetted");
     const [built, failed] = [packagesThat("ok"), new Set(packagesThat("FAIL"))];
+    const compiled = new Set([...built, ...packagesThat("?")]);
     const failures = [...failed].map((importPath) => {
       const own = folderOf(importPath);
-      const compiles = [...built, ...packagesThat("?")].includes(importPath);
-      return compiles
+      return compiled.has(importPath)
         ? buildFailure(wholeFile(`${own}::vet`, own, "group"), `go vet: ${diagnosticsOf(vetted, importPath)}`)
         : buildFailure(
             groupAt(own),

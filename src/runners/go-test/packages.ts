@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Toolchain } from "../../environment/environment.ts";
+import { groupBy } from "../../support/collections.ts";
 import { ifPresent } from "../../support/errors.ts";
 import { lastLines } from "../../support/text.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
@@ -44,7 +45,13 @@ export async function runPackages(
   const run = await new ShimRun(workshop, files, { ...request, ...patienceInParallel(request), survives }).of(
     processes,
   );
-  const results = run.results.map((result) => (result.kind === "group" ? withTestMain(result, run) : result));
+  const testsIn = groupBy(
+    run.results.filter(({ kind }) => kind === "test"),
+    ({ file }) => dirname(file),
+  );
+  const results = run.results.map((result) =>
+    result.kind === "group" ? withTestMain(result, testsIn.get(result.file) ?? [], run) : result,
+  );
   const stuck = results.find(
     ({ id, kind, interruption = "crash" }) => kind === "group" && interruption !== "crash" && !request.survives(id),
   );
@@ -65,11 +72,10 @@ function patienceInParallel({ patienceFor, stopsAt }: RunRequest): Partial<RunRe
 }
 
 /** `TestMain` has the last word: it may leave before any test, or fail after them all. */
-function withTestMain(group: TestResult, { results, executions }: SuiteRun): TestResult {
+function withTestMain(group: TestResult, tests: readonly TestResult[], { executions }: SuiteRun): TestResult {
   const last = executions.findLast(
     ({ command }) => dirname(command[0] ?? "") === join(buildPlace, "tests", group.file, "@"),
   );
-  const tests = results.filter(({ kind, file }) => kind === "test" && dirname(file) === group.file);
   if (group.interruption === "crash" && last?.exitCode === 0 && tests.length === 0)
     return { ...groupAt(group.file), outcome: "skipped", message: lastLines(last.log), durationMs: 0 };
   const failsAlone = group.outcome === "passed" && last?.exitCode && !tests.some(({ outcome }) => outcome === "failed");

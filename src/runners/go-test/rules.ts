@@ -73,14 +73,14 @@ export function moduleOf(path: string, modules: readonly GoModule[]): GoModule |
 }
 
 function importsOf(text: string): string[] {
-  const declarations = text.match(/^import\s*(\([^)]*\)|.*)/gm) ?? [];
+  const declarations = text.match(/^import\s*(\([^)]*|.*)/gm) ?? [];
   return declarations.flatMap((declaration) => [...declaration.matchAll(/"([^"\n]+)"/g)].map(([, name = ""]) => name));
 }
 
 /** The directives that are more than a version. */
 function steeringOf(text: string): string {
   const directives =
-    text.replace(/\/\/.*/g, "").match(/^[ \t]*(module|replace|use|ignore|godebug)\b\s*(\([^)]*\)|.*)/gm) ?? [];
+    text.replace(/\/\/.*/g, "").match(/^[ \t]*(module|replace|use|ignore|godebug)\b\s*(\([^)]*|.*)/gm) ?? [];
   const words = directives.flatMap((directive) => {
     const [verb, ...rest] = directive.replace(/[()]/g, " ").trim().split(/\s+/);
     return rest.filter((word) => !/^v\d+\./.test(word)).map((word) => `${verb} ${word}`);

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import picomatch from "picomatch";
+import { unique } from "../../support/collections.ts";
+import { matching } from "../matching.ts";
 import type { Manifest } from "./manifest.ts";
 import type { Word } from "./scripts.ts";
 
@@ -21,13 +22,13 @@ const verbs = /^(run|run-script|run-many|workspaces|foreach|recursive)$/;
 
 export function callIn(words: readonly Word[], { scripts }: Manifest): Call | undefined {
   const [program = "", ...rest] = words.map(({ text }) => text);
-  const matching = (globs: readonly string[]): string[] =>
-    globs.flatMap((glob) => Object.keys(scripts).filter((key) => glob !== "" && picomatch.isMatch(key, glob)));
+  const scriptsLike = (globs: readonly string[]): string[] =>
+    unique(globs).flatMap((glob) => matching(Object.keys(scripts), [glob]));
   const names = rest.filter((word) => /^[^-]/.test(word));
-  if (/^(npm-run-all2?|run-s|run-p)$/.test(program)) return { scripts: matching(names), args: [] };
+  if (/^(npm-run-all2?|run-s|run-p)$/.test(program)) return { scripts: scriptsLike(names), args: [] };
   if (/^conc(urrently)?$/.test(program)) {
     const globs = names.flatMap((name) => /^(?:npm|pnpm|yarn)(?::| run | )([\w:*.-]+)/.exec(name)?.[1] ?? []);
-    return { scripts: matching(globs), args: [] };
+    return { scripts: scriptsLike(globs), args: [] };
   }
   if (basename(program) === "node" && rest[0] === "--run") return { scripts: names.slice(0, 1), args: [] };
   return /^(npm|pnpm|yarn|bun|lerna|turbo|nx)$/.test(program)
@@ -56,7 +57,7 @@ function managersCall(program: string, words: readonly Word[], own: Manifest["sc
   }
   const isElsewhere = isEverywhere || members.length > 0 || folder !== undefined;
   // pnpm takes a regular expression. Only its plain start is read, since it comes from the project.
-  const [, start] = /^\/\^?([\w:-]*).*\/$/.exec(script ?? "") ?? [];
+  const [, start] = /^\/(?=.*\/$)\^?([\w:-]*)/.exec(script ?? "") ?? [];
   if (start !== undefined) return { scripts: Object.keys(own).filter((key) => key.startsWith(start)), args };
   // `yarn jest` runs a program, and so does `npm exec`.
   if (!script || script === "exec" || (passesAll && !isElsewhere && !Object.hasOwn(own, script))) return undefined;

@@ -33,7 +33,7 @@ export function importsNodeTest(text: string): boolean {
 /** Whether the text calls a runner's globals. A plain script may have a `test` function of its own. */
 export function callsGlobals(text: string): boolean {
   return (
-    /^\s*(describe|it|test|suite)(\.\w+)*[(`]/m.test(text) &&
+    /^[ \t]*(describe|it|test|suite)(\.\w+)*[(`]/m.test(text) &&
     !/\b(function|const|let|var)\s+(describe|it|test|suite)\b/.test(text) &&
     !importsNodeTest(text)
   );

@@ -1,8 +1,9 @@
 import { basename, join } from "node:path";
-import picomatch from "picomatch";
-import { unique } from "../../support/collections.ts";
+import { fromJson, stringsAt } from "../../environment/manifests/data.ts";
+import { once, unique } from "../../support/collections.ts";
 import { foldersAbove } from "../../support/places.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
+import { matching } from "../matching.ts";
 import { mayHoldTests } from "./files.ts";
 import type { Framework, Invocation } from "./framework.ts";
 import { dependsOn, manifestIn, workspacesOf } from "./manifest.ts";
@@ -101,9 +102,8 @@ function flagsIn(before: readonly Word[], base: Snapshot, cwd: string): string[]
           .slice(1)
           .filter((text) => !/^--(inspect|watch|$)/.test(text));
   if (!texts.includes("nyc")) return own;
-  const files = [".nycrc", ".nycrc.json"].map((name) => base.text(join(cwd, name)));
-  const settings = [...files, JSON.stringify(manifestIn(base, cwd).nyc ?? {})].join("\n");
-  const listed = /"require"\s*:\s*(\[[^\]]*\]|"[^"]*")/.exec(settings)?.[1]?.match(/[^"\s,[\]]+/g) ?? [];
+  const files = [".nycrc", ".nycrc.json"].map((name) => fromJson(base.text(join(cwd, name))));
+  const listed = [...files, manifestIn(base, cwd).nyc].flatMap((settings) => stringsAt(settings, "require"));
   const given = [...texts.join(" ").matchAll(/ (?:--require|-i)[ =](\S+)/g)].map(([, name]) => name);
   return [...unique([...listed, ...given]).map((name) => `--require=${name}`), ...own];
 }
@@ -122,12 +122,10 @@ function withoutDropped(args: readonly Word[], { dropped }: Framework): Word[] {
 
 /** As `sh` would: to it `**` is `*`, and a glob that matches nothing goes to the runner as it is. */
 export function expanded({ cwd, args }: Invocation, files: Snapshot): string[] {
+  const places = once(() => unique([...files.paths].flatMap((path) => [path, ...foldersAbove(path)])));
   return args.flatMap(({ text, isGlob }) => {
     if (!isGlob || text.startsWith("-")) return [text];
-    const isMatch = picomatch(join(cwd, text).replaceAll("**", "*"), { nobrace: true });
-    const found = unique(
-      [...files.paths].flatMap((path) => [path, ...foldersAbove(path)].filter((one) => isMatch(one))),
-    );
+    const found = matching(places(), [join(cwd, text).replaceAll("**", "*")], { nobrace: true });
     return found.length > 0 ? found.sort().map((path) => `./${path.slice(cwd ? cwd.length + 1 : 0)}`) : [text];
   });
 }

@@ -1,9 +1,11 @@
 import { dirname, join } from "node:path";
-import picomatch from "picomatch";
 import { z } from "zod";
+import { fromJson, fromYaml, stringsAt } from "../../environment/manifests/data.ts";
 import type { FileState } from "../../patch/change.ts";
+import { remembered, rememberedWeakly } from "../../support/collections.ts";
 import { parseJson } from "../../support/json.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
+import { matching } from "../matching.ts";
 
 const texts = z.record(z.string(), z.string()).catch({});
 const patterns = z.array(z.string());
@@ -36,20 +38,32 @@ export function dependsOn(files: Snapshot, folder: string, name: string): boolea
 }
 
 /** The folders of a package's workspaces, as npm, Yarn, pnpm or Lerna is told of them. */
-export function workspacesOf(files: Snapshot, folder: string): string[] {
-  const listed = (name: string): string[] => {
-    const [, list = ""] =
-      /\bpackages"?\s*:\s*(\[[^\]]*\]|(?:\s*(?:-|#).*)+)/.exec(files.text(join(folder, name))) ?? [];
-    return list.replace(/#.*/g, "").match(/!?[\w.*@][^\s"',\]]*/g) ?? [];
-  };
-  const all = [...manifestIn(files, folder).workspaces, ...listed("pnpm-workspace.yaml"), ...listed("lerna.json")];
+export function workspacesOf(files: Snapshot, folder: string): readonly string[] {
+  return workspacesIn(files)(folder);
+}
+
+/** Each runner asks, and again for each script. */
+const workspacesIn = rememberedWeakly((files: Snapshot) =>
+  remembered((folder: string) => findWorkspaces(files, folder)),
+);
+
+function findWorkspaces(files: Snapshot, folder: string): string[] {
+  const listed = (name: string, read: (text: string) => unknown): string[] =>
+    files.has(join(folder, name)) ? stringsAt(read(files.text(join(folder, name))), "packages") : [];
+  const all = [
+    ...manifestIn(files, folder).workspaces,
+    ...listed("pnpm-workspace.yaml", fromYaml),
+    ...listed("lerna.json", fromJson),
+  ];
   const globs = (isNegated: boolean): string[] =>
     all
       .filter((one) => one.startsWith("!") === isNegated)
       .map((one) => join(folder, one.slice(+isNegated), "package.json"));
-  const isManifest = picomatch(globs(false), { ignore: globs(true) });
-  return [...files.paths]
-    .filter((path) => path.endsWith("/package.json") && isManifest(path))
+  if (all.length === 0) return [];
+  const manifests = [...files.paths].filter((path) => path.endsWith("/package.json"));
+  const leftOut = new Set(matching(manifests, globs(true)));
+  return matching(manifests, globs(false))
+    .filter((path) => !leftOut.has(path))
     .map((path) => dirname(path))
     .filter((member) => member !== folder);
 }

@@ -9,7 +9,7 @@ import { manifestIn, workspacesOf } from "./manifest.ts";
 import { type Command, commandsOf } from "./scripts.ts";
 
 const outputFolder = /^(.*?\/)??\.?(dist|build|out|lib|cjs|esm|es|umd|compiled)(-\w+)?(?=\/|$)/;
-const specifier = /(?:require\(|import\(|from|import)\s*["']([^"'\n]+)["']/g;
+const specifier = /(?:require\(|import\(|from|import)\s*["']([^"'\n]{1,1000})["']/g;
 const endings = ["", ".js", ".ts", ".json", ".jsx", ".tsx", ".mjs", ".cjs"];
 const besideBuild = /doc|lint|size|format|test|check/;
 const startsPrograms = /["'](node:)?(child_process|execa|tinyexec|cross-spawn)["']/;
@@ -77,7 +77,7 @@ function importedBy(files: readonly string[], base: Snapshot): string[] {
   const entries = new Map<string, string>();
   for (const folder of ["", ...workspacesOf(base, "")]) {
     const { name, main, exports } = manifestIn(base, folder);
-    const [exported] = /\.\/[^"]+(?<!\.d)\.[cm]?[jt]s(?=")/.exec(JSON.stringify(exports ?? "")) ?? [];
+    const [exported] = /(?<=")\.\/[^"]+(?<!\.d)\.[cm]?[jt]s(?=")/.exec(JSON.stringify(exports ?? "")) ?? [];
     entries.set(join(folder, "."), join(folder, main ?? exported ?? "."));
     entries.set(`:${name}`, join(folder, exported ?? main ?? "."));
   }

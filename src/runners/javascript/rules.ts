@@ -45,7 +45,7 @@ export function changeToPackage(
 
 function scriptSettings(file: FileState | undefined, script: string | undefined): unknown {
   const manifest = manifestOf(file);
-  return [testScripts(manifest, script, testScripts(manifest)), manifest.workspaces, manifest.config];
+  return [testScripts(manifest, script), manifest.workspaces, manifest.config];
 }
 
 function shadowing({ path, before }: FileChange, base: Snapshot, patched: Snapshot): string | undefined {

@@ -1,11 +1,15 @@
 import { join } from "node:path";
-import picomatch from "picomatch";
 import { type ParseEntry, parse as parseShell, quote } from "shell-quote";
+import { SetupError } from "../../support/errors.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
+import { matching } from "../matching.ts";
 import { type Call, callIn } from "./calls.ts";
 import { type Manifest, manifestIn, workspacesOf } from "./manifest.ts";
 
 const deepestCalls = 12;
+const mostCalls = 10_000;
+/** Linux starts no longer command. */
+const longestScript = 128 * 1024;
 
 export interface Word {
   readonly text: string;
@@ -26,14 +30,30 @@ export interface Command {
 }
 
 /** The commands behind a script, in order, through its `pre` script, the scripts that it calls, and workspaces. */
-export function commandsOf(files: Snapshot, script = "test", cwd = "", calling: readonly string[] = []): Command[] {
+export function commandsOf(files: Snapshot, script = "test", cwd = ""): Command[] {
+  return commandsUnder(files, script, cwd, [], { calls: 0 });
+}
+
+function commandsUnder(
+  files: Snapshot,
+  script: string,
+  cwd: string,
+  calling: readonly string[],
+  tally: { calls: number },
+): Command[] {
+  if (++tally.calls > mostCalls) {
+    throw new SetupError(
+      "input_too_large",
+      `The scripts in package.json call each other over ${mostCalls} times. Give the tests' own command with --test-cmd.`,
+    );
+  }
   const manifest = manifestIn(files, cwd);
   const step = join(cwd, script);
   if (calling.includes(step) || calling.length > deepestCalls) return [];
   const follow = (call: Call, from: string): Command[] =>
     call.scripts.flatMap((name) =>
       foldersOf(call, files, from).flatMap((folder) => {
-        const inner = commandsOf(files, name, folder, [...calling, step]);
+        const inner = commandsUnder(files, name, folder, [...calling, step], tally);
         return inner.map((one, at) =>
           at === inner.length - 1 ? { ...one, words: [...one.words, ...call.args] } : one,
         );
@@ -59,10 +79,10 @@ export function commandsOf(files: Snapshot, script = "test", cwd = "", calling: 
 function foldersOf({ members, folder = "" }: Call, files: Snapshot, cwd: string): string[] {
   if (!members) return [inFolder(cwd, folder)];
   const globs = members.filter((one) => /^[^!]/.test(one)).map((one) => one.replace(/^\.\/|\.\.\.$/g, "") || "**");
-  const isChosen = picomatch(globs.length > 0 ? globs : "**");
-  return workspacesOf(files, cwd).filter(
-    (member) => isChosen(member) || isChosen(manifestIn(files, member).name || member),
-  );
+  const namesOf = (member: string): string[] => [member, manifestIn(files, member).name || member];
+  const all = workspacesOf(files, cwd);
+  const chosen = new Set(matching(all.flatMap(namesOf), globs.length > 0 ? globs : ["**"]));
+  return all.filter((member) => namesOf(member).some((name) => chosen.has(name)));
 }
 
 /** A folder outside the project has no scripts of its. */
@@ -72,13 +92,16 @@ function inFolder(cwd: string, folder: string): string {
 }
 
 /** The text of `test` and of every script that it reaches. A change to any of them is a change to how tests run. */
-export function testScripts(manifest: Manifest, name = "test", found = new Map<string, string>()): Map<string, string> {
-  for (const part of [`pre${name}`, name, `post${name}`]) {
-    const text = Object.hasOwn(manifest.scripts, part) ? manifest.scripts[part] : undefined;
-    if (text === undefined || found.has(part)) continue;
-    found.set(part, text);
-    const called = splitCommands(text, "", part).flatMap((command) => callIn(command.words, manifest)?.scripts ?? []);
-    for (const next of called) testScripts(manifest, next, found);
+export function testScripts(manifest: Manifest, script = "test"): Map<string, string> {
+  const [reached, found] = [new Set(["test", script]), new Map<string, string>()];
+  for (const name of reached) {
+    for (const part of [`pre${name}`, name, `post${name}`]) {
+      const text = Object.hasOwn(manifest.scripts, part) ? manifest.scripts[part] : undefined;
+      if (text === undefined) continue;
+      found.set(part, text);
+      for (const { words } of splitCommands(text, "", part))
+        for (const next of callIn(words, manifest)?.scripts ?? []) reached.add(next);
+    }
   }
   return found;
 }
@@ -118,7 +141,8 @@ function splitCommands(line: string, cwd: string, script: string): Command[] {
 
 function parseLine(line: string): ParseEntry[] {
   try {
-    return parseShell(line);
+    // The parser would take the 2 of `2>&1` for an argument.
+    return line.length > longestScript ? [] : parseShell(line.replace(/(?<=\s)\d(?=[<>])/g, ""));
   } catch {
     // Shell syntax beyond simple commands: the test files are then found by their names.
     return [];

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
-import { diffLines } from "diff";
 import type { FileChange } from "../../patch/change.ts";
+import { unique } from "../../support/collections.ts";
 import { type Snapshot, textOf } from "../../target/snapshot.ts";
 import type { HarnessRules } from "../runner.ts";
 import { callsGlobals, hasTestSuffix, mayHoldTests } from "./files.ts";
@@ -13,9 +13,9 @@ const transformsSettings = /^(babel\.config\.\w+|\.babelrc(\.\w+)?|\.swcrc|\.nyc
 const typeScriptsSettings = /^tsconfig(\..+)?\.json$/;
 /** A line of a `tsconfig.json` that cannot change what a test loads or checks. */
 const harmlessLine =
-  /^\s*(\/\/.*|"(target|lib|outDir|declaration\w*|sourceMap|removeComments|downlevelIteration|resolveJsonModule)"\s*:\s*("[^"]*"|\w+|\[[^\]]*\]),?)?\s*$/;
+  /^(\/\/.*|"(target|lib|outDir|declaration\w*|sourceMap|removeComments|downlevelIteration|resolveJsonModule)"\s*:\s*("[^"]*"|\w+|\[[^\]]*\]))?$/;
 const loadingKeys =
-  /\b(?:setupFiles(?:AfterEnv)?|global(?:Setup|Teardown)|(?:testE|e)nvironment|snapshot(?:Serializers|Resolver)|transform|resolver|preset|test(?:Runner|Sequencer)|require|import|loader|file|config|opts|ui|r|c)["']?[ \t]*[:= ][ \t]*(\[[^\]]*\]|\{[^}]*\}|(?:\s+- .*)+|[^\s,]+)|(?:from\s+|require\()["'](\.[^"']*)/g;
+  /\b(?:setupFiles(?:AfterEnv)?|global(?:Setup|Teardown)|(?:testE|e)nvironment|snapshot(?:Serializers|Resolver)|transform|resolver|preset|test(?:Runner|Sequencer)|require|import|loader|file|config|opts|ui|r|c)["']?(?:[ \t]*[:=]| )[ \t]*(?![ \t])(\[[^\]]*|\{[^}]*|(?:\s+- .*)+|[^\s,]+)|(?:from\s+|require\()["'](\.[^"']*)/g;
 const setUpName = /(^|\/)((jest|vitest|mocha)[._-]?setup|setup[._-]?(tests?|jest|vitest))[\w.-]*\.[cm]?[jt]sx?$/i;
 const endings = ["", ".js", ".cjs", ".mjs", ".ts", ".mts", ".cts", ".json", "/index.js", "/index.ts"];
 
@@ -44,9 +44,9 @@ function filesNamedIn(settings: readonly [string, string][], base: Snapshot, fou
         values
           .join(" ")
           .replaceAll("<rootDir>", ".")
-          .match(/[\p{L}\d_./@-]+/gu) ?? [],
+          .match(/[\p{L}\d_./@-]{1,1000}/gu) ?? [],
     );
-    const paths = words.flatMap(
+    const paths = unique(words).flatMap(
       (word) => endings.map((ending) => join(folder, word + ending)).find((path) => base.has(path)) ?? [],
     );
     // A project may well run its tests with the very plugin that it makes.
@@ -61,11 +61,14 @@ function filesNamedIn(settings: readonly [string, string][], base: Snapshot, fou
 }
 
 function altersCompiling({ before, after }: FileChange): boolean {
-  const [was = "", now = ""] = [before, after].map((state) => textOf(state).replace(/,?[ \t\r]*$/gm, ""));
-  const changed = diffLines(was, now).flatMap(({ added, removed, value }) =>
-    added || removed ? value.split("\n") : [],
+  const [was, now] = [before, after].map((state) =>
+    textOf(state)
+      .split("\n")
+      .map((line) => line.trim().replace(/,$/, ""))
+      .filter((line) => !harmlessLine.test(line))
+      .join("\n"),
   );
-  return !changed.every((line) => harmlessLine.test(line));
+  return was !== now;
 }
 
 export function frameworkRules(framework: Framework, plan: Plan, base: Snapshot): HarnessRules {

@@ -53,13 +53,14 @@ export function forkOf(
   const compiled = classesIn(settings.testClassesDirectory).sort();
   const roots = [...execution.sourceRoots, "src/main/java"].map(local);
   const files = sourcesOf([...classesIn(settings.classesDirectory), ...compiled], roots, built, local("."));
-  const isTaken = settings.test
+  const pick = settings.test
     ? surefireFilter([settings.test], [])
     : surefireFilter(
         [...settings.includes, ...linesOf(settings.includesFile)],
         [...settings.excludes, ...linesOf(settings.excludesFile)],
       );
-  const classes = compiled.filter((path) => isTaken(path) || forced.includes(files[nameOf(path)] ?? "")).map(nameOf);
+  const taken = new Set(pick(compiled));
+  const classes = compiled.filter((path) => taken.has(path) || forced.includes(files[nameOf(path)] ?? "")).map(nameOf);
   const fromFile = linesOf(settings.systemPropertiesFile).map(
     (line) => /^\s*([^=:\s]+)\s*[=:]?\s*(.*)/.exec(line)?.slice(1) ?? [],
   );
@@ -110,8 +111,8 @@ function sourcesOf(classFiles: string[], roots: string[], built: Snapshot, modul
 /** `@{name}` is filled in late. One that only a plugin that was left out would have set, as JaCoCo does, is dropped. */
 export function argumentsOf(argLine: string, properties: Readonly<Record<string, string>>): string[] {
   const filled = argLine
-    .replace(/@\{([^}]*)\}/g, (_, name: string) => properties[name] ?? "")
-    .replace(/\$\{[^}]*\}/g, "");
+    .replace(/@\{([^{}]*)\}/g, (_, name: string) => properties[name] ?? "")
+    .replace(/\$\{[^{}]*\}/g, "");
   const words = filled.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? [];
   return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
 }

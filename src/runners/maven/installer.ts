@@ -86,11 +86,11 @@ async function download(
 }
 
 /** What `.mvn/` asks for, as data: the download's own Maven must not read that folder. */
-function orderIn(files: Snapshot): Record<string, string[]> {
-  const config = files.text(".mvn/maven.config").replace(/^\s*#.*/gm, "");
+export function orderIn(files: Snapshot): Record<string, string[]> {
+  const config = files.text(".mvn/maven.config").replace(/^[ \t]*#.*/gm, "");
   const values = (flag: string): string[] =>
     [...config.matchAll(new RegExp(`(?:^|\\s)-${flag}\\s*(\\S+)`, "g"))].map(([, value = ""]) => value);
-  const extensions = files.text(".mvn/extensions.xml").match(/<extension>[\s\S]*?<\/extension>/g) ?? [];
+  const extensions = files.text(".mvn/extensions.xml").match(/<extension>[\s\S]*?(<\/extension>|$)/g) ?? [];
   const field = (text: string, name: string): string => new RegExp(`<${name}>\\s*([^<\\s]+)`).exec(text)?.[1] ?? "?";
   return {
     properties: values("D").map((property) => (property.includes("=") ? property : `${property}=true`)),

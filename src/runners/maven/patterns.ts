@@ -1,10 +1,13 @@
-import picomatch from "picomatch";
+import { globMatcher, inBoundedTime } from "../matching.ts";
 
 const usualIncludes = ["**/Test*.java", "**/*Test.java", "**/*Tests.java", "**/*TestCase.java"];
 const usualExcludes = ["**/*$*"];
 
-/** Whether Surefire takes the class at a path such as `a/BTest.class`, given its `includes` and `excludes`. */
-export function surefireFilter(includes: readonly string[], excludes: readonly string[]): (path: string) => boolean {
+/** Picks the classes that Surefire takes, given its `includes` and `excludes`, by paths such as `a/BTest.class`. */
+export function surefireFilter(
+  includes: readonly string[],
+  excludes: readonly string[],
+): (paths: readonly string[]) => string[] {
   const listed = split(includes);
   const wanted = listed.filter((pattern) => !pattern.startsWith("!"));
   const negated = listed.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1));
@@ -12,12 +15,14 @@ export function surefireFilter(includes: readonly string[], excludes: readonly s
   // Leaving out one method must not leave out its class.
   const unwanted = [...(split(excludes).length > 0 ? split(excludes) : usualExcludes), ...negated];
   const excluded = unwanted.filter((pattern) => !pattern.includes("#")).map(matcherOf);
-  return (path) => included.some((matches) => matches(path)) && !excluded.some((matches) => matches(path));
+  const isTaken = (path: string): boolean =>
+    included.some((matches) => matches(path)) && !excluded.some((matches) => matches(path));
+  return (paths) => inBoundedTime([...includes, ...excludes], () => paths.filter(isTaken));
 }
 
 function split(patterns: readonly string[]): string[] {
   return patterns
-    .flatMap((text) => text.match(/!?%regex\[.*?\](?=\s*(,|$))|[^,\s][^,]*/g) ?? [])
+    .flatMap((text) => text.match(/!?%regex\[.{0,1000}?\](?=\s*(,|$))|[^,\s][^,]*/g) ?? [])
     .map((text) => text.trim());
 }
 
@@ -38,6 +43,6 @@ function matcherOf(pattern: string): (path: string) => boolean {
     .replace(/[.\\]/g, "/")
     .replace(/\/$/, "/**");
   const glob = stem.replace(/^\/+/, "").replace(/[[\]{}()!+@|"]/g, "\\$&") || "*";
-  const matches = picomatch(`**/${glob}`);
+  const matches = globMatcher([`**/${glob}`]);
   return (path) => matches(path.replace(/\.class$/, ""));
 }

@@ -44,18 +44,18 @@ function servesTests(dependency: XmlElement): boolean {
 /** The folders that the poms name for tests, beside the usual `src/test`. */
 export function testFoldersOf(files: Snapshot): string[] {
   const named =
-    /<(?:testSourceDirectory|testResource>\s*<directory)>\s*(?:\$\{(?:project\.)?basedir\}\/)?([^<$]+?)\/?\s*</g;
+    /<(?:testSourceDirectory|testResource>\s*<directory)>\s*(?:\$\{(?:project\.)?basedir\}\/)?([^<$\s][^<$]*)</g;
   return pomsOf(files)
     .flatMap((pom) => [...files.text(pom).matchAll(named)].map(([, folder = ""]) => ({ pom, folder })))
     .filter(({ folder }) => /test|spec/i.test(folder))
-    .map(({ pom, folder }) => join(dirname(pom), folder));
+    .map(({ pom, folder }) => join(dirname(pom), folder.trim(), "."));
 }
 
 /** The language level that the top pom asks for in plain figures, or 0. */
 export function javaLevelOf(files: Snapshot): number {
-  const always = files.text("pom.xml").replace(/<profiles>[\s\S]*<\/profiles>|<!--[\s\S]*?-->/g, "");
+  const always = files.text("pom.xml").replace(/<profiles>([\s\S]*<\/profiles>|[\s\S]*)|<!--[\s\S]*?(-->|$)/g, "");
   const levels = always.matchAll(
     /<(?:(?:maven\.compiler\.)?(?:release|source|target)|(?:java|jdk)\.version)>\s*(\d\d)\s*</g,
   );
-  return Math.max(0, ...[...levels].map(([, level]) => Number(level)));
+  return [...levels].reduce((highest, [, level]) => Math.max(highest, Number(level)), 0);
 }

@@ -125,7 +125,7 @@ export async function keepsOutline(path: string, base: Snapshot, files: Snapshot
 function outlineOf(root: Syntax): string {
   const isImport = ({ type }: Syntax): boolean => type === "import_declaration";
   const words = root.children.filter((node) => !isImport(node)).flatMap(visibleWords);
-  const matters = ({ text }: Syntax): boolean => /\*/.test(text) || words.includes(/(\w+)\s*;/.exec(text)?.[1] ?? "");
+  const matters = ({ text }: Syntax): boolean => /\*/.test(text) || words.includes(/\b(\w+)\s*;/.exec(text)?.[1] ?? "");
   return [
     ...root.children
       .filter(isImport)

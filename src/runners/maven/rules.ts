@@ -10,7 +10,7 @@ export const frameworkPackage =
   /^(junit|patchwarden|org\.(junit|opentest4j|testng|hamcrest|assertj|mockito)|com\.google\.common\.truth)\./;
 const testCode = /\.(java|kt|groovy|scala)$/;
 const definesTests =
-  /^\s*(?:\w+\s+)*@(?:\w+\.)*(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Theory|RunWith|Suite)\b|\bextends\s+\w*(TestCase|Test|Specification)\b/m;
+  /^[ \t]*(?:\w+[ \t]+)*@(?:\w+\.)*(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Theory|RunWith|Suite)\b|\bextends\s+\w*(TestCase|Test|Specification)\b/m;
 /** The frameworks and javac look for these on the class path. */
 const foundOnClassPath =
   /(^|\/)(junit-platform\.properties|testng[\w-]*\.xml|lombok\.config|mockito-extensions\/.+|META-INF\/services\/(org\.(junit|testng|assertj|apache\.maven)|javax\.annotation\.processing|com\.sun\.source)\..+)$/;
@@ -52,7 +52,7 @@ function isProduct(path: string, base: Snapshot): boolean {
 /** A new class in a framework's package, unless the project is that framework or an extension of it. */
 function shadowing({ path, before, after }: FileChange, base: Snapshot): string | undefined {
   if (before || !testCode.test(path)) return undefined;
-  const owner = frameworkPackage.exec(`${/^\s*package\s+([\w.]+)/m.exec(textOf(after))?.[1]}.`)?.[1];
+  const owner = frameworkPackage.exec(`${/^[ \t]*package\s+([\w.]+)/m.exec(textOf(after))?.[1]}.`)?.[1];
   const isOwn = (): boolean => [...base.paths].some((other) => other.includes(`/${owner?.replaceAll(".", "/")}/`));
   return owner && !isOwn() ? `it would be loaded in place of a class of ${owner}` : undefined;
 }

@@ -1,11 +1,12 @@
 import { join, relative } from "node:path";
 import { imageProgram } from "../../environment/image.ts";
-import { once } from "../../support/collections.ts";
+import { groupBy, once } from "../../support/collections.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { builder } from "../javascript/build.ts";
 import { installedCopies } from "../javascript/copies.ts";
 import { importsNodeTest, isTestByName } from "../javascript/files.ts";
 import { StartedAhead } from "../javascript/standby.ts";
+import type { Selection } from "../protocol.ts";
 import { mergeRuns, type Runner, type RunRequest, type SuiteRun, type TestResult, wholeFile } from "../runner.ts";
 import { type ShimProcess, ShimRun } from "../shim-process.ts";
 import { shimFolder } from "../task.ts";
@@ -71,9 +72,10 @@ async function runPlan(
   const copies = installedCopies(Object.keys(request.watched), files, workshop);
   const chosen = request.selection?.files;
   const assigned = assign(built);
+  const selectionIn = divided(request.selection);
   const processes = (chosen ?? [...assigned.keys()]).flatMap((file) => {
     const invocation = assigned.get(file) ?? (request.forceFiles ? plan.invocations[0] : undefined);
-    const shim = invocation && processFor(file, invocation, copies, workshop);
+    const shim = invocation && processFor(file, invocation, { copies, selection: selectionIn(file) }, workshop);
     // Starting ahead saves waiting and no work, so it is kept for the runs that come by the hundred.
     return shim ? [{ ...shim, standby: request.glance ? ahead?.standbyFor(shim) : undefined }] : [];
   });
@@ -81,7 +83,20 @@ async function runPlan(
   return mergeRuns([step, { ...run, results: withScriptsAsTests(run.results, request) }]);
 }
 
-function processFor(file: string, { cwd, env, flags }: Invocation, copies: object, workshop: Workshop): ShimProcess {
+/** Each file's own share, so that a thousand processes do not each read the whole selection. */
+function divided(selection: Selection | undefined): (file: string) => Selection | undefined {
+  const fileOf = (id: string): string | undefined => id.split(":", 1)[0];
+  const { tests, until } = selection ?? {};
+  const [units, families, last] = [tests?.units, tests?.families, until].map((ids = []) => groupBy(ids, fileOf));
+  return (file) =>
+    selection && {
+      files: [file],
+      tests: tests && { units: units?.get(fileOf(file)) ?? [], families: families?.get(fileOf(file)) ?? [] },
+      until: until && (last?.get(fileOf(file)) ?? until),
+    };
+}
+
+function processFor(file: string, { cwd, env, flags }: Invocation, extras: object, workshop: Workshop): ShimProcess {
   const shim = shimFolder("node-test");
   const node = workshop.node();
   return {
@@ -98,7 +113,7 @@ function processFor(file: string, { cwd, env, flags }: Invocation, copies: objec
     env: { npm_lifecycle_event: "test", ...env },
     toolchains: [node],
     readable: [shim, shimFolder("javascript")],
-    extras: { root: relative(cwd, "") || ".", file, copies },
+    extras: { root: relative(cwd, "") || ".", file, ...extras },
   };
 }
 

@@ -1,11 +1,11 @@
 import { basename, dirname, join, relative } from "node:path";
-import picomatch from "picomatch";
 import { isWithin } from "../../support/places.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { importsNodeTest, isTestByName } from "../javascript/files.ts";
 import { manifestOf } from "../javascript/manifest.ts";
 import { isBuild } from "../javascript/products.ts";
 import { type Command, commandsOf, type Word } from "../javascript/scripts.ts";
+import { matching } from "../matching.ts";
 import { tapeEntryOf } from "../tape/entry.ts";
 
 /** One `node --test` of the project's, taken apart. */
@@ -116,16 +116,12 @@ function matchFiles(paths: readonly string[], cwd: string, targets: readonly Wor
         (folder === "." || isWithin(path, folder)) &&
         isTestByName(relative(targets.length > 0 ? dirname(folder) : folder, path), typeScript),
     );
-  const matching = (glob: string): string[] => {
-    const isMatch = picomatch(glob);
-    return paths.filter((path) => isMatch(path));
-  };
   const found = (targets.length > 0 ? targets : [{ text: ".", isGlob: false }]).flatMap(({ text, isGlob }) => {
     const target = join(cwd, text, ".");
     // To `sh`, `**` is `*`. A glob that matches nothing there reaches Node, which reads it in full.
-    const byShell = isGlob ? matching(target.replaceAll("**", "*")) : paths.filter((path) => path === target);
+    const byShell = isGlob ? matching(paths, [target.replaceAll("**", "*")]) : paths.filter((path) => path === target);
     const named = byShell.length > 0 ? byShell : below(target);
-    return named.length > 0 ? named : matching(target);
+    return named.length > 0 ? named : matching(paths, [target]);
   });
   return [...new Set(found)].sort();
 }

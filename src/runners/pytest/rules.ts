@@ -1,14 +1,14 @@
 import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import picomatch from "picomatch";
 import type { FileChange } from "../../patch/change.ts";
 import { type Snapshot, textOf } from "../../target/snapshot.ts";
+import { globMatcher } from "../matching.ts";
 import { type HarnessRules, type SuiteRun, standsOverTests } from "../runner.ts";
 import { importRoots, iniSection, projectSettings, settingsIn, tomlTable, wordsOf } from "./settings.ts";
 
 /** The shim gives pytest the same defaults. */
 const defaultTestFiles = ["test_*.py", "*_test.py", "test.py", "tests.py", "*_tests.py"];
-const definesTests = /^\s*(async\s+)?def\s+test|^\s*class\s+(Test\w*|\w+\(.*Test\w*\s*[,)])/m;
+const definesTests = /^[ \t]*((async\s+)?def\s+test|class\s+(Test|\w+\(.{0,500}Test\w*\s*[,)]))/m;
 const startUpHook =
   /(^|\/)(sitecustomize|usercustomize)(\.py|\/__init__\.py)$|\.(pth|pyc|pyo|so|pyd|egg-link)$|\.(dist|egg)-info\/entry_points\.txt$/;
 
@@ -19,7 +19,7 @@ export function looksLikeTests(text: string): boolean {
 export function pytestRules(base: Snapshot): HarnessRules {
   const settings = projectSettings(base) ?? {};
   const patterns = "python_files" in settings ? wordsOf(settings.python_files) : defaultTestFiles;
-  const isNamedLikeTests = picomatch(
+  const isNamedLikeTests = globMatcher(
     patterns.filter(Boolean).map((pattern) => `**/${pattern}`),
     { dot: true },
   );

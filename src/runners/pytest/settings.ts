@@ -60,20 +60,20 @@ export function tomlTable(text: string, ...keys: string[]): Table | undefined {
 
 /** Python's dialect, in which an indented line continues the value above. */
 export function iniSection(text: string, name: string): Table | undefined {
-  let section: Map<string, string> | undefined;
+  let section: Map<string, string[]> | undefined;
   let [inside, key] = [false, ""];
   for (const line of text.split(/\r\n|\r|\n/).filter((one) => !/^\s*([#;]|$)/.test(one))) {
-    const header = /^\[(.*?)\]\s*([#;].*)?$/.exec(line)?.[1];
+    const header = /^\[(.*?)\]\s*([#;].*)?$/s.exec(line)?.[1];
     if (header !== undefined) {
       inside = header === name;
       if (inside) section ??= new Map();
     } else if (inside && /^\s/.test(line)) {
-      section?.set(key, `${section.get(key) ?? ""}\n${line.trim()}`.trim());
+      section?.get(key)?.push(line.trim());
     } else if (inside) {
       const [, left = "", value = ""] = /^([^=:]*)[=:]?(.*)$/s.exec(line) ?? [];
       key = left.trim();
-      section?.set(key, value.trim());
+      section?.set(key, [value.trim()]);
     }
   }
-  return section && Object.fromEntries(section);
+  return section && Object.fromEntries([...section].map(([name, lines]) => [name, lines.join("\n").trim()]));
 }

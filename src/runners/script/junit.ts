@@ -9,12 +9,17 @@ const failures = /^(failure|error|(flaky|rerun)(Failure|Error))$/;
 /** What pytest, JUnit 4, Gradle, gotestsum and jest-junit make up a test for, where tests could not be loaded. */
 const standIn = /^(|initializationError|TestMain|\[(build|setup) failed\]|Test suite failed to run)$/;
 
+/** Each takes over a kilobyte while the report is read. */
+const mostNodes = 600_000;
+
 export function looksLikeJunit(text: string): boolean {
   return /^<(testsuites?\b|!DOCTYPE testsuite)/.test(withoutProlog(text));
 }
 
 /** Throws where the text is no JUnit report. */
 export function parseJunit(xml: string): Account {
+  if ((xml.match(/<[^/]|=\s{0,9}["']/g)?.length ?? 0) > mostNodes)
+    throw new Error(`it has over ${mostNodes} elements and attributes. Have the command write several smaller ones`);
   const root = parseXml(xml);
   if (!/^testsuites?$/.test(root.name)) throw new Error(`its root is <${root.name}>, not <testsuite>`);
   const tests: Reported[] = [];
@@ -76,6 +81,6 @@ function messageOf({ name, attributes: { message = "", type }, text }: XmlElemen
 }
 
 function durationOf({ attributes: { time = "" } }: XmlElement): number {
-  const seconds = Number(time.replace(/,(?=.*\.)/g, "").replace(",", "."));
+  const seconds = Number(time.replaceAll(",", time.includes(".") ? "" : "."));
   return Number.isFinite(seconds) && seconds > 0 ? Math.round(seconds * 1000) : 0;
 }

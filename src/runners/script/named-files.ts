@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
-import picomatch from "picomatch";
 import { unique } from "../../support/collections.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
+import { matching } from "../matching.ts";
 
 /** The files that a program reads without being told to. */
 const implied: readonly (readonly [RegExp, RegExp])[] = [
@@ -29,8 +29,10 @@ const forTesting =
 
 /** The words of shell text or of a build file. A quoted one may have spaces. */
 export function wordsIn(text: string): string[] {
-  const quoted = [...text.matchAll(/"([^"\n]+)"|'([^'\n]+)'/g)].map(([, double, single]) => double ?? single ?? "");
-  const bare = (text.match(/(?:\\ |[^\s"'`;&|<>()={},])+/g) ?? []).map((word) => word.replaceAll("\\ ", " "));
+  const quoted = [...text.matchAll(/"([^"\n]{1,1000})"|'([^'\n]{1,1000})'/g)].map(
+    ([, double, single]) => double ?? single ?? "",
+  );
+  const bare = (text.match(/(?:\\ |[^\s"'`;&|<>()={},]){1,1000}/g) ?? []).map((word) => word.replaceAll("\\ ", " "));
   return unique([...bare, ...quoted].map((word) => word.replace(/^@/, "")));
 }
 
@@ -76,7 +78,7 @@ export function namedBy(command: string, base: Snapshot): Named {
 
 function filesCalled(word: string, base: Snapshot): string[] {
   if (base.has(word)) return [word];
-  return /^[\w./-]*\*[\w./*-]*\.\w+$/.test(word) ? [...base.paths].filter((path) => picomatch.isMatch(path, word)) : [];
+  return /^[\w./-]*\*[\w./*-]*\.\w+$/.test(word) ? matching(base.paths, [word]) : [];
 }
 
 function isScript(path: string, text: string): boolean {

@@ -58,7 +58,7 @@ export class ReportFiles {
       try {
         return path === this.pattern || looksLikeJunit(text) ? [parseJunit(text)] : [];
       } catch (error) {
-        return [{ tests: [], faults: [`${path} is no JUnit report: ${messageOf(error)}`] }];
+        return [{ tests: [], faults: [`${path} cannot be read as a JUnit report: ${messageOf(error)}`] }];
       }
     });
     if (accounts.length === 0) return { tests: [], faults: [`it wrote no JUnit report at ${this.pattern || "."}`] };

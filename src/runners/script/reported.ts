@@ -18,3 +18,10 @@ export interface Account {
 }
 
 export const longestMessage = 4000;
+export const mostTests = 1_000_000;
+
+/** Stands for a report that would not fit in memory. The patch's code can write any report. */
+export const tooLarge: Account = {
+  tests: [],
+  faults: [`the report has over ${mostTests} tests, or names too long to hold`],
+};

@@ -1,31 +1,31 @@
 import { basename, extname, relative, resolve } from "node:path";
 import type { Execution } from "../../sandbox/sandbox.ts";
 import { groupBy, once, remembered } from "../../support/collections.ts";
+import { mebibyte } from "../../support/units.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { resultByExitCode } from "../interruptions.ts";
 import { type TestResult, wholeFile } from "../runner.ts";
 import type { Workshop } from "../workshop.ts";
-import type { Account, Reported } from "./reported.ts";
+import { type Account, mostTests, type Reported, tooLarge } from "./reported.ts";
 import { isNamedLikeTests } from "./rules.ts";
 
 export const commandId = "command";
+const mostNameLength = 256 * mebibyte;
 
 /** With no account, the command is the one test. With one, it is the group around them all, and comes last. */
 export function resultsOf(
-  account: Account | undefined,
+  given: Account | undefined,
   execution: Execution,
   files: Snapshot,
   { limits, target }: Workshop,
 ): TestResult[] {
+  const account = given && (fits(given) ? given : tooLarge);
   const whole = resultByExitCode(wholeFile(commandId, "", account ? "group" : "test"), execution, limits);
   if (!account) return [whole];
   const fileOf = fileFinder(files, target.folder);
-  const seen = new Map<string, number>();
+  const claim = idClaimer();
   const tests = account.tests.map((test): TestResult => {
-    const name = test.path.join("::");
-    const turn = (seen.get(name) ?? 0) + 1;
-    seen.set(name, turn);
-    const id = turn > 1 || name === commandId ? `${name} #${turn}` : name;
+    const id = claim(test.path.join("::"));
     const { outcome, message, durationMs } = test;
     return { ...wholeFile(id, fileOf(test), "test"), outcome, message, durationMs };
   });
@@ -34,6 +34,23 @@ export function resultsOf(
   const isUnexplained = whole.outcome === "failed" && !tests.some(({ outcome }) => outcome === "failed");
   const message = [...account.faults.slice(0, 10), ...(isUnexplained ? [whole.message] : [])].join("\n");
   return [...tests, { ...whole, outcome: message ? "failed" : "passed", message, byExitCode: undefined }];
+}
+
+/** A suite's name is repeated in the id of each test inside it. */
+function fits({ tests }: Account): boolean {
+  const lengthOf = ({ path }: Reported): number => path.reduce((sum, name) => sum + name.length, 0);
+  return tests.length <= mostTests && tests.reduce((sum, test) => sum + lengthOf(test), 0) <= mostNameLength;
+}
+
+/** Numbers a name that is taken, as the shims do. */
+function idClaimer(): (name: string) => string {
+  const taken = new Map([[commandId, 1]]);
+  return (name) => {
+    let [id, nth] = [name, taken.get(name) ?? 1];
+    while (taken.has(id)) id = `${name} #${++nth}`;
+    taken.set(id, 1).set(name, nth);
+    return id;
+  };
 }
 
 /** The file that the report gives, or else the one test file that the class is named after. */
@@ -45,9 +62,10 @@ function fileFinder(files: Snapshot, folder: string): (test: Reported) => string
     const found = name.split(/[.$\\]|::/).flatMap((part) => byStem().get(part) ?? []);
     return found.length === 1 ? (found[0] ?? "") : "";
   });
+  const inProject = remembered((path: string) => relative(folder, resolve(folder, path)));
   return ({ file, path: [around = "", ...rest] }) => {
     if (!file && rest.length === 0) return "";
-    const given = relative(folder, resolve(folder, file ?? around));
+    const given = inProject(file ?? around);
     return files.has(given) && (file || isNamedLikeTests(given)) ? given : ofClass(around);
   };
 }

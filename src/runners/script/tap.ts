@@ -1,6 +1,6 @@
 import { shorten } from "../../support/text.ts";
 import type { Outcome } from "../protocol.ts";
-import { type Account, longestMessage, type Reported } from "./reported.ts";
+import { type Account, longestMessage, mostTests, type Reported, tooLarge } from "./reported.ts";
 
 const testPoint = /^(not )?ok\b(?: +(\d+)\b)?(?: +-(?= |$))?(.*)$/s;
 const directive = /(?:^|\s)#\s*(skip|todo)/i;
@@ -14,6 +14,7 @@ export function parseTap(output: string): Account | undefined {
   const lines = output.replace(/^\uFEFF/, "").split(/\r?\n/);
   const has = (pattern: RegExp): boolean => lines.some((line) => pattern.test(line));
   if (!has(/^TAP version \d+$/) && !(has(plan) && has(testPoint))) return undefined;
+  if (lines.filter((line) => /^ *(not )?ok\b/.test(line)).length > mostTests) return tooLarge;
   const faults: string[] = [];
   // tape has no subtests. It names each test in a comment, and numbers the assertions.
   const namesInComments = has(/^TAP version 13$/) && !has(/^\s*# Subtest\b/) && has(/^# pass +\d+$/);

@@ -14,7 +14,7 @@ export const vitest: Framework = {
   settingsFiles: /^(vite(st)?([.-].+)?\.config(\..+)?|vitest\.(workspace|projects))\.\w+$/,
   manifestKeys: [],
   declaresTests: (text) => importsPackage(text, "vitest") || callsGlobals(text),
-  isolatesFiles: (settings) => !/no-isolate|isolate["']?\s*[:= ]\s*false/.test(settings),
+  isolatesFiles: (settings) => !/no-isolate|isolate["']?[\s:=]+false/.test(settings),
 };
 
 export const vitestRunner: Runner = runnerFor(vitest);
