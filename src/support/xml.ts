@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import type { ParserOptions } from "xmlbuilder2/lib/interfaces.js";
 
 export interface XmlElement {
   readonly name: string;
@@ -19,6 +20,7 @@ interface DomNode {
 
 const [elementNode, textNode, cdataNode] = [1, 3, 4];
 const deepest = 200;
+const mostAttributes = 200;
 const prolog = /^(?:\s|<\?[\s\S]*?\?>|<!--[\s\S]*?-->)*/;
 
 /** From the root's start tag on. */
@@ -38,16 +40,31 @@ export function parseXml(xml: string): XmlElement {
   if (!isWhole) throw new Error("it is cut short");
   // It takes a tenth of a second to load, and most commands read no XML.
   const { create }: typeof import("xmlbuilder2") = createRequire(import.meta.url)("xmlbuilder2");
-  return elementOf(create(body).root().node as unknown as DomNode, 0);
+  const sizes = new WeakMap<object, { depth: number; attributes: number }>();
+  // The library takes quadratic time over both, so they are counted as it reads.
+  const parser: ParserOptions = {
+    element(parent, namespace, tag) {
+      const depth = (sizes.get(parent.node)?.depth ?? 0) + 1;
+      if (depth > deepest) throw new Error(`it is nested over ${deepest} deep`);
+      const element = namespace ? parent.ele(namespace, tag) : parent.ele(tag);
+      sizes.set(element.node, { depth, attributes: 0 });
+      return element;
+    },
+    attribute(element, namespace, key, value) {
+      const size = sizes.get(element.node);
+      if (size && ++size.attributes > mostAttributes) throw new Error(`a tag has over ${mostAttributes} attributes`);
+      return namespace ? element.att(namespace, key, value) : element.att(key, value);
+    },
+  };
+  return elementOf(create({ parser }, body).root().node as unknown as DomNode);
 }
 
-function elementOf({ nodeName, childNodes, attributes = [] }: DomNode, depth: number): XmlElement {
-  if (depth > deepest) throw new Error(`it is nested over ${deepest} deep`);
+function elementOf({ nodeName, childNodes, attributes = [] }: DomNode): XmlElement {
   const nodes = [...childNodes];
   return {
     name: nodeName,
     attributes: Object.fromEntries([...attributes].map(({ name, value }) => [name, value])),
-    children: nodes.filter(({ nodeType }) => nodeType === elementNode).map((node) => elementOf(node, depth + 1)),
+    children: nodes.filter(({ nodeType }) => nodeType === elementNode).map(elementOf),
     text: nodes
       .map(({ nodeType, nodeValue }) => (nodeType === textNode || nodeType === cdataNode ? nodeValue : ""))
       .join("")
