@@ -39,7 +39,7 @@ function arrange<Node extends object>(tree: Tree<Node>, root: Node, fileOf: (chi
   const kept = new Set(last < 0 ? wanted : wanted.slice(0, last + 1));
 
   const withCanary = (test: Node): Node[] => {
-    const title = tree.isSkipped(test) ? undefined : ledger.canaryAfter(tree.titleOf(test));
+    const title = tree.isSkipped(test) ? undefined : ledger.canaryAfter(test, tree.titleOf(test));
     if (title === undefined) return [test];
     // In a probe the hooks do run for it, in case one of them is what blunts the assertions.
     const canary = tree.canaryLike(test, title, isAgain);

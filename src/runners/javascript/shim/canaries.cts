@@ -12,6 +12,17 @@ function titleLike(title: string): string {
   return `${title} ${words[randomInt(words.length)]}`;
 }
 
+const paces = new Map<string, { tests: number; due: number }>();
+
+/** Whether a canary is to follow this test. One costs as much as ten quick tests, so they thin out along a file. */
+function isDueIn(file: string): boolean {
+  const pace = paces.get(file) ?? { tests: 0, due: 0 };
+  paces.set(file, pace);
+  if (pace.tests++ < pace.due) return false;
+  pace.due = pace.tests + randomInt(Math.min(200, Math.max(20, pace.tests)));
+  return true;
+}
+
 /** What the project's tests may assert with, beside `node:assert`. */
 interface Libraries {
   /** Those with the methods of `node:assert`, or with some of them. */
@@ -85,4 +96,4 @@ function throws(claim: () => unknown): boolean {
   }
 }
 
-export = { titleLike, twoNumbers, failingBody, randomInt };
+export = { titleLike, twoNumbers, failingBody, isDueIn };

@@ -115,14 +115,10 @@ function settle(node: object, outcome: Outcome, error?: unknown): void {
   });
 }
 
-let testsBeforeCanary = 0;
-
 /** The title of a canary to put after this test, where one is due. */
-function canaryAfter(title: string): string | undefined {
+function canaryAfter(test: object, title: string): string | undefined {
   if (request.probe === "again") return title;
-  if (request.glance || testsBeforeCanary-- > 0) return undefined;
-  testsBeforeCanary = canaries.randomInt(20);
-  return canaries.titleLike(title);
+  return !request.glance && canaries.isDueIn(nameOf(test)?.file ?? "") ? canaries.titleLike(title) : undefined;
 }
 
 export = {

@@ -20,7 +20,6 @@ const wanted = chosen && { units: new Set(chosen.units), families: new Set(chose
 const awaited = request.selection?.until && new Set(request.selection.until);
 /** Set while the shim itself declares a test. */
 let planting: { name: TestName; part: Part } | undefined;
-let testsBeforeCanary = 0;
 
 function isSuite(node: Test): boolean {
   return node.reportedType === "suite";
@@ -79,9 +78,8 @@ internals.prototype.createSubtest = function (this: Test, factory, ...declaratio
   if (request.probe === "again") {
     plant("real", name, ...declaration.slice(0, 3));
     plant("canary", name, created.name, failingBody());
-  } else if (!request.glance && testsBeforeCanary-- === 0) {
+  } else if (!request.glance && canaries.isDueIn(file)) {
     plant("canary", name, canaries.titleLike(created.name), failingBody());
-    testsBeforeCanary = canaries.randomInt(20);
   }
   return created;
 };

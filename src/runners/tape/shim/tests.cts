@@ -134,7 +134,7 @@ function follow(Class: TestClass, prototype: Results): void {
     watch(test);
     const before = this.tests.length;
     push.call(this, test);
-    const title = test._skip ? undefined : ledger.canaryAfter(test.name);
+    const title = test._skip ? undefined : ledger.canaryAfter(test, test.name);
     if (title === undefined) return undefined;
     const canary = canaryFor(Class, title);
     ledger.enrolCanary(canary, name);
