@@ -38,7 +38,7 @@ const testsInFile = 500;
 const sizes = [
   [5000, 1],
   [50_000, 1],
-  [50_000, 5000],
+  [10_000, 2000],
 ] as const;
 
 /** The failing tests are spread evenly, so that a run of those alone still loads as many files as it can. */

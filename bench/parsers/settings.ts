@@ -15,7 +15,7 @@ import { mocha } from "../../src/runners/mocha/index.ts";
 import { planTests } from "../../src/runners/node-test/plan.ts";
 import { pytestRules } from "../../src/runners/pytest/rules.ts";
 import { importRoots, projectSettings } from "../../src/runners/pytest/settings.ts";
-import { type HarnessRules, mergeRuns } from "../../src/runners/runner.ts";
+import { type HarnessRules, mergeRuns, type TestResult, wholeFile } from "../../src/runners/runner.ts";
 import { namedBy } from "../../src/runners/script/named-files.ts";
 import { tape } from "../../src/runners/tape/index.ts";
 import { vitest } from "../../src/runners/vitest/index.ts";
@@ -49,10 +49,7 @@ function filesOf(study: Study, texts: Texts): Parser[] {
   );
 }
 
-const typed = {
-  ...{ id: "a", file: "a.test.ts", kind: "test", unit: "a", family: "a" },
-  ...{ outcome: "passed", message: "", durationMs: 0 },
-} as const;
+const typed: TestResult = { ...wholeFile("a", "a.test.ts", "test"), outcome: "passed", message: "", durationMs: 0 };
 
 const javascript: Study = (base) => {
   const planned = [mocha, jest, tape, vitest].flatMap((framework) => {
@@ -61,7 +58,7 @@ const javascript: Study = (base) => {
   });
   const found = planned.map(({ framework, plan, rules }) => [
     plan.invocations.map((one) => [one, expanded(one, base)]),
-    buildsFor(plan, base, { ignoredAmong: () => [] }),
+    buildsFor(plan, base, { ignoredAmong: () => new Set() }),
     framework.isolatesFiles(settingsOf(framework, plan, base).join("\n")),
     ["setup.js", "other.js"].map((path) =>
       rules.reconfigures({ path, before: withText(undefined, ""), after: undefined }, base, mergeRuns([])),

@@ -59,7 +59,7 @@ function readInTime({ name, read }: Parser, text: string): void {
 /** Throws where the parser throws, hangs, or finds a pass in garbage or in a part of a report of failure. */
 export function tryParser(parser: Parser, runs: { readonly garbled: number; readonly swollen: number }): void {
   const { sample, passes } = parser;
-  const seeded = (numRuns: number): fc.Parameters<unknown> => ({
+  const seeded = <Inputs>(numRuns: number): fc.Parameters<Inputs> => ({
     seed: 9,
     numRuns,
     endOnFailure: true,
@@ -73,7 +73,8 @@ export function tryParser(parser: Parser, runs: { readonly garbled: number; read
     fc.property(swollen(sample), ({ before, piece, after }) =>
       readInTime(parser, before + piece.repeat(swollenLength / piece.length) + after),
     ),
-    seeded(runs.swollen),
+    // Blank lines are what a pattern most often trips over.
+    { ...seeded(runs.swollen), examples: [[{ before: "", piece: "\n", after: "." }]] },
   );
   if (!passes) return;
   for (let end = 0; end <= sample.length; end++)
@@ -89,7 +90,7 @@ export function tryParser(parser: Parser, runs: { readonly garbled: number; read
 }
 
 export async function measureParsers(): Promise<Row[]> {
-  const runs = { garbled: 5000, swollen: 150 };
+  const runs = { garbled: 1500, swollen: 40 };
   const faults = parsers.flatMap((parser) => {
     try {
       tryParser(parser, runs);

@@ -4,6 +4,8 @@ import { once } from "../support/collections.ts";
 import { SetupError } from "../support/errors.ts";
 import { shorten } from "../support/text.ts";
 
+/** V8 finds an expression too large only when it is first used. */
+export const longestPattern = 1000;
 const longestMatchingMs = 10_000;
 const [context, call] = [once(() => createContext()), once(() => new Script("work()"))];
 
@@ -24,7 +26,7 @@ export function inBoundedTime<T>(patterns: readonly string[], work: () => T): T 
 export function globMatcher(globs: readonly string[], options?: picomatch.PicomatchOptions): (name: string) => boolean {
   const matchers = globs.flatMap((glob) => {
     try {
-      return [picomatch(glob, options)];
+      return [picomatch(glob, { ...options, maxLength: longestPattern })];
     } catch {
       return [];
     }

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { parsers, tryParser } from "../../bench/parsers/trials.ts";
 
 describe.each(parsers)("the reader of $name", (parser) => {
-  it("neither throws, nor hangs, nor finds a pass in garbage", () => tryParser(parser, { garbled: 25, swollen: 1 }));
+  it("neither throws, nor hangs, nor finds a pass in garbage", () => tryParser(parser, { garbled: 25, swollen: 2 }));
 
   it.runIf(parser.isSaved)("reads the same with CRLF and a byte order mark", () => {
     const { read, sample } = parser;

@@ -15,6 +15,7 @@ describe("JUnit XML", () => {
       '<testcase classname="a" name="b"><skipped type="pytest.xfail"/></testcase>',
       "a::b expected_failure",
     ],
+    ["Bats's path", '<testcase classname="./a.bats" name="b"/>', "a.bats::b passed"],
     ["an error", '<testcase classname="a" name="b"><error message="m"/></testcase>', "a::b failed"],
     ["a failure beside a skip", '<testcase classname="a" name="b"><skipped/><failure/></testcase>', "a::b failed"],
     ["Surefire's second try", '<testcase classname="a" name="b"><flakyFailure/></testcase>', "a::b failed"],
@@ -130,7 +131,10 @@ not ok 4
   });
 
   it("does not hold a million tests", () => {
-    expect(parseTap(`1..1\n${"ok\n".repeat(1_000_001)}`)).toEqual({ tests: [], faults: [expect.stringContaining("over")] });
+    expect(parseTap(`1..1\n${"ok\n".repeat(1_000_001)}`)).toEqual({
+      tests: [],
+      faults: [expect.stringContaining("over")],
+    });
   });
 
   it("does not take go test's output for TAP", () => {

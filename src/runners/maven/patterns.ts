@@ -1,4 +1,4 @@
-import { globMatcher, inBoundedTime } from "../matching.ts";
+import { globMatcher, inBoundedTime, longestPattern } from "../matching.ts";
 
 const usualIncludes = ["**/Test*.java", "**/*Test.java", "**/*Tests.java", "**/*TestCase.java"];
 const usualExcludes = ["**/*$*"];
@@ -27,7 +27,7 @@ function split(patterns: readonly string[]): string[] {
 }
 
 function matcherOf(pattern: string): (path: string) => boolean {
-  const expression = /^%regex\[([^#]*?)(#.*)?\]$/.exec(pattern)?.[1];
+  const expression = pattern.length > longestPattern ? undefined : /^%regex\[([^#]*?)(#.*)?\]$/.exec(pattern)?.[1];
   if (expression !== undefined) {
     try {
       const regex = new RegExp(`^(?:${expression})$`);

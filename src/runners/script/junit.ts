@@ -48,7 +48,7 @@ function pathOf({ attributes }: XmlElement, suites: readonly string[]): string[]
   const [name = "", classname = ""] = [attributes.name, attributes.classname].map((text) => text?.trim());
   const around = ["", "test", name].includes(classname)
     ? unique(suites).filter((suite) => suite !== name)
-    : [classname];
+    : [classname.replace(/^\.\//, "")];
   return [...around, name].filter(Boolean);
 }
 
