@@ -11,7 +11,7 @@ import { SetupError } from "../support/errors.ts";
 import { createServer } from "./server.ts";
 import { toolsetNames } from "./tools.ts";
 
-const doorOptions = z.object({
+export const doorOptions = z.object({
   http: z.boolean().default(false),
   toolset: z.enum(toolsetNames).optional(),
   wait: z.number().min(0).max(3600).default(40),

@@ -1,8 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { DEFAULT_REQUEST_TIMEOUT_MSEC } from "@modelcontextprotocol/client";
 import { describe, expect, it } from "vitest";
 import { openDatabase } from "../../src/jobs/sqlite/database.ts";
+import { doorOptions } from "../../src/mcp/serve.ts";
 import { sha256 } from "../../src/support/digest.ts";
 import { calc, proposal, proposalsOf, read, right, wrong } from "../operations/calc.ts";
 import { lacks } from "../support/parts.ts";
@@ -79,7 +81,7 @@ describe.skipIf(lacks("sandbox"))("the local tools over stdio", () => {
       await expect(call("repair_project", { [name]: "none" })).rejects.toThrow("Unrecognized key");
   });
 
-  it("says nothing of the sealed tests in a result, in progress or in an artifact", async () => {
+  it("field case: prints only JSON-RPC over noisy tests, and says nothing of the sealed ones anywhere", async () => {
     const sealed = testOf("SECRET_NAME", "console.log('SECRET_LOG'); assert.equal(add(40, 2), 42, 'SECRET_WHY')");
     const repo = repositoryWith({ ...sums, "hidden/SECRET_FILE.test.js": sealed });
     const { call, artifact, transport } = await overStdio(["--sealed", "hidden"], { cwd: repo });
@@ -158,7 +160,9 @@ describe.skipIf(lacks("sandbox"))("the local tools over stdio", () => {
     expect(left).toEqual([{ cancel_requested: 1 }, { cancel_requested: 1 }]);
   });
 
-  it("keeps its jobs over a restart", async () => {
+  it("field case: gives a slow job's id before a client gives up, and its result even after a restart", async () => {
+    // The wait is cut to nothing below, so that the job need not take minutes.
+    expect(doorOptions.parse({}).wait * 1000).toBeLessThanOrEqual(DEFAULT_REQUEST_TIMEOUT_MSEC - 10_000);
     const { files, isAsleep } = sleeper();
     const repo = folderWith(files);
     const start = () => overStdio(["--root", repo, "--wait", "0"]);

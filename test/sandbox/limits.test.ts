@@ -44,7 +44,7 @@ describe.skipIf(lacks("sandbox"))("limits", () => {
 
   const [caller] = callers;
 
-  it("keeps memory flat and the log short while a job prints 1 GB", async () => {
+  it("field case: keeps memory flat and the log short while a job prints 1 GB", async () => {
     const script = "echo first; head -c 1000000000 /dev/zero; echo last";
     const execution = await run(caller, folderOf(caller), script, { limits: { outputBytes: 2e9 } });
     expect(execution.log).toMatch(/^first\n\0+\n\[\.\.\. 9999\d+ bytes cut \.\.\.\]\n\0+last\n$/);

@@ -47,7 +47,7 @@ it.each([
 
 describe.skipIf(lacks("sandbox"))("a bubblewrap that cannot start", () => {
   it.each(["loopback: Failed RTM_NEWADDR: Operation not permitted", "setting up uid map: Permission denied"])(
-    "and says %j gets the AppArmor remedy, and nothing runs",
+    "field case: and says %j gets the AppArmor remedy, and nothing runs",
     async (complaint) => {
       stubBubblewrap(`echo "bwrap: ${complaint}" >&2; exit 1`);
       const { mark, ...options } = telltaleProject();
@@ -69,7 +69,7 @@ describe.skipIf(lacks("sandbox"))("a bubblewrap that cannot start", () => {
     expect(existsSync(mark)).toBe(false);
   });
 
-  it("only with --proc is caught before any proposer is asked", async () => {
+  it("field case: only with --proc is caught before any proposer is asked", async () => {
     const refusal = `echo "bwrap: Can't mount proc on /newroot/proc: Operation not permitted" >&2; exit 1`;
     stubBubblewrap(`case " $* " in *" --proc "*) ${refusal};; esac; exec ${findProgram("bwrap")} "$@"`);
     const { mark, ...options } = telltaleProject();
