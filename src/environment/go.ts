@@ -33,7 +33,7 @@ export function goModulesOf(files: Snapshot): GoModule[] {
   return [...files.paths]
     .filter((path) => basename(path) === "go.mod" && !isHiddenFromGo(path))
     .sort()
-    .map((path) => ({ folder: dirname(path), name: /^\s*module[\s(]+"?([^\s"]+)/m.exec(files.text(path))?.[1] ?? "" }));
+    .map((path) => ({ folder: dirname(path), name: /^[ \t]*module[\s(]+"?([^\s"]+)/m.exec(files.text(path))?.[1] ?? "" }));
 }
 
 /** `GOWORK` for a module. Go refuses to work on one that lies below a `go.work` and is not listed in it. */
@@ -44,7 +44,7 @@ export function goWorkFor(files: Snapshot, module: string): "auto" | "off" {
     files
       .text(join(top, "go.work"))
       .replace(/\/\/.*/g, "")
-      .match(/^\s*use\b\s*(\([^)]*\)|.*)/gm) ?? [];
+      .match(/^[ \t]*use\b\s*(\([^)]*|.*)/gm) ?? [];
   const listed = uses.flatMap((use) => use.replace(/^\s*use/, "").match(/"[^"]*"|[^\s()]+/g) ?? []);
   return listed.some((path) => join(top, path.replaceAll('"', ""), ".") === module) ? "auto" : "off";
 }
