@@ -27,7 +27,7 @@ function readJunit(text: string): Account | undefined {
 
 function readReports(text: string): Transcript {
   const transcript = new Transcript(Infinity);
-  for (const line of text.split("\n")) transcript.take(`${transcript.token} ${line}`);
+  for (const line of text.split("\n").filter(Boolean)) transcript.take(`${transcript.token} ${line}`);
   return transcript;
 }
 
@@ -75,7 +75,7 @@ export const outputParsers: readonly Parser[] = [
       { type: "result", test, outcome: "failed", message: "no", durationMs: 1 },
       { type: "end" },
     ]),
-    read: (text) => [readReports(text).findings, readReports(text).current],
+    read: (text) => readReports(text).current,
     passes: (text) => isGreen(readReports(text).results),
   },
   {

@@ -97,3 +97,9 @@ it("takes a URL, keeps nothing of it, and heeds a server's restriction", async (
   expect((await inspect({ repo: url }, { remotes: { allowed: [url] } })).tests.installs).toBe(true);
   expect(readdirSync(join(stateFolder(), "checkouts"))).toEqual([]);
 });
+
+it("keeps what one of several runners leaves unchecked", async () => {
+  const files = { "package.json": '{"scripts": {"test": "ava"}}', "a.test.js": 'require("node:test");\n' };
+  const result = await inspect({ repo: folderWith(files) });
+  expect([result.tests.runner, ...codes(result)]).toEqual(["node:test and ava", "weak_evidence"]);
+});

@@ -1,11 +1,10 @@
-import { describe, expect, it } from "vitest";
+import { expect, it } from "vitest";
 import { parsers, tryParser } from "../../bench/parsers/trials.ts";
 
-describe.each(parsers)("the reader of $name", (parser) => {
-  it("neither throws, nor hangs, nor finds a pass in garbage", () => tryParser(parser, { garbled: 25, swollen: 2 }));
+it.each(parsers)("the reader of $name neither throws, nor hangs, nor finds a pass in garbage", (parser) =>
+  tryParser(parser, { garbled: 25, swollen: 2 }),
+);
 
-  it.runIf(parser.isSaved)("reads the same with CRLF and a byte order mark", () => {
-    const { read, sample } = parser;
-    expect(read(`\ufeff${sample.replaceAll("\n", "\r\n")}`)).toEqual(read(sample));
-  });
+it.each(parsers.filter(({ isSaved }) => isSaved))("$name reads the same with CRLF and a BOM", ({ read, sample }) => {
+  expect(read(`\ufeff${sample.replaceAll("\n", "\r\n")}`)).toEqual(read(sample));
 });
