@@ -15,6 +15,7 @@ export const setupCodes = [
   "unknown_test",
   "provider_unavailable",
   "input_too_large",
+  "storage_failed",
   "github_failed",
   "result_untrusted",
 ] as const;

@@ -11,6 +11,11 @@ export function stateFolder(): string {
   return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "patchwarden");
 }
 
+/** Unlike the state folder, parts of it are shown to sandboxes. */
+export function cacheFolder(): string {
+  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "patchwarden");
+}
+
 /** Whether `path` is `folder` or lies below it. Both are absolute, or both relative. */
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
@@ -18,8 +23,12 @@ export function isWithin(path: string, folder: string): boolean {
 
 /** The folders above a path, nearest first: `a/b/c` gives `a/b` and `a`. */
 export function foldersAbove(path: string): string[] {
-  const parent = dirname(path);
-  return parent === path || parent === "." ? [] : [parent, ...foldersAbove(parent)];
+  const folders: string[] = [];
+  for (let [child, parent] = [path, dirname(path)]; parent !== child && parent !== "."; parent = dirname(parent)) {
+    folders.push(parent);
+    child = parent;
+  }
+  return folders;
 }
 
 /** Resolves symlinks as far as the path exists. */

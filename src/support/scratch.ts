@@ -1,18 +1,25 @@
-import { chmodSync, existsSync, lstatSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { isRunning, ownerName } from "./owner.ts";
+import { messageOf, SetupError } from "./errors.ts";
+import { abandonedIn, ownedName } from "./owner.ts";
 import { realPath } from "./places.ts";
-
-const scratchName = /^patchwarden-scratch-(\d+-\d+)-/;
+import { explained, scratchPrefix, temporaryStore } from "./storage.ts";
 
 /** A private temporary folder. It is named for our process, so that a later run can clear up after a `kill -9`. */
 export class Scratch {
   readonly path: string;
 
   constructor() {
-    sweepAbandoned();
-    this.path = realPath(mkdtempSync(join(tmpdir(), `patchwarden-scratch-${ownerName()}-`)));
+    try {
+      this.path = join(realPath(tmpdir()), ownedName(scratchPrefix));
+      sweepAbandoned();
+      mkdirSync(this.path, { mode: 0o700 });
+    } catch (error) {
+      const failure = explained(error, temporaryStore());
+      if (failure instanceof SetupError) throw failure;
+      throw new SetupError("storage_failed", `No temporary folder can be made: ${messageOf(error)}. Correct TMPDIR.`);
+    }
   }
 
   folder(): string {
@@ -45,11 +52,8 @@ function unlock(folder: string): void {
 }
 
 function sweepAbandoned(): void {
-  for (const name of readdirSync(tmpdir())) {
-    const owner = scratchName.exec(name)?.[1];
-    if (owner === undefined) continue;
-    const path = join(tmpdir(), name);
+  for (const path of abandonedIn(tmpdir(), scratchPrefix)) {
     const found = lstatSync(path, { throwIfNoEntry: false });
-    if (found?.isDirectory() && found.uid === process.getuid?.() && !isRunning(owner)) removeFolder(path);
+    if (found?.isDirectory() && found.uid === process.getuid?.()) removeFolder(path);
   }
 }

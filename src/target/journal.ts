@@ -3,8 +3,9 @@ import { join } from "node:path";
 import type { FileChange, FileMode, FileState } from "../patch/change.ts";
 import { sha256 } from "../support/digest.ts";
 import { ifPresent } from "../support/errors.ts";
-import { isRunning, ownerName } from "../support/owner.ts";
+import { abandonedIn, ownedName } from "../support/owner.ts";
 import { stateFolder } from "../support/places.ts";
+import { treeOf } from "./tree-lock.ts";
 
 /** Who owns a file, and who may read it. A patch says nothing of these, so they must not change. */
 export interface Access {
@@ -18,38 +19,57 @@ export interface Step extends FileChange {
   readonly access: Access | undefined;
 }
 
+/** What is about to be written to a project, noted outside it. */
+export interface Journal {
+  readonly folder: string;
+  readonly steps: readonly Step[];
+  /** The folders above the steps that were there before. */
+  readonly folders: readonly (readonly [string, Access])[];
+}
+
 type Stored = { content: string; mode: FileMode } | undefined;
 type StoredStep = Omit<Step, "before" | "after"> & { before: Stored; after: Stored };
 
-/** Notes, outside the project, what is about to be written to it. Returns the journal's path. */
-export function writeJournal(folder: string, steps: readonly Step[]): string {
-  const journal = join(journalFolder(), `${sha256(folder)}-${ownerName()}`);
-  const stored = steps.map((step): StoredStep => ({ ...step, before: store(step.before), after: store(step.after) }));
+const unfinished = ".new";
+
+/** Returns its path. */
+export function writeJournal(journal: Journal): string {
+  const path = join(journalFolder(), ownedName(prefixOf(journal.folder)));
+  const steps = journal.steps.map((step) => ({ ...step, before: store(step.before), after: store(step.after) }));
   mkdirSync(journalFolder(), { recursive: true, mode: 0o700 });
-  writeFileSync(`${journal}.new`, JSON.stringify(stored), { flush: true });
-  renameSync(`${journal}.new`, journal);
-  return journal;
+  try {
+    writeFileSync(path + unfinished, JSON.stringify({ ...journal, steps }), { flush: true });
+    renameSync(path + unfinished, path);
+  } finally {
+    rmSync(path + unfinished, { force: true });
+  }
+  return path;
 }
 
-export function readJournal(journal: string): Step[] {
-  const stored: StoredStep[] = JSON.parse(readFileSync(journal, "utf8"));
-  return stored.map((step) => ({ ...step, before: restore(step.before), after: restore(step.after) }));
+/** `undefined` for a half-written one: nothing was applied after it. */
+export function readJournal(path: string): Journal | undefined {
+  if (path.endsWith(unfinished)) return undefined;
+  const stored: Omit<Journal, "steps"> & { steps: StoredStep[] } = JSON.parse(readFileSync(path, "utf8"));
+  const steps = stored.steps.map((step) => ({ ...step, before: restore(step.before), after: restore(step.after) }));
+  return { ...stored, steps };
 }
 
-/** The folder's journals whose writers have died. A half-written one is dropped: nothing was applied after it. */
+/** Whether an apply to this folder's tree has begun and not ended. */
+export function hasJournal(folder: string): boolean {
+  const names = ifPresent(() => readdirSync(journalFolder())) ?? [];
+  return names.length > 0 && names.some((name) => name.startsWith(prefixOf(folder)));
+}
+
 export function abandonedJournals(folder: string): string[] {
-  const form = new RegExp(`^${sha256(folder)}-(\\d+-\\d+)(\\.new)?$`);
-  return (ifPresent(() => readdirSync(journalFolder())) ?? []).flatMap((name) => {
-    const [, owner, unfinished] = form.exec(name) ?? [];
-    if (!owner || isRunning(owner)) return [];
-    if (!unfinished) return [join(journalFolder(), name)];
-    rmSync(join(journalFolder(), name), { force: true });
-    return [];
-  });
+  return abandonedIn(journalFolder(), prefixOf(folder));
 }
 
 function journalFolder(): string {
   return join(stateFolder(), "applying");
+}
+
+function prefixOf(folder: string): string {
+  return `${sha256(treeOf(folder))}-`;
 }
 
 function store(state: FileState | undefined): Stored {

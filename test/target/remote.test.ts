@@ -1,15 +1,16 @@
 import { randomBytes } from "node:crypto";
-import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { chmodSync, existsSync, readdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { likelyVersion } from "../../src/environment/install/python/version.ts";
 import { check, repair, replayReceipt, verify } from "../../src/index.ts";
 import { stateFolder } from "../../src/support/places.ts";
 import { parseAddress } from "../../src/target/remote/address.ts";
 import { fetchRepository } from "../../src/target/remote/fetch.ts";
-import { Shelf } from "../../src/target/remote/shelf.ts";
 import { defaultDownloadLimits, Transfer } from "../../src/target/remote/transfer.ts";
 import { broken, calc, publicTest, read, right, runFiles } from "../operations/calc.ts";
+import { processesWith } from "../sandbox/jobs.ts";
+import { startCli } from "../support/cli.ts";
 import { serveOverGit, serveOverHttp } from "../support/git-server.ts";
 import { lacks } from "../support/parts.ts";
 import { codesOf, folderWith, git, patchFor, readRunFile, repositoryWith, writeFiles } from "../support/project.ts";
@@ -130,6 +131,15 @@ describe("fetching", () => {
     expect(shelved()).toEqual([]);
   });
 
+  it("leaves no git running after kill -9", async () => {
+    const { url, requests } = await serveOverHttp(undefined, () => true);
+    const { child, done } = startCli(["check", url], { env: { TMPDIR: folderWith() } });
+    await expect.poll(() => requests.length, { timeout: 60_000 }).toBe(1);
+    child.kill("SIGKILL");
+    await done;
+    await expect.poll(() => processesWith(url), { timeout: 60_000 }).toEqual([]);
+  });
+
   it("asks nobody for a password, and sends none along a redirect", async () => {
     const source = repositoryWith(calc);
     const tools = folderWith({ ask: "#!/bin/sh\necho me\n" });
@@ -157,18 +167,8 @@ describe("kept checkouts", () => {
     const apart = await fetched(url);
     expect([read(apart.folder, "calc.sh"), read(first.folder, "calc.sh")]).toEqual([broken, right]);
     for (const run of [first, second, third, apart]) run.release();
-    expect((await fetched(url)).folder).toBe(first.folder);
-    expect([read(first.folder, "calc.sh"), shelved().length]).toEqual([broken, 1]);
-  });
-
-  it("stay within their bound, except while in use", () => {
-    const shelf = new Shelf({ bytes: 100, slots: 9 });
-    const [used, idle] = ["used", "idle", "killed"].map((key) => shelf.put(shelf.draft(), key, 200));
-    const users = join(dirname(used.path), "killed/users");
-    renameSync(join(users, readdirSync(users)[0]), join(users, `${process.pid}-1.x`));
-    mkdirSync(join(dirname(used.path), `draft-${process.pid}-1-x`));
-    idle.release();
-    expect([shelved(), shelf.take("idle")]).toEqual([["used"], undefined]);
+    expect((await fetched(url)).folder).toBe(apart.folder);
+    expect([existsSync(first.folder), shelved().length]).toEqual([false, 2]);
   });
 });
 

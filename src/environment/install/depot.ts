@@ -1,5 +1,6 @@
 import { messageOf, SetupError } from "../../support/errors.ts";
 import { isWithin } from "../../support/places.ts";
+import { cacheStore, troubleWith } from "../../support/storage.ts";
 import { type Cache, environmentsFolder } from "./cache.ts";
 import { InstallError } from "./failure.ts";
 import type { Depot, Entry, Site } from "./installer.ts";
@@ -33,7 +34,9 @@ export function openDepot({ cache, runJob, signal, onInstall, ...depot }: DepotO
       });
     } catch (error) {
       if (error instanceof SetupError || !(error as NodeJS.ErrnoException).syscall) throw error;
-      throw new InstallError(`The cache cannot be used: ${messageOf(error)}. Set XDG_CACHE_HOME to a writable folder.`);
+      const trouble =
+        troubleWith(cacheStore(), error) ?? `${messageOf(error)}. Set XDG_CACHE_HOME to a writable folder`;
+      throw new InstallError(`The cache cannot be used: ${trouble}.`);
     }
   };
   return {

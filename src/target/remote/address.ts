@@ -21,6 +21,7 @@ export interface Address {
   readonly credentials: Credentials | undefined;
 }
 
+const longestUrl = 2048;
 const withScheme = /^([a-z][a-z\d+.-]*):\/\/([^/]*)(.*)$/is;
 /** As git reads it: a colon with no slash before it. One letter is a Windows drive. */
 const scpLike = /^(?![a-z]:[\\/])((?:[^/:]*@)?(?:\[[^\]/]*\]|[^/:]+)):(.*)$/is;
@@ -35,7 +36,7 @@ export function isUrl(repo: string): boolean {
 
 /** Reads `URL` or `URL@REF`. What it throws never repeats the text, in which a password could be anywhere. */
 export function parseAddress(text: string): Address {
-  if (text.length > 2048) refuse("it is longer than 2048 characters");
+  if (text.length > longestUrl) refuse(`it is longer than ${longestUrl} characters`);
   if (/[\p{Cc}\\]/u.test(text)) refuse("it holds a control character or a backslash");
   const [, scheme, authority = "", rest = ""] = withScheme.exec(text) ?? [];
   if (scheme === undefined) return parseScpLike(text);

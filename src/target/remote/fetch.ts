@@ -2,14 +2,18 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../../support/digest.ts";
 import { SetupError } from "../../support/errors.ts";
+import { stateFolder } from "../../support/places.ts";
+import { Shelf, type Slot } from "../../support/shelf.ts";
+import { gibibyte } from "../../support/units.ts";
 import { Git } from "../git.ts";
 import type { Origin } from "../origin.ts";
 import { accessTo, type RemoteRestriction } from "./access.ts";
 import { type Address, nameOf } from "./address.ts";
 import { commitsIn, download } from "./download.ts";
 import { lookUp, spell } from "./revisions.ts";
-import { Shelf, type Slot } from "./shelf.ts";
 import { type DownloadLimits, defaultDownloadLimits, Transfer } from "./transfer.ts";
+
+const keptCheckouts = { bytes: 4 * gibibyte, entries: 32 };
 
 export interface FetchRequest extends DownloadLimits {
   /** A revision that the checkout must have too, with the history that joins it to the commit. */
@@ -31,7 +35,7 @@ export interface Fetched {
 export async function fetchRepository(given: Address, request: FetchRequest): Promise<Fetched> {
   const access = await accessTo(given, request.restriction, request.runsCode);
   const { url, ref } = access.address;
-  const shelf = new Shelf();
+  const shelf = new Shelf(join(stateFolder(), "checkouts"), keptCheckouts);
   const draft = shelf.draft();
   const folderIn = ({ path }: Slot): string => join(path, "tree", nameOf(access.address));
   let slot: Slot | undefined;
@@ -40,18 +44,14 @@ export async function fetchRepository(given: Address, request: FetchRequest): Pr
     const transfer = new Transfer(access, folderIn(draft), limitsOf(request), request.signal);
     if (access.stranger?.resolved) await requirePinnedLookUps(transfer);
     const wanted = await lookUp(transfer, ref, request.base);
-    const key = sha256(JSON.stringify([url, spell(wanted.head), wanted.base && spell(wanted.base)])).slice(0, 32);
-    const takeKept = (): Slot | undefined => {
-      const kept = request.runsCode ? shelf.take(key) : undefined;
-      if (!kept || isUntouched(folderIn(kept))) return kept;
-      kept.release();
-      shelf.evict(key);
-      return undefined;
-    };
-    slot = takeKept();
-    if (!slot) {
+    const revisions = [url, spell(wanted.head), wanted.base && spell(wanted.base)];
+    const key = `checkout-${sha256(JSON.stringify(revisions)).slice(0, 32)}`;
+    slot = request.runsCode ? shelf.take(key) : undefined;
+    if (!slot || !isUntouched(folderIn(slot))) {
+      const replaces = slot !== undefined;
+      slot?.release();
       const bytes = await download(transfer, wanted);
-      slot = (request.runsCode ? shelf.put(draft, key, bytes) : undefined) ?? takeKept() ?? draft;
+      slot = request.runsCode ? shelf.put(draft, key, { bytes, facts: null }, { replaces }) : draft;
     }
     const folder = folderIn(slot);
     return { folder, origin: { url, ref, ...commitsIn(folder, wanted, url) }, release: slot.release };
@@ -59,7 +59,7 @@ export async function fetchRepository(given: Address, request: FetchRequest): Pr
     slot?.release();
     throw error;
   } finally {
-    if (slot !== draft) draft.release();
+    if (slot?.path !== draft.path) draft.release();
   }
 }
 

@@ -4,8 +4,9 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { BoundedLog } from "../../sandbox/bounded-log.ts";
 import { ifPresent, SetupError } from "../../support/errors.ts";
+import { stateStore, troubleWith } from "../../support/storage.ts";
 import { lastLines } from "../../support/text.ts";
-import { mebibyte } from "../../support/units.ts";
+import { gibibyte, mebibyte } from "../../support/units.ts";
 import { gitProgram } from "../git.ts";
 import { listFolder } from "../survey.ts";
 import type { Access } from "./access.ts";
@@ -17,10 +18,13 @@ export interface DownloadLimits {
   readonly downloadTimeout: number;
 }
 
-export const defaultDownloadLimits: DownloadLimits = { maxDownloadBytes: 1024 * mebibyte, downloadTimeout: 600 };
+export const defaultDownloadLimits: DownloadLimits = { maxDownloadBytes: gibibyte, downloadTimeout: 600 };
 
 const mostOutputBytes = 64 * mebibyte;
 const measureEveryMs = 25;
+
+/** Git reads nothing from us, so it would go on downloading after a `kill -9`. This ends it when descriptor 3 closes. */
+const onLifeline = '{ read -r _ <&3; kill -9 0; } >/dev/null 2>&1 & "$@" 3<&-; code=$?; kill $!; wait; exit $code';
 
 const advice: readonly (readonly [RegExp, string])[] = [
   [/Host key verification/, "Connect once with ssh, to accept the host's key."],
@@ -52,7 +56,11 @@ export class Transfer {
     if (this.#signal.aborted) throw this.#tooSlow();
     const env = environmentFor(this.#access, this.folder, this.#limits.maxDownloadBytes);
     // In a session of its own, ssh has no terminal to ask at, and all that git starts can be ended at once.
-    const child = spawn(gitProgram(), args, { cwd: this.folder, env, detached: true });
+    const command = ["-c", onLifeline, "sh", gitProgram(), ...args];
+    const child = spawn("/bin/sh", command, {
+      ...{ cwd: this.folder, env, detached: true },
+      stdio: ["pipe", "pipe", "pipe", "pipe"],
+    });
     let stopped: SetupError | undefined;
     const stop = (why: SetupError): void => {
       stopped ??= why;
@@ -94,6 +102,11 @@ export class Transfer {
 
   #failure(log: string): SetupError {
     if (/attempting to allocate \d+ over limit/.test(log)) return this.#tooLarge();
+    if (/No space left on device|Disk quota exceeded|out of diskspace/i.test(log))
+      return new SetupError(
+        "storage_failed",
+        `Cannot fetch ${this.url}: ${troubleWith(stateStore(), { code: "ENOSPC" })}.`,
+      );
     // A server may say anything, the password included.
     const { username = "", password = "" } = this.#access.address.credentials ?? {};
     const secrets = [Buffer.from(`${username}:${password}`).toString("base64"), password, username].filter(Boolean);
