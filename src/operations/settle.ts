@@ -2,7 +2,7 @@ import { policyEvidence } from "../evidence/duties.ts";
 import type { RunRecord } from "../evidence/record.ts";
 import type { FileChange } from "../patch/change.ts";
 import { withLockfiles } from "../referee/dependencies/lockfiles.ts";
-import { type Reason, verdictOf } from "../referee/reasons.ts";
+import { type Reason, type ReasonCode, verdictOf } from "../referee/reasons.ts";
 import type { Candidate } from "../search/candidate.ts";
 import { messageOf } from "../support/errors.ts";
 import { listSome } from "../support/text.ts";
@@ -15,6 +15,9 @@ export interface Found {
   readonly reasons: readonly Reason[];
   readonly fix?: Candidate;
 }
+
+/** A file that goes away under a run can make it fail in any way. */
+const voidedByChange: readonly ReasonCode[] = ["failure_fixed", "internal_error"];
 
 type Outcome = Pick<RunRecord, "verdict" | "reasons" | "selection" | "selected" | "applied" | "digestAfter">;
 
@@ -29,7 +32,7 @@ export function settle(session: Session, target: Target | undefined, found: Foun
     selected && target && applies ? apply(withLockfiles(selected, session.findings.referee), target) : undefined;
   const reasons = isAtRest
     ? [...(refusals ?? []), ...found.reasons]
-    : [targetChanged(changed), ...found.reasons.filter(({ code }) => code !== "failure_fixed")];
+    : [targetChanged(changed), ...found.reasons.filter(({ code }) => !voidedByChange.includes(code))];
   announce(session, selected, reasons);
   return {
     ...{ verdict: verdictOf(reasons), reasons, selected, digestAfter: after?.digest },
@@ -65,15 +68,15 @@ function targetChanged(paths: readonly string[]): Reason {
 }
 
 /** Why the winner could not be written into the tree, if it could not. */
-function apply(changes: readonly FileChange[], { folder }: Target): Reason[] {
+function apply(changes: readonly FileChange[], target: Target): Reason[] {
   const refuse = (why: string): Reason[] => [
     {
       code: "apply_failed",
-      message: `The fix is verified, but nothing was written: ${why}. Apply repair.patch by hand.`,
+      message: `The fix is verified, but is not applied: ${why}. Apply repair.patch by hand.`,
     },
   ];
   try {
-    const moved = applyToFolder(folder, changes);
+    const moved = applyToFolder(target.folder, changes, () => target.recheck().changed);
     return moved.length > 0 ? refuse(`${listSome(moved)} in the working tree is not as it is in the base`) : [];
   } catch (error) {
     return refuse(messageOf(error));

@@ -1,60 +1,94 @@
-import {
-  chmodSync,
-  constants,
-  lchownSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-} from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { type FileChange, type FileState, sameState } from "../patch/change.ts";
-import { createFile } from "../sandbox/layer.ts";
-import { sha256 } from "../support/digest.ts";
+import { unique } from "../support/collections.ts";
+import { messageOf, SetupError } from "../support/errors.ts";
 import { foldersAbove, isRealFolder, liesInRealFolders, realPath } from "../support/places.ts";
+import { type Store, stateStore, troubleWith } from "../support/storage.ts";
 import { readState } from "./disk.ts";
-import { type Access, abandonedJournals, readJournal, type Step, writeJournal } from "./journal.ts";
+import { abandonedJournals, hasJournal, type Journal, readJournal, writeJournal } from "./journal.ts";
+import { accessOf, isFolderIn, removeDrafts, removeEmptyFolders, rewrite } from "./rewrite.ts";
+import { withTreeLocked } from "./tree-lock.ts";
 
 /**
- * Writes all the changes into the folder, or none. Returns the paths that are no longer as the changes expect, in
- * which case nothing was written. A journal lets the next run undo an apply that was killed.
+ * Writes all the changes into the folder, or none. Returns the paths that are no longer as the changes expect, or
+ * that `moved` names once it is our turn, in which case nothing was written. A journal lets the next run undo an apply
+ * that was killed. What it throws is worded to follow a colon.
  */
-export function applyToFolder(folder: string, changes: readonly FileChange[]): string[] {
-  const fitting = new Set(thoseThatFit(folder, changes));
-  if (fitting.size < changes.length) return changes.filter((change) => !fitting.has(change)).map(({ path }) => path);
-
-  const steps = changes.map((change) => ({ ...change, access: change.before && accessOf(join(folder, change.path)) }));
-  const journal = writeJournal(folder, steps);
-  try {
-    write(folder, steps);
-  } catch (error) {
-    undo(folder, journal);
-    throw error;
-  }
-  rmSync(journal);
-  return [];
+export function applyToFolder(folder: string, changes: readonly FileChange[], moved = (): string[] => []): string[] {
+  return withTreeLocked(folder, () => {
+    undoAbandoned(folder);
+    const fitting = new Set(thoseThatFit(folder, changes));
+    const obstacles = [...changes.filter((change) => !fitting.has(change)).map(({ path }) => path), ...moved()];
+    if (obstacles.length === 0) write(journalOf(folder, changes));
+    return unique(obstacles);
+  });
 }
 
-/** Whether there was one to undo. */
+/** Whether there was one to undo, anywhere in the folder's repository. It waits for an apply that is under way. */
 export function undoInterruptedApply(path: string): boolean {
   const folder = realPath(path);
-  const journals = abandonedJournals(folder);
-  for (const journal of journals) undo(folder, journal);
-  return journals.length > 0;
+  if (!isRealFolder(folder) || !hasJournal(folder)) return false;
+  try {
+    return withTreeLocked(folder, () => undoAbandoned(folder));
+  } catch (error) {
+    const message = `An earlier --apply did not finish, and cannot be undone: ${messageOf(error)}. Then run again.`;
+    throw new SetupError("storage_failed", message);
+  }
 }
 
-/** Only files that still hold what we wrote are put back: the user may have edited others since. */
-function undo(folder: string, journal: string): void {
-  const steps = readJournal(journal);
-  for (const { path, before } of steps) {
-    if (liesInRealFolders(folder, path)) rmSync(stagingPath(join(folder, path)), { force: true });
-    if (!before) removeEmptyFolders(folder, path);
+function journalOf(folder: string, changes: readonly FileChange[]): Journal {
+  const above = unique(changes.flatMap(({ path }) => foldersAbove(path))).filter((path) => isFolderIn(folder, path));
+  return {
+    folder,
+    steps: changes.map((change) => ({ ...change, access: change.before && accessOf(join(folder, change.path)) })),
+    folders: above.map((path) => [path, accessOf(join(folder, path))]),
+  };
+}
+
+function write(journal: Journal): void {
+  const { folder, steps } = journal;
+  const path = writingTo(stateStore(), () => writeJournal(journal));
+  try {
+    writingTo(projectStore(folder), () => rewrite(folder, steps));
+  } catch (error) {
+    let wasUndone: boolean;
+    try {
+      wasUndone = undo(journal);
+    } catch {
+      throw new Error(`${messageOf(error)}. Some files could not be put back yet, which the next run here will do`);
+    }
+    if (wasUndone) {
+      rmSync(path);
+      throw error;
+    }
   }
+  rmSync(path);
+}
+
+function undoAbandoned(folder: string): boolean {
+  const undone = abandonedJournals(folder).filter((path) => {
+    const journal = readJournal(path);
+    const wasUndone = journal && writingTo(projectStore(journal.folder), () => undo(journal));
+    writingTo(stateStore(), () => rmSync(path));
+    return wasUndone;
+  });
+  return undone.length > 0;
+}
+
+/**
+ * Only files that still hold what we wrote are put back: the user may have edited others since.
+ * False where all of them do. That apply is complete, and may have been committed.
+ */
+function undo({ folder, steps, folders }: Journal): boolean {
+  const [paths, kept] = [steps.map(({ path }) => path), new Map(folders)];
+  removeDrafts(folder, paths);
   const reversed = steps.map((step) => ({ ...step, before: step.after, after: step.before }));
-  write(folder, thoseThatFit(folder, reversed));
-  rmSync(journal);
+  const written = thoseThatFit(folder, reversed);
+  if (written.length === steps.length) return false;
+  removeEmptyFolders(folder, paths, kept);
+  rewrite(folder, written, kept);
+  return true;
 }
 
 /** A change fits if its file is as it expects, and no file or symlink stays where it needs a folder. */
@@ -66,67 +100,15 @@ function thoseThatFit<Change extends FileChange>(folder: string, changes: readon
   return matching.filter(({ path }) => foldersAbove(path).every((above) => deleted.has(above) || !stateOf(above)));
 }
 
-function write(folder: string, steps: readonly Step[]): void {
-  // Deletions go first: a new file may stand where a folder was, or the other way round.
-  const needed = new Set(steps.flatMap(({ path, after }) => (after ? foldersAbove(path) : [])));
-  for (const { path } of steps.filter(({ after }) => !after)) {
-    rmSync(join(folder, path));
-    removeEmptyFolders(folder, path, needed);
-  }
-  for (const { path, after, access } of steps) {
-    if (!after) continue;
-    for (const above of foldersAbove(path).reverse()) ensureFolder(join(folder, above));
-    replaceFile(join(folder, path), after, access);
-  }
+function projectStore(folder: string): Store {
+  return { name: "the project", folder };
 }
 
-function ensureFolder(path: string): void {
-  if (isRealFolder(path)) return;
-  mkdirSync(path);
-  handOver(path, accessOf(dirname(path)));
-}
-
-function replaceFile(file: string, state: FileState, access: Access | undefined): void {
-  const staged = stagingPath(file);
-  createFile(staged, state);
-  handOver(staged, access ?? accessOf(dirname(file)));
-  if (access && isRegular(access) && state.mode !== "symlink") chmodSync(staged, permissionsFor(state, access));
-  renameSync(staged, file);
-}
-
-/** Root's new files would be closed to the project's owner. */
-function handOver(path: string, { uid, gid }: Access): void {
+function writingTo<T>(store: Store, work: () => T): T {
   try {
-    lchownSync(path, uid, gid);
-  } catch {
-    // Only root may give a file away, and not on every file system.
+    return work();
+  } catch (error) {
+    const trouble = troubleWith(store, error);
+    throw trouble ? new Error(trouble) : error;
   }
-}
-
-/** The old permissions, with execution granted to those who may read, or taken from all, if the mode changes. */
-function permissionsFor({ mode }: FileState, access: Access): number {
-  const [bits, executable] = [access.mode & 0o777, mode === "executable"];
-  if (executable === Boolean(bits & 0o100)) return bits;
-  return executable ? bits | ((bits & 0o444) >> 2) : bits & 0o666;
-}
-
-function removeEmptyFolders(folder: string, path: string, needed: ReadonlySet<string> = new Set()): void {
-  for (const above of foldersAbove(path)) {
-    const place = join(folder, above);
-    const isEmpty = liesInRealFolders(folder, above) && isRealFolder(place) && readdirSync(place).length === 0;
-    if (isEmpty && !needed.has(above)) rmdirSync(place);
-  }
-}
-
-function accessOf(path: string): Access {
-  const { mode, uid, gid } = lstatSync(path);
-  return { mode, uid, gid };
-}
-
-function isRegular({ mode }: Access): boolean {
-  return (mode & constants.S_IFMT) === constants.S_IFREG;
-}
-
-function stagingPath(file: string): string {
-  return join(dirname(file), `.patchwarden-${sha256(basename(file)).slice(0, 16)}`);
 }

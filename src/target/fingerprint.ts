@@ -24,9 +24,10 @@ export class Fingerprint {
       if (!stat) continue;
       const stamp = `${stat.ino} ${stat.size} ${stat.ctimeMs}`;
       const known = earlier ? earlier.#entries.get(path) : undefined;
-      const entry = known?.stamp === stamp ? known : { stamp, hash: hashOf(join(folder, path), stat) };
-      this.#entries.set(path, entry);
-      all.update(`${entry.hash} ${path}\0`);
+      const hash = known?.stamp === stamp ? known.hash : ifPresent(() => hashOf(join(folder, path), stat));
+      if (!hash) continue;
+      this.#entries.set(path, { stamp, hash });
+      all.update(`${hash} ${path}\0`);
     }
     this.digest = all.digest("hex");
   }

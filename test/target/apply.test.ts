@@ -1,7 +1,8 @@
-import { execFileSync, spawnSync } from "node:child_process";
-import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { check } from "../../src/operations/check.ts";
 import { stateFolder } from "../../src/support/places.ts";
 import { applyToFolder, undoInterruptedApply } from "../../src/target/apply.ts";
@@ -26,8 +27,11 @@ const changes = [
   change("was-folder/a", "1", undefined),
 ];
 
+const expected = { edit: "2", "new/deep/file": "2", "was-file/a": "2", "was-folder": "2" };
+const driver = join(import.meta.dirname, "killed-apply.mjs");
+
 function applyAndDie(folder, fatalRename, what = changes) {
-  const args = [join(import.meta.dirname, "killed-apply.mjs"), folder, fatalRename];
+  const args = [driver, folder, fatalRename];
   expect(spawnSync(process.execPath, args, { input: JSON.stringify(what) }).signal).toBe("SIGKILL");
 }
 
@@ -37,7 +41,6 @@ describe("--apply", () => {
   it("writes every change", () => {
     const folder = folderWith(original);
     expect(applyToFolder(folder, changes)).toEqual([]);
-    const expected = { edit: "2", "new/deep/file": "2", "was-file/a": "2", "was-folder": "2" };
     expect(bytesOf(folder)).toEqual(bytesOf(folderWith(expected)));
     expect(journals()).toEqual([]);
   });
@@ -83,6 +86,8 @@ describe("--apply", () => {
 describe("an apply that was killed", () => {
   it.each([1, 2, 3, 4, 5])("before rename %i is undone", (fatalRename) => {
     const folder = folderWith(original);
+    mkdirSync(join(folder, "new"));
+    chmodSync(join(folder, "old"), 0o700);
     const before = bytesOf(folder);
     applyAndDie(folder, fatalRename);
     undoInterruptedApply(folder);
@@ -97,6 +102,38 @@ describe("an apply that was killed", () => {
     writeFiles(folder, { edit: "mine" });
     await check({ repo: folder, sandbox: "none" });
     expect(bytesOf(folder)).toEqual(bytesOf(folderWith({ ...original, edit: "mine" })));
+  });
+
+  it("stands where all of it is there by now", () => {
+    const folder = folderWith({ edit: "1" });
+    applyAndDie(folder, 2, [changes[0]]);
+    writeFiles(folder, { edit: "2" });
+    expect([undoInterruptedApply(folder), bytesOf(folder)]).toEqual([false, bytesOf(folderWith({ edit: "2" }))]);
+  });
+
+  it("is undone by a run elsewhere in its repository", () => {
+    const top = folderWith({ ".git/HEAD": "", "project/edit": "1" });
+    const before = bytesOf(top);
+    applyAndDie(join(top, "project"), 3, changes.slice(0, 2));
+    expect([undoInterruptedApply(top), bytesOf(top)]).toEqual([true, before]);
+  });
+
+  it("holds up a second apply until it is dead, and that one then starts afresh", async () => {
+    const [folder, patiently] = [folderWith(original), { timeout: 60_000 }];
+    const start = (...args) => {
+      const child = spawn(process.execPath, [driver, folder, ...args]);
+      child.stdin.end(JSON.stringify(changes));
+      onTestFinished(() => void child.kill("SIGKILL"));
+      return child;
+    };
+    const first = start(3, "SIGSTOP");
+    await expect.poll(() => readFileSync(`/proc/${first.pid}/status`, "utf8"), patiently).toMatch(/State:\sT/);
+    const second = start(0);
+    const waiting = new RegExp(`-> FLOCK.*:${statSync(folder).ino} `);
+    await expect.poll(() => readFileSync("/proc/locks", "utf8"), patiently).toMatch(waiting);
+    first.kill("SIGKILL");
+    await once(second, "close");
+    expect([bytesOf(folder), journals()]).toEqual([bytesOf(folderWith(expected)), []]);
   });
 
   it("while a symlink gave way to a copy of its folder, is undone and spares that folder", () => {

@@ -3,7 +3,7 @@ import type { Reason } from "../../referee/reasons.ts";
 import { messageOf } from "../../support/errors.ts";
 import { realPath } from "../../support/places.ts";
 import { textIn, withoutBom } from "../../support/user-file.ts";
-import { applyToFolder, undoInterruptedApply } from "../../target/apply.ts";
+import { applyToFolder } from "../../target/apply.ts";
 import { readState } from "../../target/disk.ts";
 import { withText } from "../../target/snapshot.ts";
 
@@ -17,7 +17,6 @@ export function applyFix(file: string, original: string, fixed: string): Reason[
   ];
   try {
     const path = realPath(file);
-    undoInterruptedApply(dirname(path));
     const now = readState(path);
     const text = now && textIn(now.content);
     const isAsJudged = text && "value" in text && text.value === withoutBom(original);
