@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { messageOf, SetupError } from "../support/errors.ts";
+import { explained } from "../support/storage.ts";
 import { version } from "../support/version.ts";
 import { type CommandSpec, commands, firstSteps, groups } from "./catalogue.ts";
 import { printFailure } from "./output.ts";
@@ -16,7 +17,7 @@ export async function runProgram(args: readonly string[]): Promise<number> {
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
-    const { code, message } = failureOf(error);
+    const { code, message } = failureOf(explained(error));
     printFailure(code, message, args.includes("--json"));
     // An agent takes a hook's 2 as an order to go on, and would never stop.
     return args[0] === "hook" ? 1 : 2;

@@ -6,6 +6,7 @@ import { sha256 } from "../support/digest.ts";
 import { messageOf, SetupError } from "../support/errors.ts";
 import { stateFolder } from "../support/places.ts";
 import { readUserText } from "../support/user-file.ts";
+import { stateStore, troubleWith } from "../support/storage.ts";
 
 export const publicKeyName = "signing.pub";
 
@@ -24,9 +25,8 @@ export function signingKey(): KeyObject {
     publish(key);
     return key;
   } catch (error) {
-    throw new Error(
-      `The signing key ${path} cannot be used: ${messageOf(error)}. XDG_STATE_HOME says where it is kept.`,
-    );
+    const trouble = troubleWith(stateStore(), error) ?? `${messageOf(error)}. XDG_STATE_HOME says where it is kept`;
+    throw new Error(`The signing key ${path} cannot be used: ${trouble}.`);
   }
 }
 

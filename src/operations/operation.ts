@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Emit } from "../search/events.ts";
 import { SetupError } from "../support/errors.ts";
 import { describeIssues } from "../support/json.ts";
+import { explained } from "../support/storage.ts";
 import type { RemoteRestriction } from "../target/remote/access.ts";
 
 export interface Context {
@@ -29,7 +30,7 @@ export function defineOperation<Input extends z.ZodType, Output extends z.ZodTyp
   run: (options: z.output<Input>, context: Context) => Promise<z.output<Output>>,
 ): Operation<Input, Output> {
   const operation = async (options: z.input<Input>, context: Context = {}): Promise<z.output<Output>> =>
-    await run(parseOptions(input, options), context);
+    await run(parseOptions(input, options), context).catch((error: unknown) => Promise.reject(explained(error)));
   return Object.assign(operation, { input, output });
 }
 

@@ -10,7 +10,7 @@ import type { Context } from "./operation.ts";
 import type { RunOptions } from "./options.ts";
 import { Session } from "./session.ts";
 import { type Found, settle } from "./settle.ts";
-import { reasonFor } from "./stopped.ts";
+import { reasonFor, signalsHeard } from "./stopped.ts";
 
 /** The part that differs between operations. It answers with the reasons for the verdict. */
 type Journey = (session: Session, target: Target) => Promise<readonly Reason[]>;
@@ -38,13 +38,16 @@ export async function takeRoad(
       const reasons = await journey(session, target);
       const fix = fixIn(session, reasons);
       if (fix || operation === "check") await session.tryClaims(fix);
-      // Whoever cancels must not find a patch applied, however late they did so.
-      context.signal?.throwIfAborted();
+      await session.close();
+      // No patch is applied for a caller who has cancelled, or in a run that can have no evidence.
+      for (const signal of [context.signal, bundle.failed]) signal?.throwIfAborted();
       return { reasons, fix };
     };
-    const found = await travel().catch((error: unknown) => ({
-      reasons: [reasonFor(error, session.deadline, context)],
-    }));
+    const found = await travel()
+      .finally(signalsHeard)
+      .catch((error: unknown) => ({
+        reasons: [reasonFor(error, session.deadline, context)],
+      }));
     const noProcessLeft = await session.close();
     const outcome = settle(session, target, found, options.apply === true);
     const cleanupVerified = scratch.remove() && noProcessLeft;

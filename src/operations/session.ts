@@ -50,7 +50,7 @@ interface Reproduction extends Pick<Preparations, "expected" | "racing"> {
 export class Session {
   readonly emit: Emit;
   readonly deadline: AbortSignal;
-  /** Fires on cancellation, at the deadline, and when the session closes. */
+  /** Fires on cancellation, at the deadline, when the evidence is lost, and when the session closes. */
   readonly signal: AbortSignal;
   /** Set by an operation that searches. */
   search: { proposer?: Proposer; budget?: Budget; ranking?: Ranking } = {};
@@ -79,9 +79,9 @@ export class Session {
     this.deadline = maxWallSeconds
       ? AbortSignal.timeout(Math.ceil(maxWallSeconds * 1000))
       : new AbortController().signal;
-    this.signal = AbortSignal.any([this.deadline, this.#closing.signal, ...(context.signal ? [context.signal] : [])]);
+    this.signal = AbortSignal.any([this.deadline, this.#closing.signal, bundle.failed, context.signal ?? []].flat());
     this.emit = (event) => {
-      bundle.audit.note(event);
+      bundle.note(event);
       context.onEvent?.(event);
     };
   }

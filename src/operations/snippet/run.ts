@@ -57,7 +57,7 @@ export class SnippetRun {
     this.signal = AbortSignal.any([this.deadline, ...(context.signal ? [context.signal] : [])]);
     this.execute = runtime.executor(this.signal);
     this.emit = (event) => {
-      bundle.audit.note(event);
+      bundle.note(event);
       context.onEvent?.(event);
     };
   }
