@@ -3,6 +3,7 @@ import type { RunEvent } from "../search/events.ts";
 import { oneLine } from "../support/text.ts";
 import { print, printJson, tell } from "./output.ts";
 import { disclosureOf, Progress } from "./progress.ts";
+import { toldToEnd } from "./signals.ts";
 
 /** What a command does. It answers with the exit code. */
 export type Action = (argument: string, flags: Record<string, unknown>) => Promise<number>;
@@ -14,7 +15,7 @@ export async function attended<T>(
 ): Promise<T> {
   const cancel = new AbortController();
   const progress = quiet ? undefined : new Progress();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => cancel.abort());
+  void toldToEnd().then(() => cancel.abort());
   try {
     return await run({ signal: cancel.signal, onEvent: progress?.show ?? disclose });
   } finally {
