@@ -3,7 +3,7 @@ import { messageOf, SetupError } from "../support/errors.ts";
 import { isWithin, realPath } from "../support/places.ts";
 import type { Scratch } from "../support/scratch.ts";
 import { undoInterruptedApply } from "../target/apply.ts";
-import { omissionsOf } from "../target/origin.ts";
+import { omissionsOf } from "../target/omissions.ts";
 import { isUrl, parseAddress, withRef } from "../target/remote/address.ts";
 import type { DownloadLimits } from "../target/remote/transfer.ts";
 import { Target } from "../target/target.ts";
@@ -48,7 +48,8 @@ export async function openTarget(
     if (!address) {
       const undid = runsCode && undoInterruptedApply(repo);
       const note = "An earlier --apply was interrupted, so the files that it had written were put back.";
-      return { notes: undid ? [note] : [], target: new Target(repo, scratch, undefined, context.isUpload) };
+      const target = new Target(repo, scratch, undefined, context.isUpload);
+      return { target, notes: [...(undid ? [note] : []), ...omissionsOf(target)] };
     }
     context.onEvent?.({ type: "fetching", url: withRef(address.url, address.ref) });
     const { fetchRepository } = await import("../target/remote/fetch.ts");

@@ -4,12 +4,12 @@ import { setImmediate } from "node:timers/promises";
 import { extract, type ReadEntry } from "tar";
 import { messageOf, SetupError } from "../support/errors.ts";
 import { isRealFolder } from "../support/places.ts";
-import { mebibyte } from "../support/units.ts";
+import { kibibyte, mebibyte } from "../support/units.ts";
 import { historyFolders } from "./survey.ts";
 
-export const archiveLimits = { bytes: 256 * mebibyte, entries: 50_000 };
+const archiveLimits = { bytes: 256 * mebibyte, entries: 50_000 };
 
-const sliceBytes = 16 * 1024;
+const sliceBytes = 16 * kibibyte;
 
 export interface Unpacked {
   /** The archive's one top folder, if that is all it has. */

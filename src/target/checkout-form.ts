@@ -1,17 +1,22 @@
 import type { FileState } from "../patch/change.ts";
 import { once } from "../support/collections.ts";
 import type { Git } from "./git.ts";
+import { lfsIdOf, lfsStoreOf } from "./lfs.ts";
 
 type Conversion = (path: string, committed: FileState, now: FileState | undefined) => FileState;
 
 /**
- * Gives a committed file the line ends and mode that git takes to be the same as the working file's.
- * Otherwise a one-line edit in a `core.autocrlf` checkout would read as a rewrite of every line.
+ * Gives a committed file the content, line ends and mode that git takes to be the same as the working file's.
+ * Otherwise a one-line edit in a `core.autocrlf` checkout would read as a rewrite of every line,
+ * and a base would have a Git LFS pointer where its tests read data.
  */
-export function checkoutForm(git: Git): Conversion {
+export function checkoutForm(git: Git, folder: string): Conversion {
   const converted = once(() => pathsWithConvertedLineEnds(git));
   const ignoresModes = once(() => git.ask(["config", "--bool", "core.fileMode"]) === "false");
+  const lfsStore = once(() => lfsStoreOf(git, folder));
   return (path, committed, now) => {
+    const lfsId = lfsIdOf(now) ? undefined : lfsIdOf(committed);
+    if (lfsId) return { ...committed, content: lfsStore()(lfsId) ?? committed.content };
     if (!now || now.mode === "symlink" || committed.mode === "symlink") return committed;
     const { content, mode } = committed;
     const needsCrlf = now.content.includes("\r\n") && !content.includes("\r") && converted().has(path);

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type FileMode, type FileState, type Files, sameState } from "../patch/change.ts";
-import { foldersAbove } from "../support/places.ts";
+import { sha256OfFile } from "../support/digest.ts";
+import { foldersAbove, isFile } from "../support/places.ts";
 import { checkoutForm } from "./checkout-form.ts";
 import { Git } from "./git.ts";
+import { lfsIdOf } from "./lfs.ts";
 
 /** A folder that one repository answers for: the project, or a submodule in it. */
 export interface Checkout {
@@ -56,14 +58,14 @@ export function differencesFrom(checkout: Checkout, commit: string): Difference[
   const suspects = new Set(suspectPaths(checkout, commit));
   const entries = tree.filter(({ path, bits }) => suspects.has(path) && bits !== submoduleBits);
   const blobs = git.blobs(entries.map(({ id }) => id));
-  const asCheckedOut = checkoutForm(git);
+  const asCheckedOut = checkoutForm(git, folder);
   const altered = entries.flatMap(({ path, bits }, index): Difference[] => {
+    const stored: FileState = { mode: modes[bits] ?? "file", content: blobs[index] ?? Buffer.alloc(0) };
+    // Such a file may be too large to hold in memory.
+    const lfsId = files.paths.has(path) ? lfsIdOf(stored) : undefined;
+    if (lfsId && isFile(join(folder, path)) && sha256OfFile(join(folder, path)) === lfsId) return [];
     const now = files.paths.has(path) ? files.read(path) : undefined;
-    const committed = asCheckedOut(
-      path,
-      { mode: modes[bits] ?? "file", content: blobs[index] ?? Buffer.alloc(0) },
-      now,
-    );
+    const committed = asCheckedOut(path, stored, now);
     return sameState(committed, now) ? [] : [[path, committed]];
   });
   return [

@@ -2,8 +2,9 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import type { Files } from "../patch/change.ts";
 import type { Layer } from "../sandbox/sandbox.ts";
+import { mebibyte } from "../support/units.ts";
 
-const mostCopiedBytes = 64 * 1024 * 1024;
+const mostCopiedBytes = 64 * mebibyte;
 
 /**
  * An ordinary user's sandbox knows one user and one group, and the kernel refuses every write to a file or folder

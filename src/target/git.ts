@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { SetupError } from "../support/errors.ts";
 import { findProgram } from "../support/places.ts";
 import { lastLines } from "../support/text.ts";
+import { gibibyte } from "../support/units.ts";
 
 export type Setting = readonly [key: string, value: string];
 
@@ -31,11 +32,15 @@ export class Git {
     this.#options = ["-c", "safe.directory=*", "--no-replace-objects", ...options];
   }
 
-  /** Needed before any command that compares the working tree. The user's own filters, such as LFS, stay on. */
+  /**
+   * Needed before any command that compares the working tree. The user's own filters stay on, but for
+   * Git LFS, which writes to the repository and runs the extensions that its settings name.
+   */
   disarmFilters(): void {
     const found = this.#spawn(["config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter\\."]);
     for (const [, scope, key = ""] of found.stdout.toString().matchAll(/([^\0]+)\0([^\0]+)\0/g)) {
-      if (scope !== "global" && scope !== "system") this.#settings.push([key, ""]);
+      const isUsers = scope === "global" || scope === "system";
+      if (!isUsers || key.startsWith("filter.lfs.")) this.#settings.push([key, ""]);
     }
   }
 
@@ -86,6 +91,12 @@ export class Git {
       GIT_NO_LAZY_FETCH: "1",
       GIT_ALLOW_PROTOCOL: "",
     };
-    return spawnSync(gitProgram(), [...this.#options, ...args], { cwd: this.#cwd, env, input, maxBuffer: 2 ** 31 });
+    // Detached, so that Ctrl-C reaches us alone and we end the run in order.
+    const options = { cwd: this.#cwd, env, input, maxBuffer: 2 * gibibyte, detached: process.platform !== "win32" };
+    const ended = spawnSync(gitProgram(), [...this.#options, ...args], options);
+    // A git that was killed, or never started, has not said no.
+    if (ended.status !== null) return ended;
+    const why = ended.error?.message ?? `it was ended by ${ended.signal}`;
+    throw new SetupError("target_unusable", `\`git ${args[0]}\` did not finish in ${this.#cwd}: ${why}. Run again.`);
   }
 }

@@ -2,6 +2,7 @@ import type { FileChange } from "../patch/change.ts";
 import { SetupError } from "../support/errors.ts";
 import { listSome } from "../support/text.ts";
 import { type Checkout, differencesFrom } from "./checkout.ts";
+import { lfsIdOf } from "./lfs.ts";
 import { isSecretPath, isTestFixture } from "./secrets.ts";
 import { textOf } from "./snapshot.ts";
 import type { Target } from "./target.ts";
@@ -35,7 +36,7 @@ export function changesSince(target: Target, commit: string): FileChange[] {
   // A secret that has since been deleted must not come back with the base.
   const wasSecret = ({ path, before, after }: FileChange): boolean =>
     !after && isSecretPath(path, () => textOf(before)) && !isTestFixture(repository.prefix + path, true);
-  return differencesFrom(checkoutOf(target), commit)
+  const changes = differencesFrom(checkoutOf(target), commit)
     .map(([path, before]) => ({
       path,
       before,
@@ -43,6 +44,13 @@ export function changesSince(target: Target, commit: string): FileChange[] {
     }))
     .filter((change) => !target.isHidden(change.path) && !target.isGenerated(change.path) && !wasSecret(change))
     .sort((a, b) => (a.path < b.path ? -1 : 1));
+  // With a pointer in place of its data, the base would fail, and any change to that data would pass for a fix.
+  const unknown = changes.filter(({ before, after }) => lfsIdOf(before) && after && !lfsIdOf(after));
+  if (unknown.length === 0) return changes;
+  throw new SetupError(
+    "target_unusable",
+    `Git LFS has not fetched what ${listSome(unknown.map(({ path }) => path))} held in the base. Run \`git lfs fetch origin ${commit}\`.`,
+  );
 }
 
 /** Committed files that differ from a commit, but that no sandbox is shown and so no test can judge. */

@@ -56,14 +56,6 @@ export class Snapshot implements Files {
     return [...this.layer].filter(isNew).map(([path]) => path);
   }
 
-  /** Folders that the layer leaves empty. Git would remove them, and Python would import them if they stayed. */
-  emptiedFolders(): string[] {
-    const above = new Set([...this.layer].filter(([, state]) => !state).flatMap(([path]) => foldersAbove(path)));
-    if (above.size === 0) return [];
-    for (const path of this.paths) for (const folder of [path, ...foldersAbove(path)]) above.delete(folder);
-    return [...above];
-  }
-
   #isCovered(path: string): boolean {
     return this.layer.size > 0 && [path, ...foldersAbove(path)].some((part) => this.layer.has(part));
   }

@@ -1,10 +1,11 @@
 import { type Dirent, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SetupError } from "../support/errors.ts";
+import { mebibyte } from "../support/units.ts";
 import { isSecretFile, isSecretFolder, isTestFixture } from "./secrets.ts";
 
 const mostFiles = 1_000_000;
-const largestKeyFileBytes = 1024 * 1024;
+const largestKeyFileBytes = mebibyte;
 
 export const historyFolders: readonly string[] = [".git", ".hg", ".svn", ".jj"];
 

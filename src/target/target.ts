@@ -7,6 +7,7 @@ import { SetupError } from "../support/errors.ts";
 import { foldersAbove, holdsHome, isWithin, realPath } from "../support/places.ts";
 import type { Scratch } from "../support/scratch.ts";
 import { readState } from "./disk.ts";
+import { countsBelow, foldersEmptiedBy } from "./emptied.ts";
 import { Fingerprint, hashOfState } from "./fingerprint.ts";
 import { copiesOfForeignFiles } from "./foreign.ts";
 import type { Origin } from "./origin.ts";
@@ -35,6 +36,10 @@ export class Target {
   readonly #hidden: ReadonlySet<string>;
   readonly #fingerprint: Fingerprint;
   readonly #foreignCopies = once(() => copiesOfForeignFiles(this.folder, this.workingTree));
+  /** Ignored files and installed packages keep a folder too. */
+  readonly #counts = once(() =>
+    countsBelow([this.survey.files, this.survey.virtualenvs, this.survey.nodeModules].flat()),
+  );
 
   constructor(path: string, scratch: Scratch, origin?: Origin, isStrangers = origin !== undefined) {
     this.origin = origin;
@@ -138,16 +143,8 @@ export class Target {
     // Bytecode would outlive a changed or withheld source file, and could be run or read in its place.
     const caches = new Set([...layer.keys()].map((path) => join(dirname(path), "__pycache__")));
     const staleCaches = [...caches].filter((path) => existsSync(join(top, path)));
-    const { files: onDisk, virtualenvs, nodeModules } = this.survey;
-    const holdsIgnored = (folder: string): boolean =>
-      [onDisk, virtualenvs, nodeModules].some((paths) =>
-        paths.some((path) => isWithin(path, folder) && !isCovered(path)),
-      );
     const isCovered = (path: string): boolean => [path, ...foldersAbove(path)].some((part) => layer.has(part));
-    const removable = files
-      .emptiedFolders()
-      .map((folder) => prefix + folder)
-      .filter((folder) => !holdsIgnored(folder));
+    const removable = foldersEmptiedBy(layer, this.#counts).filter((folder) => folder.startsWith(prefix));
     for (const path of [...this.#hidden, ...staleCaches, ...removable]) layer.set(path, undefined);
     for (const [path, copy] of this.#foreignCopies()) if (!isCovered(prefix + path)) layer.set(prefix + path, copy);
     return layer;

@@ -1,8 +1,10 @@
 import { chmodSync, existsSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { pointerTo } from "../../bench/faults/shapes.ts";
 import { runOptions } from "../../src/operations/options.ts";
 import { pin } from "../../src/operations/pin.ts";
+import { sha256 } from "../../src/support/digest.ts";
 import { changesSince, requireCleanAt, resolveCommit, uncommittedPaths } from "../../src/target/history.ts";
 import { folderWith, git, repositoryWith, writeFiles } from "../support/project.ts";
 import { pathsOf, summaryOf, targetAt } from "./helpers.ts";
@@ -119,6 +121,20 @@ describe("the changes since a commit", () => {
     expect(changesSince(targetAt(repo), "HEAD")).toMatchObject([{ before: { mode }, after: { mode: "executable" } }]);
   });
 
+  it("have the content of a Git LFS file, and never its pointer in the place of that", () => {
+    const names = ["same", "edited", "unfetched"];
+    const repo = repositoryWith(Object.fromEntries(names.map((name) => [name, pointerTo(name)])));
+    const id = sha256("edited");
+    writeFiles(repo, {
+      same: "same",
+      edited: "new",
+      [`.git/lfs/objects/${id.slice(0, 2)}/${id.slice(2, 4)}/${id}`]: "edited",
+    });
+    expect(since(repo)).toEqual([["edited", "edited", "new"]]);
+    writeFiles(repo, { unfetched: "new" });
+    expect(() => since(repo)).toThrow(/unfetched.*git lfs fetch/);
+  });
+
   it("run no program that a repository or its submodule names", () => {
     const repo = repositoryWithSubmodule();
     const tools = folderWith({ program: '#!/bin/sh\ntouch "$0.ran"\ncat' });
@@ -158,6 +174,10 @@ describe("the base", () => {
     for (const name of ["nope", "--all", "HEAD:a"])
       expect(() => resolveCommit(target, name)).toThrow("names no commit");
     expect(() => resolveCommit(targetAt(folderWith()), "HEAD")).toThrow("is not a git repository");
+    const unborn = folderWith({ a: "" });
+    git(unborn, "init", "-q");
+    expect(() => baseText(unborn, {}, true)).toThrow(/no commit yet.*--patch/);
+    expect(baseText(unborn, {}, false)).toBe("");
   });
 });
 
