@@ -63,6 +63,12 @@ export class ShimRun {
     if (!launched) return [];
     const { transcript, execution, cause, isOvertime } = launched;
     const part = { ...transcript.findings, results: transcript.results, executions: [execution] };
+    if (cause === "disk_limit" && this.#stoppedAt && transcript.results.includes(this.#stoppedAt)) {
+      // Its own word for that is "no space left on device", which would send the user to look at the wrong disk.
+      const greedy = interrupted(this.#stoppedAt, cause, this.#stoppedAt.durationMs, execution, this.#workshop.limits);
+      this.#stoppedAt = greedy;
+      return [part, { results: [greedy], cutShortBy: greedy }];
+    }
     if (this.#isOver) return [part];
     if (!cause) {
       const failure = transcript.end?.failure;

@@ -1,6 +1,7 @@
 import { decode } from "../support/text.ts";
+import { kibibyte } from "../support/units.ts";
 
-const keptBytes = 16 * 1024;
+const keptBytes = 16 * kibibyte;
 
 /** Keeps the start and the end of a stream of any length, in constant memory. */
 export class BoundedLog {

@@ -39,6 +39,7 @@ interface Serving extends Pick<NurseryJob, "folders"> {
 
 /** Each fork has a watchdog of its own, so the server's can look less often. */
 const serverWatchMs = 1000;
+const stepMs = 30_000;
 
 class BubblewrapRun {
   readonly #job: Job;
@@ -108,7 +109,7 @@ class BubblewrapRun {
     child.proceed();
     const [ending] = await Promise.all([child.outcome(), watchdog.watch(child.bounds, this.#serving && serverWatchMs)]);
     const wasBusy = ending !== "exited" && watchdog.isBusy();
-    const lateHit = ending === "exited" ? watchdog.limitHit() : undefined;
+    const lateHit = watchdog.lateHit(ending);
     const stragglers = ending === "exited" && !lateHit ? await watchdog.stragglers() : [];
     // When a process namespace's init dies, the kernel kills all the rest before reporting its exit.
     const leaked = !(await child.kill(initPid));
@@ -118,7 +119,7 @@ class BubblewrapRun {
   }
 
   async #reach(expected: string): Promise<void> {
-    const silence = setTimeout(() => void this.#child.kill(-this.#child.pid), 30_000);
+    const silence = setTimeout(() => void this.#child.kill(-this.#child.pid), stepMs);
     const heard = await this.#child.hear();
     clearTimeout(silence);
     if (heard !== expected) throw new Error(`it ended before it was ${expected}`);

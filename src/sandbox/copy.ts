@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { accessSync, constants, cpSync, lstatSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isRealFolder } from "../support/places.ts";
 import { foldersOf, planLayer, writeLayer } from "./layer.ts";
@@ -6,8 +6,20 @@ import type { Job } from "./sandbox.ts";
 
 /** Times are kept, since build caches go by them. `takes` is given relative paths. */
 export function copyFolder(source: string, copy: string, takes: (path: string) => boolean = () => true): void {
-  const filter = (path: string): boolean => takes(relative(source, path));
+  const filter = (path: string): boolean => takes(relative(source, path)) && canBeCopied(path);
   cpSync(source, copy, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, filter });
+}
+
+/** What we may not read, a test may not read either: a database's volume, say. A socket or a pipe has no content. */
+export function canBeCopied(path: string): boolean {
+  try {
+    const stat = lstatSync(path);
+    if (stat.isSymbolicLink()) return true;
+    accessSync(path, stat.isDirectory() ? constants.R_OK | constants.X_OK : constants.R_OK);
+    return stat.isDirectory() || stat.isFile();
+  } catch {
+    return false;
+  }
 }
 
 /** The project under its layer, for a sandbox that has no overlay. Mount points are left empty. */

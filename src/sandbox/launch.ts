@@ -62,7 +62,7 @@ export function launchCommand(job: Job, tools: Tools, identity: Identity, forks:
     ...mountArguments(job),
     ...identity.bubblewrapFlags,
     ...["--chdir", job.cwd, "--"],
-    ...shell(commandScript(taskLimit(job.limits))),
+    ...shell(commandScript(job.limits)),
     ...job.command,
   ];
 }
@@ -77,10 +77,15 @@ export function taskLimit({ processes }: Limits): number {
   return processes * 8 + 256;
 }
 
-/** Stays alive after the command, so that what it left running can be seen. dash and bash name the task limit differently. */
-function commandScript(tasks: number): string {
+/** Shell text. dash and bash name this limit differently. */
+export function limitTasks(limits: Limits): string {
+  return `{ ulimit -u ${taskLimit(limits)} || ulimit -p ${taskLimit(limits)} || :; } 2>/dev/null`;
+}
+
+/** Stays alive after the command, so that what it left running can be seen. */
+function commandScript(limits: Limits): string {
   return [
-    `ulimit -c 0; { ulimit -u ${tasks} || ulimit -p ${tasks}; } 2>/dev/null`,
+    `ulimit -c 0; ${limitTasks(limits)}`,
     // A test may signal its whole process group. These are handled, since the command would inherit their being ignored.
     "trap : HUP INT QUIT TERM USR1 USR2",
     pause("ready"),

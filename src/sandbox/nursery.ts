@@ -1,3 +1,4 @@
+import { close, openSync } from "node:fs";
 import { PassThrough } from "node:stream";
 import { deferred } from "../support/collections.ts";
 import { isWithin } from "../support/places.ts";
@@ -116,6 +117,8 @@ export class ForkingServer implements Server {
       openPipe(pathOf(1), "read"),
       openPipe(pathOf(2), "read"),
     ];
+    // Held, so that it can be measured once more after the fork has gone.
+    const disk = openSync(`${own}/root/tmp`, "r");
     const limits = { ...this.#job.limits, timeoutMs: job.timeoutMs };
     const bounds = new Bounds({ ...job, command: this.#job.command, limits });
     bounds.takeOutput(output.stream);
@@ -123,11 +126,17 @@ export class ForkingServer implements Server {
     input.stream.write(`${job.input}\n`, () => input.stream.destroy());
     void exit.then(() => bounds.end("exited"));
 
-    const watchdog = new Watchdog({ proc: `${own}/root/proc`, disk: `${own}/root/tmp`, ownProcesses: 1 }, limits);
+    const watchdog = new Watchdog(
+      { proc: `${own}/root/proc`, disk: `/proc/self/fd/${disk}/.`, ownProcesses: 1 },
+      limits,
+    );
     const ending = await watchdog.watch(bounds);
     const wasBusy = ending !== "exited" && watchdog.isBusy();
+    const lateHit = watchdog.lateHit(ending);
+    close(disk, () => {});
     if (ending !== "exited") this.#orders.write(`kill ${id}\n`);
     const [exitCode] = await Promise.all([exit, output.closed, reports.closed]);
-    return { ...(await bounds.execution({ exitCode, stragglers: [], leaked: false, wasBusy })), isForked: true };
+    const execution = await bounds.execution({ exitCode, stragglers: [], leaked: false, wasBusy });
+    return { ...execution, ...(lateHit && { ending: lateHit }), isForked: true };
   }
 }

@@ -1,12 +1,12 @@
 import type { Scratch } from "../support/scratch.ts";
-import { mebibyte } from "../support/units.ts";
+import { gibibyte, mebibyte } from "../support/units.ts";
 import type { Execution, Limits, Sandbox } from "./sandbox.ts";
 
 export const defaultLimits: Omit<Limits, "timeoutMs"> = {
   outputBytes: 64 * mebibyte,
-  memoryBytes: 4096 * mebibyte,
+  memoryBytes: 4 * gibibyte,
   processes: 512,
-  diskBytes: 2048 * mebibyte,
+  diskBytes: 2 * gibibyte,
 };
 
 /** Proves a sandbox with a real job, so that a broken one is found before any test runs or any model is paid. */

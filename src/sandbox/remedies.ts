@@ -27,6 +27,7 @@ const bubblewrapRemedies: Remedies = [
 ];
 
 const engineRemedies: Remedies = [
+  [/no space left/i, "A disk is full. Free some space in TMPDIR, and where the engine keeps its images."],
   [
     /permission denied.*(socket|\.sock)/i,
     "You may not use Docker's socket. Join the `docker` group, or install Podman.",

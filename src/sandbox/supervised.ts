@@ -7,6 +7,8 @@ import { pipesOnly } from "./descriptors.ts";
 import { ignoreReset, openPipe, type Pipe } from "./pipes.ts";
 import type { Ending, Execution, Job } from "./sandbox.ts";
 
+const drainMs = 10_000;
+
 /**
  * A child within bounds, steered line by line over file descriptor 4.
  * That descriptor is also its lifeline: the scripts on the other side give up when it closes.
@@ -77,7 +79,7 @@ export class Supervised {
       for (const stream of [...this.#child.stdio, this.#pipe?.stream]) stream?.destroy();
       this.#child.kill("SIGKILL");
       drained = false;
-    }, 10_000);
+    }, drainMs);
     let drained = true;
     await Promise.all([this.#closed, this.#pipe?.closed]);
     clearTimeout(patience);

@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync, statfsSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { total } from "../support/collections.ts";
+import { kibibyte } from "../support/units.ts";
 import type { Bounds } from "./bounds.ts";
 import type { Ending, LimitHit, Limits } from "./sandbox.ts";
 
@@ -27,7 +29,7 @@ export class Watchdog {
   /** Keeps looking until the job ends, and ends it at a limit. */
   async watch(bounds: Bounds, intervalMs = 40): Promise<Ending> {
     const timer = setInterval(() => {
-      const hit = this.limitHit();
+      const hit = this.#limitHit();
       if (hit) bounds.end(hit);
     }, intervalMs);
     return await bounds.ended.finally(() => clearInterval(timer));
@@ -37,22 +39,35 @@ export class Watchdog {
     return this.#processes().some((pid) => /^State:\s*R/m.test(this.#read(pid, "status")));
   }
 
-  limitHit(): LimitHit | undefined {
+  #limitHit(): LimitHit | undefined {
     const processes = this.#processes();
     const { memoryBytes, outputBytes } = this.#limits;
     if (processes.length > this.#limits.processes) return "process_limit";
     if (processes.some((pid) => this.#capturedBytes(pid) > outputBytes)) return "output_limit";
-    const disk = whileAlive(() => statfsSync(this.#disk));
-    if (disk?.bavail === 0 || disk?.ffree === 0) return "disk_limit";
+    if (this.#isDiskFull()) return "disk_limit";
     // Resident size is cheap to read but counts shared pages once per process, so an excess is measured again.
-    const overMemory =
-      this.#sum(processes, "status", /^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)/gm) > memoryBytes &&
-      this.#sum(processes, "smaps_rollup", /^(?:Swap)?Pss:\s*(\d+)/gm) > memoryBytes;
+    const resident = (pid: string): number =>
+      bytesIn(this.#read(pid, "status"), /^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)/gm);
+    // A process can close that closer look to us, and then counts in full.
+    const share = (pid: string): number =>
+      bytesIn(this.#read(pid, "smaps_rollup"), /^(?:Swap)?Pss:\s*(\d+)/gm) || resident(pid);
+    const overMemory = [resident, share].every((measure) => total(processes.map(measure)) > memoryBytes);
     return overMemory ? "memory_limit" : undefined;
+  }
+
+  /** What the last look missed. A test fails the moment that the disk is full, and that may end or stop the job. */
+  lateHit(ending: Ending): LimitHit | undefined {
+    if (ending === "exited") return this.#limitHit();
+    return ending === "stopped" && this.#isDiskFull() ? "disk_limit" : undefined;
   }
 
   stragglers(): Promise<string[]> {
     return lingering(() => this.#processes().map((pid) => this.#read(pid, "comm").trim()));
+  }
+
+  #isDiskFull(): boolean {
+    const disk = whileAlive(() => statfsSync(this.#disk));
+    return disk?.bavail === 0 || disk?.ffree === 0;
   }
 
   #processes(): string[] {
@@ -64,11 +79,6 @@ export class Watchdog {
   #capturedBytes(pid: string): number {
     const files = [1, 2].map((fd) => whileAlive(() => statSync(`${this.#proc}/${pid}/fd/${fd}`)));
     return Math.max(...files.map((file) => (file?.nlink === 0 ? file.size : 0)));
-  }
-
-  #sum(processes: readonly string[], file: string, kilobytes: RegExp): number {
-    const matches = processes.flatMap((pid) => [...this.#read(pid, file).matchAll(kilobytes)]);
-    return matches.reduce((sum, match) => sum + Number(match[1]) * 1024, 0);
   }
 
   #read(pid: string, file: string): string {
@@ -85,6 +95,10 @@ export async function lingering(list: () => string[] | Promise<string[]>): Promi
     if (isLast || names.length === 0) return names;
     await sleep(20);
   }
+}
+
+function bytesIn(text: string, kilobytes: RegExp): number {
+  return total([...text.matchAll(kilobytes)].map(([, amount]) => Number(amount) * kibibyte));
 }
 
 /** A dying process's entries fail in many ways, and each means that it no longer counts. */

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
-import { describe, expect, it, onTestFinished } from "vitest";
-import { cliJson, startCli } from "../support/cli.ts";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { Scratch } from "../../src/support/scratch.ts";
+import { startCli } from "../support/cli.ts";
 import { lacks } from "../support/parts.ts";
 import { codesOf, folderWith } from "../support/project.ts";
 import { processesWith, uniqueSeconds } from "./jobs.ts";
@@ -38,7 +39,9 @@ describe.skipIf(lacks("sandbox"))("an interrupted run", () => {
     await expect.poll(remains, patiently).toEqual([]);
 
     expect(readdirSync(env.TMPDIR)).toHaveLength(1);
-    await cliJson(["check", folderWith()], { env });
+    vi.stubEnv("TMPDIR", env.TMPDIR);
+    new Scratch().remove();
+    vi.unstubAllEnvs();
     expect(readdirSync(env.TMPDIR)).toEqual([]);
   });
 });

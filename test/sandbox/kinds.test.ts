@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { check } from "../../src/operations/check.ts";
@@ -18,8 +18,8 @@ describe.each(["bubblewrap", "container", "none"])("a job with --sandbox %s", (k
     };
 
     const names = ["a b", "a,b", "a:b", "a'b\"c!", "$& (x)", "a\\b", "é\n日本", "-x"];
-    // A container costs more, so it gets them all at once.
-    it.each(kind === "container" ? [names.join(""), names.join("").replace(":", "")] : names)(
+    // A container takes another way where there is a colon.
+    it.each([names.toReversed().join(""), ...(kind === "container" ? [names.join("").replace(":", "")] : [])])(
       "in a folder named %j",
       async (name) => {
         const parent = folderWith({ [`${name}/a`]: "old" });
@@ -111,7 +111,8 @@ describe.each(["bubblewrap", "container", "none"])("a job with --sandbox %s", (k
       expect(processesWith(seconds)).toEqual([]);
     });
 
-    it("to a timeout", async () => {
+    // `limits.test.ts` has the other two.
+    it.runIf(kind === "none")("to a timeout", async () => {
       expect((await runIn(kind, folderWith(), "sleep 600", { limits: { timeoutMs: 100 } })).ending).toBe("timeout");
     });
 
@@ -133,11 +134,13 @@ describe("--sandbox none", () => {
     expect(readdirSync(repo).sort()).toEqual([".env", "check.sh"]);
   });
 
-  it("clears away the read-only folders that a test leaves", async () => {
+  it("passes over what it may not read, and clears away the read-only folders that a test leaves", async () => {
+    const root = folderOf(ordinaryUser, { closed: "" });
+    chmodSync(join(root, "closed"), 0);
     const temporary = folderOf(ordinaryUser);
     const script = "mkdir -p locked/in && chmod 0 locked";
     const options = { kind: "none", env: { TMPDIR: temporary } };
-    expect(await run(ordinaryUser, folderOf(ordinaryUser), script, options)).toMatchObject({
+    expect(await run(ordinaryUser, root, script, options)).toMatchObject({
       exitCode: 0,
       cleaned: true,
     });

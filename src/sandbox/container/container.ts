@@ -12,7 +12,7 @@ import type { Layout } from "./layout.ts";
  * Process 1 answers each line with a reading. Its input is the lifeline: when that closes, even by our `kill -9`,
  * it ends, the kernel kills the rest, and the engine removes the container. `command eval` outlives a failed fork.
  */
-const keeperScript = `PATH=${toolPath}
+const keeperScript = `export PATH=${toolPath} LC_ALL=C
 while read -r _; do
   command eval 'grep -sE "^(Name|State|Uid|VmRSS|VmSwap|RssFile):" /proc/[0-9]*/status /dev/null
     stat -f -c "disk %S %b %f %c %d" "$@" 2>/dev/null; :' || echo crowded

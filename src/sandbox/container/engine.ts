@@ -46,8 +46,8 @@ export async function ask(program: string, args: readonly string[], input?: Buff
   return output;
 }
 
-/** A way to ask each installed engine about itself, or only the one that `PATCHWARDEN_CONTAINER` names. */
-export function installedEngines(): (() => Promise<Engine>)[] {
+/** Each installed engine, or only the one that `PATCHWARDEN_CONTAINER` names, with a way to ask it about itself. */
+export function installedEngines(): { name: string; describe: () => Promise<Engine> }[] {
   const [wanted, runtime] = (process.env.PATCHWARDEN_CONTAINER ?? "").split(":");
   const names = engineNames.filter((name) => !wanted || name === wanted);
   if (names.length === 0)
@@ -55,10 +55,11 @@ export function installedEngines(): (() => Promise<Engine>)[] {
   return names.flatMap((name) => {
     const program = findProgram(name);
     if (!program) return [];
-    return async () => {
+    const describe = async (): Promise<Engine> => {
       const engine = describeEngine(program, JSON.parse(await ask(program, ["info", "--format", "{{json .}}"])));
       return runtime ? { ...engine, runtimes: [runtime] } : engine;
     };
+    return { name, describe };
   });
 }
 

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { total } from "../../support/collections.ts";
 import type { Bounds } from "../bounds.ts";
 import { fileLimit } from "../launch.ts";
 import type { LimitHit, Limits } from "../sandbox.ts";
 import type { Container } from "./container.ts";
-import { bytesIn, fieldsByProcess, parseReading, type Reading, total } from "./reading.ts";
+import { bytesIn, fieldsByProcess, parseReading, type Reading } from "./reading.ts";
 
 const intervalMs = 150;
 /** A closer look costs a call to the engine. */

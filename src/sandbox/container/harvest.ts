@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import { text } from "node:stream/consumers";
+import { total } from "../../support/collections.ts";
 import { isWithin } from "../../support/places.ts";
 import { mountsOf } from "../extra-mounts.ts";
 import { fileLimit } from "../launch.ts";
@@ -10,7 +11,6 @@ import type { Container } from "./container.ts";
 import { startClient } from "./engine.ts";
 import { toolPath, words } from "./launch.ts";
 import type { Layout } from "./layout.ts";
-import { total } from "./reading.ts";
 
 /** A header, a long name and padding. */
 const entryBytes = 3072;

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { remembered } from "../../support/collections.ts";
 import { messageOf, SetupError } from "../../support/errors.ts";
 import { removeFolder, type Scratch } from "../../support/scratch.ts";
+import { explained } from "../../support/storage.ts";
 import { probe } from "../probe.ts";
 import { containerFailure } from "../remedies.ts";
 import type { Isolation, Sandbox, Wishes } from "../sandbox.ts";
@@ -34,12 +35,16 @@ export async function openContainer(scratch: Scratch, { image, folder }: Wishes)
     throw unavailable("A container cannot show a project at a Windows path. Run patchwarden inside WSL 2.");
   const name = image ?? (process.platform === "linux" ? undefined : usualImageFor(folder ? readdirSync(folder) : []));
   const failures: string[] = [];
-  const note = (error: unknown, what: string): undefined =>
-    void failures.push(
+  const note = (thrown: unknown, what: string): undefined => {
+    const error = explained(thrown);
+    // No other engine would fare better.
+    if (error instanceof SetupError && error.code === "storage_failed") throw error;
+    failures.push(
       error instanceof SetupError ? `${what}: ${error.message}` : containerFailure(messageOf(error), what).message,
     );
-  for (const describe of installedEngines()) {
-    const engine = await describe().catch((error) => note(error, "A container engine"));
+  };
+  for (const installed of installedEngines()) {
+    const engine = await installed.describe().catch((error) => note(error, installed.name));
     if (!engine) continue;
     const finding = name ? namedImage(engine, name) : hostImage(engine, scratch.folder());
     const found = await finding.catch((error) => note(error, engine.name));

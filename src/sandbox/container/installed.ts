@@ -1,7 +1,8 @@
-import { existsSync, lstatSync, readdirSync } from "node:fs";
+import { type Dirent, existsSync, lstatSync, readdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isWithin } from "../../support/places.ts";
 import { mebibyte } from "../../support/units.ts";
+import { canBeCopied } from "../copy.ts";
 import { pageBytes } from "../launch.ts";
 import type { Job } from "../sandbox.ts";
 
@@ -9,9 +10,13 @@ import type { Job } from "../sandbox.ts";
 const worthLendingBytes = mebibyte;
 const mostLent = 96;
 
+function entriesOf(folder: string): Dirent[] {
+  return canBeCopied(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+}
+
 /** The room that a folder's contents take in memory. */
 export function weigh(folder: string): number {
-  return readdirSync(folder, { withFileTypes: true }).reduce((sum, entry) => {
+  return entriesOf(folder).reduce((sum, entry) => {
     const path = join(folder, entry.name);
     return sum + (entry.isDirectory() ? weigh(path) : Math.ceil(lstatSync(path).size / pageBytes + 1) * pageBytes);
   }, 0);
@@ -23,7 +28,7 @@ export function weigh(folder: string): number {
  */
 export function heavyPackages(top: string): string[] {
   const packagesIn = (folder: string): string[] =>
-    readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    entriesOf(folder).flatMap((entry) => {
       const path = join(folder, entry.name);
       if (!entry.isDirectory() || entry.name === ".git") return [];
       if (folder.endsWith("/node_modules")) return entry.name.startsWith(".") && entry.name !== ".pnpm" ? [] : [path];

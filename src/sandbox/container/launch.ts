@@ -1,7 +1,7 @@
 import { unique } from "../../support/collections.ts";
 import { foldersAbove } from "../../support/places.ts";
 import { mebibyte } from "../../support/units.ts";
-import { taskLimit } from "../launch.ts";
+import { limitTasks, taskLimit } from "../launch.ts";
 import type { Job, Mount } from "../sandbox.ts";
 import { callersLimits, type Engine, gVisor } from "./engine.ts";
 import type { RootImage } from "./image.ts";
@@ -75,7 +75,7 @@ function bindArgument({ source, path, mode }: Mount): string {
  * Fills the disks, says so, and waits for our word. An engine carries only three streams, so the command's output goes
  * out as standard error, and its reports as standard output.
  */
-export function jobScript(job: Job, { disks }: Layout, image: RootImage): string {
+export function jobScript(job: Job, { disks }: Layout, { engine, image }: Setting): string {
   const path = unique([job.env.PATH, image.env.PATH].flatMap((list) => list?.split(":") ?? [])).join(":");
   const env = Object.entries({ ...image.env, ...job.env, PATH: path || toolPath });
   const isName = ([name]: readonly string[]): boolean => /^[A-Za-z_]\w*$/.test(name ?? "");
@@ -83,6 +83,8 @@ export function jobScript(job: Job, { disks }: Layout, image: RootImage): string
   const others = assignments(env.filter((entry) => !isName(entry)));
   return [
     `set -e; PATH=${toolPath}; ulimit -c 0`,
+    // With no cgroup, nothing else would stop a fork bomb between two readings.
+    ...(engine.hasCgroups ? [] : [limitTasks(job.limits)]),
     ...disks.flatMap(({ path, bytes }, index) => [
       ...(path === mountPointOf(path) ? [] : [`mkdir -p ${words([path])}`]),
       ...(bytes > 0

@@ -1,4 +1,5 @@
-import { groupBy } from "../../support/collections.ts";
+import { groupBy, total } from "../../support/collections.ts";
+import { kibibyte } from "../../support/units.ts";
 import { keeperId } from "./launch.ts";
 
 export interface Reading {
@@ -24,11 +25,7 @@ export function fieldsByProcess(lines: readonly string[]): Map<string, (name: st
 }
 
 export function bytesIn(kilobytes: readonly string[]): number {
-  return total(kilobytes.map((text) => Number.parseInt(text, 10) * 1024));
-}
-
-export function total(amounts: readonly number[]): number {
-  return amounts.reduce((sum, amount) => sum + amount, 0);
+  return total(kilobytes.map((text) => Number.parseInt(text, 10) * kibibyte));
 }
 
 /** Of the job's living processes, and of all its disks together. */

@@ -28,7 +28,7 @@ export async function runInContainer(
   const [stage, fetched] = [join(folder, "stage"), join(folder, "fetched")];
   for (const path of [stage, fetched]) mkdirSync(path);
   const layout = layOut(job, stage, setting.image, heavyIn);
-  writeFileSync(join(stage, "job"), jobScript(job, layout, setting.image));
+  writeFileSync(join(stage, "job"), jobScript(job, layout, setting));
 
   const container = new Container(setting, job, layout);
   let bounds: Bounds | undefined;
