@@ -95,12 +95,12 @@ export function goToolchain(files: Snapshot, moduleCache?: string): GoToolchain 
   };
 }
 
-export function goVersionWantedBy(files: Snapshot): string {
+function goVersionWantedBy(files: Snapshot): string {
   const texts = ["go.work", "go.mod"].map((path) => files.text(path));
   return /^go\s+(\d[\d.]*)/m.exec(texts.join("\n"))?.[1] ?? "1";
 }
 
-export function isOlder(version: string, other: string): boolean {
+function isOlder(version: string, other: string): boolean {
   return version.localeCompare(other, "en", { numeric: true }) < 0;
 }
 

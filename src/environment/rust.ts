@@ -60,7 +60,7 @@ export function rustToolchain(files: Snapshot, home = cargoHome()): Toolchain | 
   };
 }
 
-export function cargoSettingsFile(): string | undefined {
+function cargoSettingsFile(): string | undefined {
   return ["config", "config.toml"].map((name) => join(cargoHome(), name)).find(isFile);
 }
 

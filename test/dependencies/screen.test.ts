@@ -16,6 +16,11 @@ const berry = (resolution) =>
   `__metadata:\n  version: 8\n\n"a@npm:^1":\n  version: 1.0.0\n  resolution: "${resolution}"\n`;
 const [newName, newSource] = ["new_dependency", "new_dependency_source"];
 
+it("reads a requirements file as PowerShell writes it", () => {
+  const files = snapshotOf({ "requirements.txt": Buffer.from("\ufeffa==1\r\n", "utf16le") });
+  expect(declaredPackages(files)).toMatchObject([{ name: "a", version: "==1" }]);
+});
+
 /** For each file: the base, a change of version, and changes that are refused. */
 const cases = {
   "requirements.txt": [

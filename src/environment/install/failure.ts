@@ -1,6 +1,6 @@
 import type { Execution } from "../../sandbox/sandbox.ts";
 import { SetupError } from "../../support/errors.ts";
-import { lastLines } from "../../support/text.ts";
+import { lastLines, listSome } from "../../support/text.ts";
 
 export class InstallError extends SetupError {
   /** Whether the project asks for what cannot be had, so that a change to its manifests could help. */
@@ -16,6 +16,13 @@ const ofAccess =
   /\b(E?40[13]|Unauthorized|Forbidden|ENEEDAUTH)\b(?![.-]\d)|lack of valid authentication|Invalid authentication/;
 const ofNetwork =
   /ENOTFOUND|EAI_AGAIN|ECONN\w+|ETIMEDOUT|ENETUNREACH|dns error|error sending request|Connection (refused|reset)|timed out|invalid peer certificate|\bCERT_|SELF_SIGNED|no such host|Could not resolve host|Unknown host|dial tcp|Service Unavailable|Bad Gateway/i;
+
+export function notFromRegistry(names: readonly string[]): InstallError {
+  return new InstallError(
+    `The project takes ${listSome(names)} from git, a URL, a script or a folder outside it, and only a registry's packages are installed. Install its dependencies yourself, and run on that folder without --install.`,
+    true,
+  );
+}
 
 export function succeeded({ ending, exitCode }: Execution): boolean {
   return ending === "exited" && exitCode === 0;

@@ -51,7 +51,10 @@ export const fromToml = lenient(parseToml);
 export const fromJson = lenient(JSON.parse);
 /** Of several documents, the last. */
 export const fromYaml = lenient((text) =>
-  (load("yaml") as typeof import("yaml")).parseAllDocuments(text, { uniqueKeys: false }).at(-1)?.toJS(),
+  (load("yaml") as typeof import("yaml"))
+    .parseAllDocuments(text, { uniqueKeys: false, logLevel: "error" })
+    .at(-1)
+    ?.toJS(),
 );
 export const fromXml = lenient((text) =>
   (load("xmlbuilder2") as typeof import("xmlbuilder2")).convert(text.replace(/<!--[\s\S]*?-->/g, ""), {

@@ -21,7 +21,13 @@ const ofOthers = /(^|\/)(_*fixtures?_*|testdata|node_modules|vendor|src\/test\/r
 export function textReader(files: Snapshot): ReadText {
   const isPlain = (path: string): boolean =>
     !isAbsolute(path) && files.has(path) && !foldersAbove(path).includes("..") && files.read(path)?.mode !== "symlink";
-  return (path) => (isPlain(path) ? files.text(path) : "");
+  return (path) => (isPlain(path) ? (asUtf16(files.read(path)?.content) ?? files.text(path)) : "");
+}
+
+/** PowerShell's `pip freeze >` writes this, and pip reads it. */
+function asUtf16(content: Buffer | undefined): string | undefined {
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[content?.toString("hex", 0, 2) ?? ""];
+  return encoding && new TextDecoder(encoding).decode(content);
 }
 
 /** For a manifest, a lockfile or a package manager's settings. Those of fixtures and vendored code are not the project's. */

@@ -10,7 +10,7 @@ export const dependencyFields = [
 export const publicRegistry = /^https?:\/\/registry\.(npmjs\.org|yarnpkg\.com)\//;
 
 /** `@scope/name@range` gives the name and the range. */
-export function splitSpecifier(text: string): [string, string] {
+function splitSpecifier(text: string): [string, string] {
   const split = text.indexOf("@", 1);
   return split < 0 ? [text, ""] : [text.slice(0, split), text.slice(split + 1)];
 }

@@ -1,7 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import picomatch from "picomatch";
 import { unique } from "../../../support/collections.ts";
-import { listSome } from "../../../support/text.ts";
 import type { Snapshot } from "../../../target/snapshot.ts";
 import {
   at,
@@ -16,7 +15,7 @@ import {
 } from "../../manifests/data.ts";
 import { textReader } from "../../manifests/index.ts";
 import { dependencyFields, packageOf } from "../../manifests/node.ts";
-import { InstallError } from "../failure.ts";
+import { InstallError, notFromRegistry } from "../failure.ts";
 import type { Manager } from "./manager.ts";
 
 /** All of the project that a download is shown. */
@@ -107,13 +106,6 @@ export function inputsOf(files: Snapshot, manager: Manager): Inputs {
   // Yarn runs the script that such an entry names in order to fetch it.
   if (Object.values(texts).some((text) => /["@]exec:/.test(text.toString()))) throw notFromRegistry(["a package"]);
   return { texts, members: [...members], foreign: unique(foreign), absent: [] };
-}
-
-function notFromRegistry(names: readonly string[]): InstallError {
-  return new InstallError(
-    `The project takes ${listSome(names)} from git, a URL, a script or a folder outside it, and only a registry's packages are installed. Install its dependencies yourself, and run on that folder without --install.`,
-    true,
-  );
 }
 
 function workspacesIn(files: Snapshot): string[] {

@@ -13,6 +13,7 @@ import { hasStandardLibrary, prefixOf } from "../../python-layout.ts";
 import { asFailure, demand, InstallError } from "../failure.ts";
 import type { Depot } from "../installer.ts";
 import { variablesNamed } from "../settings.ts";
+import { packagingFiles } from "./backend.ts";
 import { installedPythons, pythonsIn, versionOf } from "./installed.ts";
 import { pythonTools } from "./uv.ts";
 
@@ -108,11 +109,10 @@ function fits(version: string, range: string): boolean {
 }
 
 function wishesOf(files: Snapshot): Wishes {
-  const packaging = ["pyproject.toml", "setup.cfg", "setup.py"];
-  const text = packaging.map((path) => files.text(path)).join("\n");
+  const text = packagingFiles.map((path) => files.text(path)).join("\n");
   const minors = [...text.matchAll(/Python :: 3\.(\d+)/g)].map(([, minor]) => Number(minor));
   return {
-    range: languageVersions(files, packaging)[0]?.version ?? "",
+    range: languageVersions(files, packagingFiles)[0]?.version ?? "",
     pinned: languageVersions(files, [".python-version", "Pipfile"])[0]?.version,
     newestKnown: minors.length > 0 ? `3.${Math.max(...minors)}` : undefined,
   };

@@ -1,7 +1,6 @@
 import { dirname, join } from "node:path";
 import picomatch from "picomatch";
 import { unique } from "../../../support/collections.ts";
-import { listSome } from "../../../support/text.ts";
 import type { Snapshot } from "../../../target/snapshot.ts";
 import type { Target } from "../../../target/target.ts";
 import { at, fromToml, stringsAt } from "../../manifests/data.ts";
@@ -10,7 +9,7 @@ import { ecosystemOf, manifestsOf, textReader } from "../../manifests/index.ts";
 import { projectNameIn } from "../../manifests/project-name.ts";
 import { pythonRequirements, requirementsFile } from "../../manifests/python.ts";
 import type { Requirement } from "../../manifests/requirements.ts";
-import { InstallError } from "../failure.ts";
+import { notFromRegistry } from "../failure.ts";
 import type { Entry } from "../installer.ts";
 import { packagingFiles } from "./backend.ts";
 import { nameIn, requirementsIn } from "./metadata.ts";
@@ -121,12 +120,7 @@ export async function planFor(tools: PythonTools, files: Snapshot): Promise<Plan
     distinct(list.filter((one) => isOutside(one) && !isForeign(one)).map((one) => ({ ...one, source: undefined })));
   const foreignIn = (list: readonly Requirement[]): string[] =>
     unique(list.filter((one) => isOutside(one) && isForeign(one)).map(({ name }) => name));
-  if (foreignIn(required).length > 0) {
-    throw new InstallError(
-      `The project takes ${listSome(foreignIn(required))} from git, a URL or a folder outside it, and only a registry's packages are installed. Install its dependencies yourself, and run on that folder without --install.`,
-      true,
-    );
-  }
+  if (foreignIn(required).length > 0) throw notFromRegistry(foreignIn(required));
   const pins = [...packaged, ...listed].filter(({ locked }) => locked);
   const isLock = (one: Requirement): boolean => "file" in one && String(one.file).endsWith(".lock");
   const locked = fromRegistry(pins.filter((one) => one.version.startsWith("==") && (isLock(one) || !one.group)));

@@ -9,7 +9,7 @@ const besideTests =
   /^(pre-commit|prek|tox|nox|sphinx|mkdocs|mkdocstrings|myst|furo|twine|build|hatch|flit|poetry|pdm|uv|pip-tools|pip-audit|ruff|black|isort|flake8|pylint|pyflakes|pycodestyle|pydocstyle|autopep8|yapf|mypy|pyright|basedpyright|ty|pyrefly|pytype|types|bandit|safety|codespell|codecov|coveralls|python-coveralls|bump2?version|bump-my-version|towncrier|commitizen|python-semantic-release|jupyter|jupyterlab|notebook|ipython|ipykernel|ipdb|asv|cibuildwheel|check-manifest|pip|wheel|watchdog|pytest-runner|pytest-sugar|pytest-watch|nose)(-|$)|-stubs$|^pytest-(flake8|flakes|pep8|pycodestyle|pydocstyle|pylint|black|mypy|isort|ruff|checkdocs|enabler)$/;
 const huge = /^(torch|tensorflow|jax|jaxlib|pyspark|ray|transformers|cupy|pyqt\d|pyside\d)(-|$)/;
 
-export function isTestGroup(group: string): boolean {
+function isTestGroup(group: string): boolean {
   const words = group.split("-");
   return (
     words.some((word) => testWord.test(word)) && words.every((word) => testWord.test(word) || harmlessWord.test(word))

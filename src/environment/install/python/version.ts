@@ -1,3 +1,4 @@
+import { asVariables } from "../../../target/git.ts";
 import { releaseSetting } from "../../../target/origin.ts";
 import type { Snapshot } from "../../../target/snapshot.ts";
 import type { Target } from "../../../target/target.ts";
@@ -32,12 +33,8 @@ export function withVersion(
   const env = Object.fromEntries(variables.map((name) => [name, version]));
   if (!packagingFiles.some((name) => asksGitAlone.test(files.text(name)))) return { command, env };
   const settings = Object.entries({ "safe.directory": "*", "user.name": "build", "user.email": "build@localhost" });
-  const ofGit = settings.flatMap(([key, value], at) => [
-    [`GIT_CONFIG_KEY_${at}`, key],
-    [`GIT_CONFIG_VALUE_${at}`, value],
-  ]);
   return {
     command: ["/bin/sh", "-c", makeHistory, version, ...command],
-    env: { ...env, ...Object.fromEntries(ofGit), GIT_CONFIG_COUNT: String(settings.length) },
+    env: { ...env, ...asVariables(settings) },
   };
 }
