@@ -1,6 +1,7 @@
 import { ensureProgram, ensureVirtualenv } from "../scripts/setup.ts";
 import { measureParsers, measurePatches } from "./inputs.ts";
 import { measureManyTests } from "./many-tests.ts";
+import { faultParts } from "./faults/measure.ts";
 import { measureMcp } from "./mcp.ts";
 import { type Row, scratch } from "./measure.ts";
 import { lineOf, publish } from "./publish.ts";
@@ -23,6 +24,7 @@ const parts: Readonly<Record<string, (python: string) => Promise<Row[]>>> = {
   ...speedParts,
   ...runnerParts,
   "many-tests": measureManyTests,
+  ...faultParts,
   mcp: measureMcp,
   service: measureService,
   chaos: measureChaos,
