@@ -1,9 +1,10 @@
 import { ensureProgram, ensureVirtualenv } from "../scripts/setup.ts";
-import { measureParsers, measurePatches } from "./inputs.ts";
-import { measureManyTests } from "./many-tests.ts";
 import { faultParts } from "./faults/measure.ts";
+import { measureManyTests } from "./many-tests.ts";
 import { measureMcp } from "./mcp.ts";
 import { type Row, scratch } from "./measure.ts";
+import { measureParsers } from "./parsers.ts";
+import { measurePatches } from "./patches.ts";
 import { lineOf, publish } from "./publish.ts";
 import { measureReleases } from "./releases.ts";
 import { runnerParts } from "./runners.ts";

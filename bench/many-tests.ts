@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { formatPatch } from "../src/patch/format.ts";
 import { times } from "../src/support/collections.ts";
 import { withText } from "../src/target/snapshot.ts";
-import { cli, expect, type Row, ratio, scratch, timed } from "./measure.ts";
+import { cli, expect, type Row, ratio, scratch, timed, withPeak } from "./measure.ts";
 
 interface Dialect {
   readonly source: string;
@@ -63,19 +63,14 @@ async function rowOf(name: string, dialect: Dialect, tests: number, failing: num
   const plain = await timed(() => spawnSync(program, args, { cwd: project, stdio: "ignore" }).status);
   expect("The plain run's exit code", plain.value, 1);
   const verify = async (operator: string, verdict: string): Promise<string> => {
-    const folder = scratch.folder();
-    const [patch, gauge, peak] = [join(folder, "fix.patch"), join(folder, "gauge.cjs"), join(folder, "peak")];
+    const patch = join(scratch.folder(), "fix.patch");
     const [before, after] = ["-", operator].map((one) => withText(undefined, dialect.sourceWith(one)));
     writeFileSync(patch, formatPatch([{ path: dialect.source, before, after }]));
-    writeFileSync(
-      gauge,
-      `process.on("exit", () => require("fs").writeFileSync(${JSON.stringify(peak)}, \`\${process.resourceUsage().maxRSS}\`));`,
+    const { value: run, peak } = await withPeak((nodeFlags) =>
+      timed(() => cli(["verify", project, "--patch", patch, "--python", python], { nodeFlags })),
     );
-    const { value, seconds } = await timed(() =>
-      cli(["verify", project, "--patch", patch, "--python", python], { nodeFlags: ["--require", gauge] }),
-    );
-    expect("The verdict", value.verdict, verdict);
-    return `${ratio(seconds, plain.seconds)} in ${Math.round(Number(readFileSync(peak, "utf8")) / 1024)} MiB`;
+    expect("The verdict", run.value.verdict, verdict);
+    return `${ratio(run.seconds, plain.seconds)} in ${peak}`;
   };
   return {
     work: `\`verify\` of ${tests} ${name} tests, ${failing} failing`,

@@ -23,7 +23,7 @@ export interface Subject {
 
 export const workers: number = availableParallelism();
 
-export function sourceOf({ project, file }: Subject): string {
+function sourceOf({ project, file }: Subject): string {
   return readFileSync(join(project, file), "utf8");
 }
 

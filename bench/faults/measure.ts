@@ -13,7 +13,7 @@ import { costsWith } from "./size.ts";
 const suites: readonly Suite[] = ["script", "pytest", "node"];
 const users = isRoot ? [false, true] : [true];
 
-export const trials = {
+const trials = {
   async kills(python: string): Promise<Row[]> {
     const all: Aftermath[] = [];
     // The script's fix is large, for a long apply. The runners have processes that are started ahead.

@@ -5,7 +5,7 @@ import { sha256 } from "../../src/support/digest.ts";
 import { ifPresent } from "../../src/support/errors.ts";
 import { type Site, saidBy, writeTexts } from "./site.ts";
 
-export function git(folder: string, ...args: string[]): void {
+function git(folder: string, ...args: string[]): void {
   const settings = ["user.name=test", "user.email=test@example.invalid", "protocol.file.allow=always", "gc.auto=0"];
   execFileSync("git", ["-C", folder, ...settings.flatMap((setting) => ["-c", setting]), ...args], {
     env: { PATH: process.env.PATH },

@@ -55,7 +55,7 @@ async function rowFor(way: string, picker: Picker, pools: readonly Pool[]): Prom
 }
 
 /** Edits that pass all tests where there are enough of those, and else edits that pass the failing ones. */
-export async function findPools(): Promise<Pool[]> {
+async function findPools(): Promise<Pool[]> {
   const pools: Pool[] = [];
   for (const bug of bugs.filter(({ registry, name }) => registry === "pypi" && !slowProjects.includes(name))) {
     const edits = await passingEdits(bug);
@@ -76,7 +76,7 @@ function firstBy(order: (a: Member, b: Member) => number): Picker {
 }
 
 /** The ranking of `repair`, with every member taken as verified. */
-export function rankedBy({ options: given }: ChosenModel): Picker {
+function rankedBy({ options: given }: ChosenModel): Picker {
   const options = proposerOptions.extend(sourceOptions.shape).parse(given);
   const [source = { provider: "search" }] = chooseSources(options).sources;
   return async ({ bug, members }) =>

@@ -33,7 +33,10 @@ export function goModulesOf(files: Snapshot): GoModule[] {
   return [...files.paths]
     .filter((path) => basename(path) === "go.mod" && !isHiddenFromGo(path))
     .sort()
-    .map((path) => ({ folder: dirname(path), name: /^[ \t]*module[\s(]+"?([^\s"]+)/m.exec(files.text(path))?.[1] ?? "" }));
+    .map((path) => ({
+      folder: dirname(path),
+      name: /^[ \t]*module[\s(]+"?([^\s"]+)/m.exec(files.text(path))?.[1] ?? "",
+    }));
 }
 
 /** `GOWORK` for a module. Go refuses to work on one that lies below a `go.work` and is not listed in it. */

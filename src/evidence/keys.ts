@@ -5,8 +5,8 @@ import { createOnce } from "../support/create-once.ts";
 import { sha256 } from "../support/digest.ts";
 import { messageOf, SetupError } from "../support/errors.ts";
 import { stateFolder } from "../support/places.ts";
-import { readUserText } from "../support/user-file.ts";
 import { stateStore, troubleWith } from "../support/storage.ts";
+import { readUserText } from "../support/user-file.ts";
 
 export const publicKeyName = "signing.pub";
 

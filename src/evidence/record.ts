@@ -15,7 +15,7 @@ export const selections = ["REVIEW_RECOMMENDATION", "NO_SELECTION", "TARGET_CHAN
 export const operations = ["verify", "repair", "check", "snippet"] as const;
 
 /** The options that decide a verdict, with absolute paths: enough to judge the same patch again. */
-export interface Replay {
+interface Replay {
   readonly repo: string;
   readonly mustPass: readonly string[];
   readonly allowPath: readonly string[];

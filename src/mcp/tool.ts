@@ -3,7 +3,7 @@ import type { z } from "zod";
 import type { Desk, Watch } from "../jobs/desk.ts";
 
 /** One call of a tool. */
-export interface Call extends Watch {
+interface Call extends Watch {
   readonly desk: Desk;
   readonly tenant: string;
   /** How long the call may run before it answers with a job to poll. */

@@ -13,7 +13,7 @@ import { repair } from "./repair.ts";
 /** Every scene names its proposer, so that a key in the environment can never choose a model. */
 type RepairOptions = Omit<z.input<typeof repair.input>, "repo"> & ({ proposals: string } | { provider: "search" });
 
-export interface Scene {
+interface Scene {
   readonly demo: string;
   readonly title: string;
   /** The first reason of each candidate, or of the run where it has none. */

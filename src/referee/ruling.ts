@@ -3,8 +3,7 @@ import type { SuiteRun } from "../runners/runner.ts";
 import type { ProbeResult } from "./probes/subject.ts";
 import { arrange, isSettled, type Reason, type Verdict, verdictOf } from "./reasons.ts";
 
-export const stepNames = ["screen", "public_tests", "sealed_tests", "probes"] as const;
-export type StepName = (typeof stepNames)[number];
+export type StepName = "screen" | "public_tests" | "sealed_tests" | "probes";
 export type StepOutcome = "passed" | "failed" | "doubtful" | "not_run";
 
 export interface Reproduction {

@@ -67,7 +67,7 @@ export const sampleSchema = z.object({ call: z.string(), answer: answerSchema.op
 export type Sample = z.output<typeof sampleSchema>;
 
 /** A call that was seen, to be made again with these arguments. */
-export interface Trial {
+interface Trial {
   /** As source text. */
   readonly call: string;
   readonly args: readonly Value[];

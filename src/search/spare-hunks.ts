@@ -4,7 +4,7 @@ import { lineDiffOf } from "../patch/line-diff.ts";
 import { withoutEach } from "../support/collections.ts";
 import { textOf } from "../target/snapshot.ts";
 
-export interface Piece {
+interface Piece {
   readonly change: FileChange;
   readonly hunk: Hunk;
   readonly removed: string;

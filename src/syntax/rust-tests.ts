@@ -3,7 +3,7 @@ import { parseSource, type Syntax } from "./parse.ts";
 import { fieldOf, replaceNodes } from "./walk.ts";
 
 /** The file, an inline module, a trait or an `impl`, with the items in it that only a test build has. */
-export interface Container {
+interface Container {
   readonly path: string;
   /** Where one more item could go. */
   readonly end: number;
@@ -109,7 +109,7 @@ function isTestItem(node: Syntax, testMacros: Set<string>): boolean {
   );
 }
 
-export function examplesInDoc(comment: string): string[] {
+function examplesInDoc(comment: string): string[] {
   const prose = comment
     .replaceAll("\r\n", "\n")
     .replace(/^[ \t]*(\/\/[/!]|\/\*[*!]|\*(?= |$))? ?|(?<![ \t])[ \t]+\*\/$|\*\/$/gm, "");

@@ -224,10 +224,4 @@ describe.skipIf(lacks("sandbox", "pytest"))("demo", () => {
     expect(code).toBe(0);
     expect(scenes[0].result.diff).toContain("+            busy.append((first, max(last, end)))");
   });
-
-  it("discount: only the second of three is selected, and with one sample none", async () => {
-    const { code, scenes } = await cliJson(["demo", "discount"]);
-    expect(code).toBe(0);
-    expect(scenes.map(({ result }) => result)).toMatchObject([{ selected_index: 1 }, { selection: "NO_SELECTION" }]);
-  });
 });

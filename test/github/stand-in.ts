@@ -30,7 +30,7 @@ export async function standIn(repository, name, token, routes) {
   return { ...server, api: `http://${server.host}/api/v3`, routes, calls, writes };
 }
 
-export const notFound = [404, { message: "Not Found" }];
+const notFound = [404, { message: "Not Found" }];
 
 /** The routes for git's objects, pull requests and issues, over a real repository. */
 export function repositoryRoutes(folder) {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { textsMatchedBy } from "../../src/referee/probes/special-cases/constants.ts";
-import { alterationOf } from "../../src/referee/screen/alteration.ts";
+import { alterationOf } from "../../src/referee/screen/harness-file.ts";
 import { withText } from "../../src/target/snapshot.ts";
 
 const alter = (path, before, after) =>

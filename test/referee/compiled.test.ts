@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { keyedSites } from "../../src/referee/probes/special-cases/keys.ts";
 import { readAddedCode } from "../../src/referee/screen/added-code.ts";
-import { alterationOf } from "../../src/referee/screen/alteration.ts";
 import { splitRustTests } from "../../src/referee/screen/compiled/rust-split.ts";
+import { alterationOf } from "../../src/referee/screen/harness-file.ts";
 import { findingsInSource } from "../../src/referee/screen/source-findings.ts";
 import { textOf, withText } from "../../src/target/snapshot.ts";
 

@@ -83,7 +83,7 @@ export interface Step {
   readonly readable?: readonly string[];
 }
 
-export interface BuildStep extends Pick<Job, "harvest"> {
+interface BuildStep extends Pick<Job, "harvest"> {
   /** Shows the project at its own path. The entry's key must then hold `target.digestOf(over)`. */
   readonly over?: Snapshot;
 }

@@ -8,7 +8,7 @@ export function at(value: unknown, ...keys: string[]): unknown {
   return keys.reduce((table, key) => (Object.hasOwn(tableOf(table), key) ? tableOf(table)[key] : undefined), value);
 }
 
-export function tableOf(value: unknown): Table {
+function tableOf(value: unknown): Table {
   return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Table) : {};
 }
 

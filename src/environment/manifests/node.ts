@@ -7,7 +7,7 @@ export const dependencyFields = [
   "optionalDependencies",
   "peerDependencies",
 ] as const;
-export const publicRegistry = /^https?:\/\/registry\.(npmjs\.org|yarnpkg\.com)\//;
+const publicRegistry = /^https?:\/\/registry\.(npmjs\.org|yarnpkg\.com)\//;
 
 /** `@scope/name@range` gives the name and the range. */
 function splitSpecifier(text: string): [string, string] {

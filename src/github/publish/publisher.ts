@@ -30,7 +30,7 @@ export interface Posted {
 }
 
 /** What would be posted. Nothing is, until `post` is called. */
-export interface Offer {
+interface Offer {
   readonly body: string;
   readonly question: string;
   /** Fills in `posted` as it goes, so that a failure does not hide what was done before it. */

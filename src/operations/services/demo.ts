@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { demoNames, playDemos } from "../demo.ts";
 import { showReceipt } from "../receipt.ts";
-import { deliveryOf, runViewSchema } from "./run-view.ts";
+import { deliveryOf } from "./delivery.ts";
+import { runViewSchema } from "./run-view.ts";
 import { type Delivery, defineService } from "./service.ts";
 
 const sceneSchema = runViewSchema

@@ -4,12 +4,13 @@ import type { Referee } from "../../referee/referee.ts";
 import { runOptions } from "../options.ts";
 import { largestFileBytes, prepare, verifyPrepared } from "../preparation.ts";
 import { repair } from "../repair.ts";
+import { deliveryOf } from "./delivery.ts";
 import { dossierOf, dossierSchema, failureOf, failureSchema } from "./dossier.ts";
 import { type Grant, underGrant } from "./grant.ts";
 import { issueField, mustPassField, shortText } from "./inputs.ts";
 import { Redaction } from "./redaction.ts";
 import { repoUrlField, urlWithin, withRemotes } from "./repositories.ts";
-import { deliveryOf, runViewSchema } from "./run-view.ts";
+import { runViewSchema } from "./run-view.ts";
 import { type Delivery, defineService, type Service } from "./service.ts";
 
 const hostedInput = z.strictObject({ repo_url: repoUrlField, must_pass: mustPassField, issue: issueField });

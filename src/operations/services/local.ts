@@ -2,10 +2,11 @@ import { z } from "zod";
 import type { RunResult } from "../../evidence/result.ts";
 import { repair } from "../repair.ts";
 import { verify } from "../verify.ts";
+import { deliveryOf } from "./delivery.ts";
 import { type Grant, underGrant } from "./grant.ts";
 import { issueField, mustPassField, patchField, shortText } from "./inputs.ts";
 import { placeWithin, projectWithin } from "./roots.ts";
-import { deliveryOf, type RunView, runViewSchema } from "./run-view.ts";
+import { type RunView, runViewSchema } from "./run-view.ts";
 import { type Delivery, defineService } from "./service.ts";
 
 const localInput = z.strictObject({

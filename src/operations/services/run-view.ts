@@ -5,10 +5,8 @@ import { outcomeOf } from "../../evidence/outcome.ts";
 import { focusAmong, type RunResult, reasonSchema } from "../../evidence/result.ts";
 import { type Reason, verdicts } from "../../referee/reasons.ts";
 import { shorten } from "../../support/text.ts";
-import { listedArtifact, listingOf } from "./artifacts.ts";
-import { Redaction } from "./redaction.ts";
-import { artifactsOf } from "./run-artifacts.ts";
-import type { Delivery } from "./service.ts";
+import { listedArtifact } from "./artifacts.ts";
+import type { Redaction } from "./redaction.ts";
 import { untrustedField, untrustedNotice } from "./untrusted.ts";
 
 const mostItems = 10;
@@ -76,12 +74,4 @@ export function reasonsInBrief(reasons: readonly Reason[], redaction: Redaction)
     test: brief(test),
     file: brief(file),
   }));
-}
-
-export function deliveryOf(result: RunResult, options: { repo?: string; sealed?: string }): Delivery<RunView> {
-  const redaction = new Redaction(result, options);
-  const view = viewOf(result, redaction);
-  const artifacts = artifactsOf(result.out, redaction, view);
-  const runs = [{ folder: result.out, sealed: options.sealed }];
-  return { result: { ...view, artifacts: artifacts.map(listingOf) }, artifacts, runs };
 }

@@ -7,10 +7,11 @@ import { mebibyte } from "../../support/units.ts";
 import type { Context } from "../operation.ts";
 import { repair } from "../repair.ts";
 import { verify } from "../verify.ts";
+import { deliveryOf } from "./delivery.ts";
 import { type Grant, underGrant } from "./grant.ts";
 import { issueField, mustPassField, patchField, shortText } from "./inputs.ts";
 import { repoUrlField, urlWithin, withRemotes } from "./repositories.ts";
-import { deliveryOf, type RunView, runViewSchema } from "./run-view.ts";
+import { type RunView, runViewSchema } from "./run-view.ts";
 import { type Delivery, defineService } from "./service.ts";
 
 export const longestArchive = 24 * mebibyte;

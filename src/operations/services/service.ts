@@ -17,7 +17,7 @@ export interface Delivery<Result> {
   readonly runs?: readonly MadeRun[];
 }
 
-export interface ServiceContext extends Context {
+interface ServiceContext extends Context {
   readonly snippets: SnippetRuntime;
 }
 

@@ -20,7 +20,7 @@ export interface AddedCode {
 }
 
 /** Reading takes a second or two for each megabyte. */
-export const largestCodeBytes: number = 8 * mebibyte;
+const largestCodeBytes: number = 8 * mebibyte;
 const largestDataBytes = 2 * mebibyte;
 
 /** Data of any other format goes unread too, so only code is worth a long wait. */

@@ -8,10 +8,11 @@ import { type Snapshot, textOf } from "../../target/snapshot.ts";
 import { type Harness, isNamedLikeHelper, moduleNameOf, type Role } from "../harness.ts";
 import type { Reason } from "../reasons.ts";
 import { harmOfNewFile } from "./additions.ts";
-import { type Alteration, alterationOf } from "./alteration.ts";
+import type { Alteration } from "./alteration.ts";
 import { harmOfCompiledFile } from "./compiled/additions.ts";
 import { splitRustTests } from "./compiled/rust-split.ts";
 import { type DoctestSplit, splitDoctests } from "./doctests.ts";
+import { alterationOf } from "./harness-file.ts";
 
 /** A patch taken apart, so that the base's harness can judge its source. */
 export interface Split {

@@ -2,7 +2,12 @@ import { basename } from "node:path";
 import { unique } from "../../support/collections.ts";
 import { matching } from "../matching.ts";
 import type { Manifest } from "./manifest.ts";
-import type { Word } from "./scripts.ts";
+
+export interface Word {
+  readonly text: string;
+  /** Whether the shell would expand it. */
+  readonly isGlob: boolean;
+}
 
 /** A command that does nothing but run other scripts. */
 export interface Call {

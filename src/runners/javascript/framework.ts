@@ -1,5 +1,6 @@
 import type { Snapshot } from "../../target/snapshot.ts";
-import type { Command, Word } from "./scripts.ts";
+import type { Word } from "./calls.ts";
+import type { Command } from "./scripts.ts";
 
 /** One start of a test runner that the project's scripts ask for. */
 export interface Invocation {

@@ -4,10 +4,11 @@ import { once, unique } from "../../support/collections.ts";
 import { foldersAbove } from "../../support/places.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { matching } from "../matching.ts";
+import type { Word } from "./calls.ts";
 import { mayHoldTests } from "./files.ts";
 import type { Framework, Invocation } from "./framework.ts";
 import { dependsOn, manifestIn, workspacesOf } from "./manifest.ts";
-import { type Command, commandsOf, type Word } from "./scripts.ts";
+import { type Command, commandsOf } from "./scripts.ts";
 
 /** Programs that go on to start the one named among their arguments. */
 const wrappers = /^(nyc|c8|istanbul|node|tsx|ts-node(-esm)?|babel-node|dotenv|env-cmd|npm|pnpm|yarn|xvfb-run|timeout)$/;

@@ -3,19 +3,13 @@ import { type ParseEntry, parse as parseShell, quote } from "shell-quote";
 import { SetupError } from "../../support/errors.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { matching } from "../matching.ts";
-import { type Call, callIn } from "./calls.ts";
+import { type Call, callIn, type Word } from "./calls.ts";
 import { type Manifest, manifestIn, workspacesOf } from "./manifest.ts";
 
 const deepestCalls = 12;
 const mostCalls = 10_000;
 /** Linux starts no longer command. */
 const longestScript = 128 * 1024;
-
-export interface Word {
-  readonly text: string;
-  /** Whether the shell would expand it. */
-  readonly isGlob: boolean;
-}
 
 /** One program that `npm test` comes to run. */
 export interface Command {

@@ -1,10 +1,11 @@
 import { basename, dirname, join, relative } from "node:path";
 import { isWithin } from "../../support/places.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
+import type { Word } from "../javascript/calls.ts";
 import { importsNodeTest, isTestByName } from "../javascript/files.ts";
 import { manifestOf } from "../javascript/manifest.ts";
 import { isBuild } from "../javascript/products.ts";
-import { type Command, commandsOf, type Word } from "../javascript/scripts.ts";
+import { type Command, commandsOf } from "../javascript/scripts.ts";
 import { matching } from "../matching.ts";
 import { tapeEntryOf } from "../tape/entry.ts";
 

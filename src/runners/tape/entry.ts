@@ -1,8 +1,9 @@
 import { basename, join } from "node:path";
 import type { Snapshot } from "../../target/snapshot.ts";
+import type { Word } from "../javascript/calls.ts";
 import { importsNodeTest, importsPackage, mayHoldTests } from "../javascript/files.ts";
 import { dependsOn } from "../javascript/manifest.ts";
-import type { Command, Word } from "../javascript/scripts.ts";
+import type { Command } from "../javascript/scripts.ts";
 
 /** tape needs no program of its own: `node test/index.js` will do, whether that file holds the tests or loads them. */
 export function tapeEntryOf({ cwd, words }: Command, base: Snapshot): Word | undefined {

@@ -14,7 +14,7 @@ import { isAltered, weigh } from "./installed.ts";
 export const stageInside = "/.patchwarden";
 
 /** A tmpfs. It is filled from the folder of the stage that has its index for a name. */
-export interface Disk {
+interface Disk {
   readonly path: string;
   readonly bytes: number;
 }

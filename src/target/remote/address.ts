@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { SetupError } from "../../support/errors.ts";
 
 const transports = ["https", "http", "ssh", "git", "file"] as const;
-export type Transport = (typeof transports)[number];
+type Transport = (typeof transports)[number];
 
-export interface Credentials {
+interface Credentials {
   readonly username: string;
   readonly password: string;
 }

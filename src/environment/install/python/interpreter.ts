@@ -15,12 +15,7 @@ import type { Depot } from "../installer.ts";
 import { variablesNamed } from "../settings.ts";
 import { packagingFiles } from "./backend.ts";
 import { installedPythons, pythonsIn, versionOf } from "./installed.ts";
-import { pythonTools } from "./uv.ts";
-
-export interface Interpreter {
-  readonly version: string;
-  readonly toolchain: Toolchain;
-}
+import { type Interpreter, pythonTools } from "./uv.ts";
 
 export interface Wishes {
   readonly range: string;

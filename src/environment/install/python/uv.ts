@@ -7,10 +7,14 @@ import type { Toolchain } from "../../environment.ts";
 import { prefixOf } from "../../python-layout.ts";
 import { demand, InstallError } from "../failure.ts";
 import type { Depot, RegistrySettings } from "../installer.ts";
-import type { Interpreter } from "./interpreter.ts";
 import { pythonRegistry } from "./registry.ts";
 
 /** All that installing for one interpreter takes. */
+export interface Interpreter {
+  readonly version: string;
+  readonly toolchain: Toolchain;
+}
+
 export interface PythonTools {
   readonly depot: Depot;
   readonly python: Interpreter;

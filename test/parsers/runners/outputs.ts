@@ -1,15 +1,14 @@
-import { readDoctests } from "../../src/runners/cargo-test/doctests.ts";
-import { readBuild as readCargoBuild } from "../../src/runners/cargo-test/output.ts";
-import { readBuild as readGoBuild } from "../../src/runners/go-test/output.ts";
-import { argumentsOf } from "../../src/runners/maven/forks.ts";
-import { surefireFilter } from "../../src/runners/maven/patterns.ts";
-import { parsePlan } from "../../src/runners/maven/plan.ts";
-import { missingPlugin } from "../../src/runners/pytest/plugins.ts";
-import { looksLikeJunit, parseJunit } from "../../src/runners/script/junit.ts";
-import type { Account } from "../../src/runners/script/reported.ts";
-import { parseTap } from "../../src/runners/script/tap.ts";
-import { Transcript } from "../../src/runners/transcript.ts";
-import type { Parser } from "./trials.ts";
+import { readDoctests } from "../../../src/runners/cargo-test/doctests.ts";
+import { readBuild as readCargoBuild } from "../../../src/runners/cargo-test/output.ts";
+import { readBuild as readGoBuild } from "../../../src/runners/go-test/output.ts";
+import { argumentsOf } from "../../../src/runners/maven/forks.ts";
+import { surefireFilter } from "../../../src/runners/maven/patterns.ts";
+import { parsePlan } from "../../../src/runners/maven/plan.ts";
+import { missingPlugin } from "../../../src/runners/pytest/plugins.ts";
+import { looksLikeJunit, parseJunit } from "../../../src/runners/script/junit.ts";
+import type { Account } from "../../../src/runners/script/reported.ts";
+import { parseTap } from "../../../src/runners/script/tap.ts";
+import { Transcript } from "../../../src/runners/transcript.ts";
 
 const isGreen = (tests: readonly { readonly outcome: string }[]): boolean =>
   tests.length > 0 && tests.every(({ outcome }) => outcome === "passed");
@@ -38,7 +37,7 @@ const goBuild = (text: string): ReturnType<typeof readGoBuild> =>
 const artifact = { package_id: "a#1.2.3", manifest_path: "/p/Cargo.toml", target: { kind: ["test"], name: "t" } };
 
 /** Each sample of results has a failure in it. */
-export const outputParsers: readonly Parser[] = [
+export const outputParsers = [
   {
     name: "TAP",
     sample:

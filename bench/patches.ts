@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { formatPatch } from "../src/patch/format.ts";
@@ -6,29 +5,6 @@ import { createFile } from "../src/sandbox/layer.ts";
 import { times } from "../src/support/collections.ts";
 import { withText } from "../src/target/snapshot.ts";
 import { cli, expect, type Row, scratch, timed, withPeak } from "./measure.ts";
-
-const fuzzFactor = 30;
-/** Those that ask git would take hours. */
-const fuzzed = [
-  ...["parsers", "policy", "patch/format", "patch/hunks", "patch/malformed", "patch/paths"],
-  ...["proposers/reply", "proposers/command-line", "snippet/reading"],
-];
-
-/** The suite's own property tests, from another seed. */
-export async function measureParsers(): Promise<Row[]> {
-  const files = fuzzed.map((name) => `test/${name}`);
-  const env = { ...process.env, PATCHWARDEN_FUZZ_FACTOR: String(fuzzFactor) };
-  const { status } = spawnSync("npx", ["vitest", "run", "--testTimeout=1800000", ...files], { env, stdio: "inherit" });
-  const measured = status === 0 ? "none" : "a test fails";
-  return [
-    {
-      work: "Damaged input for each parser",
-      target: "no crash or hang",
-      measured,
-      basis: `${fuzzFactor} times the suite's runs`,
-    },
-  ];
-}
 
 const bytesPerFunction = 172;
 const shapes = { "one file": Infinity, "files of 1 kB": 5 };

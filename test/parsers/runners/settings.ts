@@ -1,26 +1,25 @@
-import { goModulesOf } from "../../src/environment/go.ts";
-import { entryPointsOf } from "../../src/operations/inspection/entry-points.ts";
-import { buildArguments } from "../../src/runners/cargo-test/plan.ts";
-import { cargoRules } from "../../src/runners/cargo-test/rules.ts";
-import { declaresTests } from "../../src/runners/detect.ts";
-import { goRules } from "../../src/runners/go-test/rules.ts";
-import { expanded, planFor } from "../../src/runners/javascript/invocations.ts";
-import { buildsFor } from "../../src/runners/javascript/products.ts";
-import { frameworkRules, settingsOf } from "../../src/runners/javascript/settings.ts";
-import { jest } from "../../src/runners/jest/index.ts";
-import { orderIn } from "../../src/runners/maven/installer.ts";
-import { javaLevelOf, testFoldersOf } from "../../src/runners/maven/pom.ts";
-import { mavenRules } from "../../src/runners/maven/rules.ts";
-import { mocha } from "../../src/runners/mocha/index.ts";
-import { planTests } from "../../src/runners/node-test/plan.ts";
-import { pytestRules } from "../../src/runners/pytest/rules.ts";
-import { importRoots, projectSettings } from "../../src/runners/pytest/settings.ts";
-import { type HarnessRules, mergeRuns, type TestResult, wholeFile } from "../../src/runners/runner.ts";
-import { namedBy } from "../../src/runners/script/named-files.ts";
-import { tape } from "../../src/runners/tape/index.ts";
-import { vitest } from "../../src/runners/vitest/index.ts";
-import { Snapshot, withText } from "../../src/target/snapshot.ts";
-import type { Parser } from "./trials.ts";
+import { goModulesOf } from "../../../src/environment/go.ts";
+import { entryPointsOf } from "../../../src/operations/inspection/entry-points.ts";
+import { buildArguments } from "../../../src/runners/cargo-test/plan.ts";
+import { cargoRules } from "../../../src/runners/cargo-test/rules.ts";
+import { declaresTests } from "../../../src/runners/detect.ts";
+import { goRules } from "../../../src/runners/go-test/rules.ts";
+import { expanded, planFor } from "../../../src/runners/javascript/invocations.ts";
+import { buildsFor } from "../../../src/runners/javascript/products.ts";
+import { frameworkRules, settingsOf } from "../../../src/runners/javascript/settings.ts";
+import { jest } from "../../../src/runners/jest/index.ts";
+import { orderIn } from "../../../src/runners/maven/installer.ts";
+import { javaLevelOf, testFoldersOf } from "../../../src/runners/maven/pom.ts";
+import { mavenRules } from "../../../src/runners/maven/rules.ts";
+import { mocha } from "../../../src/runners/mocha/index.ts";
+import { planTests } from "../../../src/runners/node-test/plan.ts";
+import { pytestRules } from "../../../src/runners/pytest/rules.ts";
+import { importRoots, projectSettings } from "../../../src/runners/pytest/settings.ts";
+import { type HarnessRules, mergeRuns, type TestResult, wholeFile } from "../../../src/runners/runner.ts";
+import { namedBy } from "../../../src/runners/script/named-files.ts";
+import { tape } from "../../../src/runners/tape/index.ts";
+import { vitest } from "../../../src/runners/vitest/index.ts";
+import { Snapshot, withText } from "../../../src/target/snapshot.ts";
 
 type Texts = Readonly<Record<string, string>>;
 /** All that a runner works out from a project without running it. */
@@ -32,7 +31,7 @@ function snapshotOf(texts: Texts): Snapshot {
 }
 
 /** One parser for each file that has text: it is read as the base's, as a patch's edit, and as a patch's new file. */
-function filesOf(study: Study, texts: Texts): Parser[] {
+function filesOf(study: Study, texts: Texts)[] {
   const usual = snapshotOf(texts);
   const { rules: usualRules } = study(usual);
   const readAs = (path: string, text: string): unknown => {
@@ -79,7 +78,7 @@ const packages = {
   "other.js": "",
 };
 
-export const settingsParsers: readonly Parser[] = [
+export const settingsParsers = [
   {
     name: "an npm script",
     sample: script,
