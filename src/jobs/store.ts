@@ -2,7 +2,6 @@ import type { Artifact } from "../operations/services/artifacts.ts";
 import type { Progress } from "../operations/services/progress.ts";
 
 export const jobStatuses = ["queued", "running", "completed", "failed", "cancelled"] as const;
-type JobStatus = (typeof jobStatuses)[number];
 
 export const mostEvents = 500;
 /** A job that has not ended is kept this long after it was last touched, since its queue may never be opened again. */

@@ -14,7 +14,6 @@ import type { PayloadLimits } from "./options.ts";
 const mostPayloadBytes = 55_000;
 
 export const sentKinds = ["prepare_github_repair", "verify_github_patch"] as const;
-type SentKind = (typeof sentKinds)[number];
 
 const requestSchema = z.strictObject({
   schema_version: z.literal("patchwarden-dispatch/v1"),

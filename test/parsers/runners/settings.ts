@@ -31,7 +31,7 @@ function snapshotOf(texts: Texts): Snapshot {
 }
 
 /** One parser for each file that has text: it is read as the base's, as a patch's edit, and as a patch's new file. */
-function filesOf(study: Study, texts: Texts)[] {
+function filesOf(study: Study, texts: Texts) {
   const usual = snapshotOf(texts);
   const { rules: usualRules } = study(usual);
   const readAs = (path: string, text: string): unknown => {

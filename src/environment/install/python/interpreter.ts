@@ -3,7 +3,6 @@ import type { Image } from "../../../sandbox/sandbox.ts";
 import { unique } from "../../../support/collections.ts";
 import { isFile, isWithin, realPath } from "../../../support/places.ts";
 import type { Snapshot } from "../../../target/snapshot.ts";
-import type { Toolchain } from "../../environment.ts";
 import { namedPython } from "../../find-python.ts";
 import { imageProgram, imagePython } from "../../image.ts";
 import { languageVersions } from "../../manifests/index.ts";
