@@ -13,6 +13,19 @@ const checkouts = [
   ["another checkout", "inconclusive", "installed_copy_imported"],
 ];
 
+/** Of a new virtualenv in the project, which borrows our pytest. */
+function sitePackagesOf(repo) {
+  const ask = "import os, pytest; print(os.path.dirname(pytest.__path__[0]))";
+  const [venv, borrowed] = [join(repo, ".venv"), execFileSync("python3", ["-c", ask], { encoding: "utf8" })];
+  execFileSync("python3", ["-m", "venv", "--without-pip", venv]);
+  const site = join(venv, "lib", readdirSync(join(venv, "lib"))[0], "site-packages");
+  writeFiles(site, { "borrowed.pth": borrowed });
+  return site;
+}
+
+const adding = (operator) => `def add(a, b):\n    return a ${operator} b\n`;
+const tests = "import calc\ndef test_adds():\n    assert calc.add(2, 3) == 5\n";
+
 describe.skipIf(lacks("sandbox")).each(checkouts)("a project that is installed from %s", (from, verdict, code) => {
   async function expectVerdict(files, fix, install) {
     const repo = folderWith(files);
@@ -37,15 +50,20 @@ describe.skipIf(lacks("sandbox")).each(checkouts)("a project that is installed f
 
   it.skipIf(lacks("pytest"))(`field case: is ${verdict} for a fix after \`pip install -e .\``, async () => {
     // Only the install says where this package is. Had it been `src/`, that would come first in any case.
-    const source = (operator) => ({ "core/src/calc/__init__.py": `def add(a, b):\n    return a ${operator} b\n` });
-    const tests = "import calc\ndef test_adds():\n    assert calc.add(2, 3) == 5\n";
+    const source = (operator) => ({ "core/src/calc/__init__.py": adding(operator) });
     const files = { "core/pyproject.toml": "", ...source("-"), "test_a.py": tests };
     await expectVerdict(files, source("+"), (repo, origin) => {
-      const ask = "import os, pytest; print(os.path.dirname(pytest.__path__[0]))";
-      const [venv, borrowed] = [join(repo, ".venv"), execFileSync("python3", ["-c", ask], { encoding: "utf8" })];
-      execFileSync("python3", ["-m", "venv", "--without-pip", venv]);
-      const site = join(venv, "lib", readdirSync(join(venv, "lib"))[0], "site-packages");
-      writeFiles(site, { "borrowed.pth": borrowed, "__editable__.calc-1.pth": `${origin}/core/src\n` });
+      writeFiles(sitePackagesOf(repo), { "__editable__.calc-1.pth": `${origin}/core/src\n` });
     });
   });
 });
+
+it.skipIf(lacks("sandbox", "pytest"))(
+  "is inconclusive where the build installed the package under another name",
+  async () => {
+    const repo = folderWith({ "core/__init__.py": adding("-"), "test_a.py": tests });
+    writeFiles(sitePackagesOf(repo), { "calc/__init__.py": adding("-") });
+    const result = await verify({ repo, patch: patchFor(repo, { "core/__init__.py": adding("+") }) });
+    expect(codesOf(result)[0]).toBe("installed_copy_imported");
+  },
+);

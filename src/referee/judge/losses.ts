@@ -17,8 +17,10 @@ export function describeLoss(shift: Shift): Reason {
   if (after.interruption)
     return { code: codeOfInterruption(after.interruption), ...place, message: `With the patch, ${id} ${why}.` };
   if (before?.outcome === "failed") return { code: "still_failing", ...place, message: `${id} still fails: ${why}` };
-  if (after.kind === "group")
-    return { code: "collection_error", ...place, message: `With the patch, ${id} cannot load its tests: ${why}` };
+  if (after.kind === "group") {
+    const message = `With the patch, ${id === "." ? "the project" : id} cannot load its tests: ${why}`;
+    return { code: "collection_error", ...place, message };
+  }
   return {
     code: "regression",
     ...place,

@@ -33,7 +33,10 @@ def _copy_of(project, path, outside):
         return outside[name]
     # An editable install may give a package any name, so only the path tells.
     twins = [file for file in outside.values() if file.endswith("/" + path) and "-packages/" not in file]
-    return next((file for file in twins if not file.startswith(_STANDARD) and _are_akin(own, file)), None)
+    twin = next((file for file in twins if not file.startswith(_STANDARD) and _are_akin(own, file)), None)
+    # So may a build, by `package_dir`, and then only the text tells.
+    namesakes = (file for file in outside.values() if "-packages/" in file and os.path.basename(file) == os.path.basename(path))
+    return twin or next((file for file in namesakes if _is_version_of(own, file)), None)
 
 
 def _module_name(project, path):
@@ -53,9 +56,19 @@ def _are_akin(own, installed):
     return bool(ours & theirs - {b"main"})
 
 
+def _is_version_of(own, installed):
+    ours, theirs = ({line for line in _text_of(file).splitlines() if line.strip()} for file in (own, installed))
+    defined = _definitions_in(installed) - {b"main"}
+    return bool(defined) and defined <= _definitions_in(own) and 2 * len(ours & theirs) >= len(theirs)
+
+
 def _definitions_in(file):
+    return set(re.findall(rb"(?m)^(?:async def|def|class) (\w+)", _text_of(file)))
+
+
+def _text_of(file):
     try:
         with open(file, "rb") as source:
-            return set(re.findall(rb"(?m)^(?:async def|def|class) (\w+)", source.read()))
+            return source.read()
     except OSError:
-        return set()
+        return b""
