@@ -6,7 +6,7 @@ import { messageOf, SetupError } from "../support/errors.ts";
 import { foldersAbove, isRealFolder, liesInRealFolders, realPath } from "../support/places.ts";
 import { type Store, stateStore, troubleWith } from "../support/storage.ts";
 import { readState } from "./disk.ts";
-import { abandonedJournals, hasJournal, type Journal, readJournal, writeJournal } from "./journal.ts";
+import { abandonedJournals, type Journal, journalsOf, readJournal, writeJournal } from "./journal.ts";
 import { accessOf, isFolderIn, removeDrafts, removeEmptyFolders, rewrite } from "./rewrite.ts";
 import { withTreeLocked } from "./tree-lock.ts";
 
@@ -16,8 +16,8 @@ import { withTreeLocked } from "./tree-lock.ts";
  * that was killed. What it throws is worded to follow a colon.
  */
 export function applyToFolder(folder: string, changes: readonly FileChange[], moved = (): string[] => []): string[] {
-  return withTreeLocked(folder, () => {
-    undoAbandoned(folder);
+  return withTreeLocked(folder, (isAlone) => {
+    undoAbandoned(folder, isAlone);
     const fitting = new Set(thoseThatFit(folder, changes));
     const obstacles = [...changes.filter((change) => !fitting.has(change)).map(({ path }) => path), ...moved()];
     if (obstacles.length === 0) write(journalOf(folder, changes));
@@ -28,9 +28,9 @@ export function applyToFolder(folder: string, changes: readonly FileChange[], mo
 /** Whether there was one to undo, anywhere in the folder's repository. It waits for an apply that is under way. */
 export function undoInterruptedApply(path: string): boolean {
   const folder = realPath(path);
-  if (!isRealFolder(folder) || !hasJournal(folder)) return false;
+  if (!isRealFolder(folder) || journalsOf(folder).length === 0) return false;
   try {
-    return withTreeLocked(folder, () => undoAbandoned(folder));
+    return withTreeLocked(folder, (isAlone) => undoAbandoned(folder, isAlone));
   } catch (error) {
     const message = `An earlier --apply did not finish, and cannot be undone: ${messageOf(error)}. Then run again.`;
     throw new SetupError("storage_failed", message);
@@ -66,8 +66,8 @@ function write(journal: Journal): void {
   rmSync(path);
 }
 
-function undoAbandoned(folder: string): boolean {
-  const undone = abandonedJournals(folder).filter((path) => {
+function undoAbandoned(folder: string, isAlone: boolean): boolean {
+  const undone = abandonedJournals(folder, isAlone).filter((path) => {
     const journal = readJournal(path);
     const wasUndone = journal && writingTo(projectStore(journal.folder), () => undo(journal));
     writingTo(stateStore(), () => rmSync(path));

@@ -54,14 +54,15 @@ export function readJournal(path: string): Journal | undefined {
   return { ...stored, steps };
 }
 
-/** Whether an apply to this folder's tree has begun and not ended. */
-export function hasJournal(folder: string): boolean {
-  const names = ifPresent(() => readdirSync(journalFolder())) ?? [];
-  return names.length > 0 && names.some((name) => name.startsWith(prefixOf(folder)));
+/** Those of the applies to this folder's tree that have begun and not ended. */
+export function journalsOf(folder: string): string[] {
+  const [names, prefix] = [ifPresent(() => readdirSync(journalFolder())) ?? [], prefixOf(folder)];
+  return names.filter((name) => name.startsWith(prefix)).map((name) => join(journalFolder(), name));
 }
 
-export function abandonedJournals(folder: string): string[] {
-  return abandonedIn(journalFolder(), prefixOf(folder));
+/** A dying process gives up the tree's lock before it looks dead, so whoever holds the lock goes by that alone. */
+export function abandonedJournals(folder: string, holdsLock: boolean): string[] {
+  return holdsLock ? journalsOf(folder) : abandonedIn(journalFolder(), prefixOf(folder));
 }
 
 function journalFolder(): string {

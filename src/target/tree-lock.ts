@@ -14,9 +14,10 @@ export function treeOf(folder: string): string {
 
 /**
  * Does the work while no other process writes to this tree. The lock is the kernel's, on the folder itself: it takes
- * no file, holds between users, and ends with its holder. Where the system has no such locks, the work goes ahead.
+ * no file, holds between users, and ends with its holder. Where the system has no such locks, the work goes ahead,
+ * and is told that it may not be alone.
  */
-export function withTreeLocked<T>(folder: string, work: () => T): T {
+export function withTreeLocked<T>(folder: string, work: (isAlone: boolean) => T): T {
   const tree = treeOf(folder);
   const handle = openSync(tree, constants.O_RDONLY | lockOnOpen);
   try {
@@ -26,7 +27,7 @@ export function withTreeLocked<T>(folder: string, work: () => T): T {
       ? spawnSync(flock, ["0"], { stdio: [handle, "ignore", "ignore"], timeout: longestWaitMs })
       : undefined;
     if (taking?.signal) throw new Error(`another process holds the lock on ${tree}. Let that one end`);
-    return work();
+    return work(lockOnOpen !== 0 || taking?.status === 0);
   } finally {
     closeSync(handle);
   }
