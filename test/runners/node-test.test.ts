@@ -8,7 +8,7 @@ import { runSuite } from "./support.ts";
 const header =
   'const { after, before, beforeEach, describe, it, test } = require("node:test");\nconst assert = require("node:assert");\n';
 
-describe.skipIf(lacks("sandbox")).each(["this Node", "node22", "node24"])("node:test on %s", (name) => {
+describe.skipIf(lacks("sandbox")).each(["this Node", "node22", "node24", "node26"])("node:test on %s", (name) => {
   const node = parts[name] || process.execPath;
   const isMissing = name !== "this Node" && lacks(name);
 
