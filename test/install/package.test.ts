@@ -36,7 +36,7 @@ describe.skipIf(lacks("sandbox", "node26"))(`installed from ${fromGit ? "a git U
     const source = fromGit ? `git+file://${shop}` : join(shop, packed().toString().trim());
     stranger.own(shop);
     const install = ["npm", "install", "--no-audit", "--no-fund", source];
-    const installed = await stranger.run(process.env.INSTALL_WITH ?? "oldest", install);
+    const installed = await stranger.run(fromGit ? "newest" : "oldest", install);
     expect(installed, installed.stderr).toMatchObject({ code: 0 });
     example = join(stranger.app, "node_modules/patchwarden/examples/calculator");
 

@@ -5,6 +5,7 @@ import { verifyReceipt } from "../../src/operations/receipt.ts";
 import { sha256 } from "../../src/support/digest.ts";
 import { serve } from "../proposers/server.ts";
 import { cli, cliJson } from "../support/cli.ts";
+import { lacks } from "../support/parts.ts";
 import { broken, cases, fixed, folderWith, notebookOf, warmRuntime } from "./support.ts";
 
 const { rescue } = warmRuntime();
@@ -74,7 +75,7 @@ it("freezes a model's cases before it asks for a fix, and refuses the model's ch
   expect(events[at("test_frozen")].sha256).toBe(sha256(readFileSync(join(result.out, "cases.json"))));
 });
 
-it("takes a command's fix, but no change to the cases", async () => {
+it.skipIf(lacks("sandbox"))("takes a command's fix, but no change to the cases", async () => {
   const ask = (modelCmd) => rescue({ original_code: broken, test_cases: cases, modelCmd, maxAttempts: 1 });
   expect((await ask("sed -i s/tow/two/ snippet.py")).fixed_code).toBe(fixed);
   const refused = await ask("sed -i -e s/tow/two/ -e s/1234/1/ snippet.py cases.json");

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { SnippetRuntime, snippetOn } from "../../src/operations/snippet.ts";
 import * as opening from "../../src/sandbox/open.ts";
+import { lacks } from "../support/parts.ts";
 import { broken, cases, fixed, folderWith, warmRuntime } from "./support.ts";
 
 const { runtime, rescue } = warmRuntime();
@@ -30,33 +31,36 @@ print(random.random(), random.Random().random(), decimal.getcontext().prec, time
   }
 });
 
-it("field case: a snippet sees no marker variable or file, even behind the driver's rules, and nor does its process", async () => {
-  const marker = join(folderWith({ marker: "secret" }), "marker");
-  vi.stubEnv("MARKER", "secret");
-  const [own, sandboxes] = [new SnippetRuntime({ requireSandbox: true }), vi.spyOn(opening, "openSandbox")];
-  onTestFinished(async () => [vi.unstubAllEnvs(), sandboxes.mockRestore(), await own.close()]);
-  const jobs = [];
-  sandboxes.mockImplementationOnce(async (...given) => {
-    const sandbox = await opening.openSandbox(...given);
-    return { isolation: sandbox.isolation, run: (job) => jobs.push({ sandbox, job }) && sandbox.run(job) };
-  });
-  const inOwn = own.executor(new AbortController().signal);
-  const withOs = (code) => inOwn({ code: `${unguarded}os = real["__import__"]("os")\n${code}`, stdin: "" });
-  expect((await withOs("print(sorted(os.environ))")).stdout).toMatch(/^\[('(PYTHON\w+|LC_CTYPE)',? ?)+\]\n$/);
-  expect((await withOs(`print(os.path.exists(${JSON.stringify(marker)}))`)).stdout).toBe("False\n");
+it.skipIf(lacks("sandbox"))(
+  "field case: a snippet sees no marker variable or file, even behind the driver's rules, and nor does its process",
+  async () => {
+    const marker = join(folderWith({ marker: "secret" }), "marker");
+    vi.stubEnv("MARKER", "secret");
+    const [own, sandboxes] = [new SnippetRuntime({ requireSandbox: true }), vi.spyOn(opening, "openSandbox")];
+    onTestFinished(async () => [vi.unstubAllEnvs(), sandboxes.mockRestore(), await own.close()]);
+    const jobs = [];
+    sandboxes.mockImplementationOnce(async (...given) => {
+      const sandbox = await opening.openSandbox(...given);
+      return { isolation: sandbox.isolation, run: (job) => jobs.push({ sandbox, job }) && sandbox.run(job) };
+    });
+    const inOwn = own.executor(new AbortController().signal);
+    const withOs = (code) => inOwn({ code: `${unguarded}os = real["__import__"]("os")\n${code}`, stdin: "" });
+    expect((await withOs("print(sorted(os.environ))")).stdout).toMatch(/^\[('(PYTHON\w+|LC_CTYPE)',? ?)+\]\n$/);
+    expect((await withOs(`print(os.path.exists(${JSON.stringify(marker)}))`)).stdout).toBe("False\n");
 
-  // The same job, with a Node that has no permission model, shows what the sandbox alone hides.
-  const [{ sandbox, job }] = jobs;
-  const look = `console.log(process.env.MARKER, fs.existsSync(${JSON.stringify(marker)}))`;
-  const { log } = await sandbox.run({ ...job, command: [job.command[0], "-e", look], input: undefined });
-  expect([sandbox.isolation.sandbox, log]).toEqual(["bubblewrap", "undefined false\n"]);
+    // The same job, with a Node that has no permission model, shows what the sandbox alone hides.
+    const [{ sandbox, job }] = jobs;
+    const look = `console.log(process.env.MARKER, fs.existsSync(${JSON.stringify(marker)}))`;
+    const { log } = await sandbox.run({ ...job, command: [job.command[0], "-e", look], input: undefined });
+    expect([sandbox.isolation.sandbox, log]).toEqual(["bubblewrap", "undefined false\n"]);
 
-  expect((await withOs(`real["eval"]("os.system('true')", {"os": os, "builtins".center(12, "_"): real})`)).stop).toBe(
-    "host_call",
-  );
-  for (const name of ["js", "pyodide_js", "_pyodide_core"])
-    expect((await withOs(`real["__import__"]("${name}")`)).error.type).toBe("ModuleNotFoundError");
-});
+    expect((await withOs(`real["eval"]("os.system('true')", {"os": os, "builtins".center(12, "_"): real})`)).stop).toBe(
+      "host_call",
+    );
+    for (const name of ["js", "pyodide_js", "_pyodide_core"])
+      expect((await withOs(`real["__import__"]("${name}")`)).error.type).toBe("ModuleNotFoundError");
+  },
+);
 
 it("runs every documented module", async () => {
   const { error, stdout } = await run(

@@ -3,10 +3,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, onTestFinished } from "vitest";
 import { SnippetRuntime, snippetOn } from "../../src/operations/snippet.ts";
+import { lacks } from "../support/parts.ts";
 
 /** One warm runtime for a test file. */
 export function warmRuntime(settings = {}) {
-  const runtime = new SnippetRuntime({ requireSandbox: true, timeoutSeconds: 100, ...settings });
+  const runtime = new SnippetRuntime({ requireSandbox: !lacks("sandbox"), timeoutSeconds: 100, ...settings });
   afterAll(() => runtime.close());
   return { runtime, rescue: snippetOn(runtime) };
 }
