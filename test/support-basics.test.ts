@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { afterEach, expect, it, vi } from "vitest";
 import { jsonPieces, readInput, toJson } from "../src/support/json.ts";
 import { findProgram, foldersAbove, isWithin, realPath } from "../src/support/places.ts";
-import { didYouMean, listSome, oneLine, printable } from "../src/support/text.ts";
+import { didYouMean, listSome, oneLine, printable, shortenApart } from "../src/support/text.ts";
 import { folderWith } from "./support/project.ts";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -48,6 +48,12 @@ it("words lists and suggestions", () => {
   expect(listSome(["a", "b", "c", "d", "e"])).toBe("a, b, c and 2 more");
   expect(didYouMean("verfy", ["check", "verify"])).toBe(' Did you mean "verify"?');
   expect(didYouMean("unrelated", ["check", "verify"])).toBe("");
+});
+
+it("shortens two texts so that their difference still shows", () => {
+  const [same, more] = ["s".repeat(100), "m".repeat(100)];
+  expect(shortenApart([`${same}1${more}`, `${same}2`], 12)).toEqual(["…sss1mmmmmm…", "…sss2"]);
+  expect(shortenApart(["[1, 2, 3, 4]", "[1, 2, 3, 5]"], 12)).toEqual(["[1, 2, 3, 4]", "[1, 2, 3, 5]"]);
 });
 
 it("writes JSON in pieces exactly as it does whole", () => {

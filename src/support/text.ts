@@ -19,6 +19,15 @@ export function shorten(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most - 1)}…` : text;
 }
 
+/** Shortens two texts round the place where they first differ. */
+export function shortenApart([a, b]: readonly [string, string], most: number): [string, string] {
+  let same = 0;
+  while (same < a.length && a[same] === b[same]) same += 1;
+  const from = Math.max(a.length, b.length) > most ? same - Math.floor(most / 4) : 0;
+  const cut = (text: string): string => shorten(from > 0 ? `…${text.slice(from)}` : text, most);
+  return [cut(a), cut(b)];
+}
+
 export function firstLine(text: string): string {
   return shorten(text.trim().split("\n", 1)[0] ?? "", 200);
 }

@@ -2,12 +2,14 @@ import { findDisagreement } from "../../referee/contrast.ts";
 import { inventoryOf, isPassingTest } from "../../referee/judge/inventory.ts";
 import type { Reason } from "../../referee/reasons.ts";
 import type { Referee } from "../../referee/referee.ts";
+import { shorten, shortenApart } from "../../support/text.ts";
 import type { Trial } from "./agenda.ts";
 import { changeIn, changesOf, lineOf, naturalnessOf } from "./trial.ts";
 
 /** An edit with over this share of the best one's naturalness is its equal. */
 const equalShare = 0.6;
 const mostRivals = 3;
+const longestValue = 240;
 
 export interface Dispute {
   readonly rival: Trial;
@@ -44,9 +46,9 @@ export async function findDispute(
     if (performance.now() > endsAt) return undefined;
     const disagreement = await findDisagreement(referee, changesOf(best), changesOf(rival));
     if (!disagreement || !(await passesSuite(referee, rival))) continue;
-    const { call, answers } = disagreement;
+    const answers = shortenApart(disagreement.answers, longestValue);
     const message = [
-      `Two equally natural edits pass the tests, but disagree on ${call}.`,
+      `Two equally natural edits pass the tests, but disagree on ${shorten(disagreement.call, longestValue)}.`,
       `It gives ${answers[0]} if ${changeIn(best)}.`,
       `It gives ${answers[1]} if ${changeIn(rival)}.`,
       "Add a test for that call, and run again.",
