@@ -25,6 +25,8 @@ const parts: Record<string, () => Promise<string | boolean | undefined>> = {
   cargo: ensureCargo,
   container: ensureContainer,
   installers: ensureInstallers,
+  testCommands: async () =>
+    (await ensureProgram("make", "make")) && (await ensureProgram("ctest", "cmake")) && ensureProgram("bats", "bats"),
   chromium: async () => (await ensureProgram("chromium", "chromium")) && findProgram("chromium"),
   actionlint: ensureActionlint,
   redis: () => ensureProgram("redis-server", "redis-server"),

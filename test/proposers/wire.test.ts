@@ -6,32 +6,10 @@ import { retryAfterMs } from "../../src/proposers/wire/failure.ts";
 import { messagesWire } from "../../src/proposers/wire/messages.ts";
 import { responsesWire } from "../../src/proposers/wire/responses.ts";
 import { Purse } from "../../src/search/purse.ts";
-import { serve } from "./server.ts";
+import { completion, message, response, serve } from "./server.ts";
 
 const key = "sk-made-up-for-a-test";
 const question = { instructions: "RULES", shared: "SHARED", own: "OWN", schema: fullForm.schema };
-
-const message = (stop_reason, text) => ({
-  type: "message",
-  stop_reason,
-  content: text ? [{ type: "text", text }] : [],
-  usage: { input_tokens: 10, cache_read_input_tokens: 5, output_tokens: 7 },
-});
-const response = (content, cutBy) => ({
-  object: "response",
-  status: cutBy ? "incomplete" : "completed",
-  incomplete_details: cutBy ? { reason: cutBy } : null,
-  output: [
-    { type: "reasoning", summary: [] },
-    { type: "message", role: "assistant", content },
-  ],
-  usage: { input_tokens: 15, output_tokens: 7, input_tokens_details: { cached_tokens: 5 } },
-});
-const completion = (finish_reason, said) => ({
-  object: "chat.completion",
-  choices: [{ index: 0, finish_reason, message: { role: "assistant", ...said } }],
-  usage: { prompt_tokens: 15, completion_tokens: 7, prompt_tokens_details: { cached_tokens: 5 } },
-});
 
 const protocols = {
   Messages: {
