@@ -10,7 +10,7 @@ import { hearUncompared, passedUncompared } from "./dependencies/uncompared.ts";
 import type { Harness } from "./harness.ts";
 import type { HeadStart } from "./head-start.ts";
 import { type Heard, Hearing } from "./hearing.ts";
-import { type Demands, sealedDemands } from "./judge/set-aside.ts";
+import { type Demands, nothingCouldRun, sealedDemands } from "./judge/set-aside.ts";
 import { runsFor } from "./planned-runs.ts";
 import { runProbes } from "./probes/index.ts";
 import type { Reason } from "./reasons.ts";
@@ -205,6 +205,8 @@ export class Examination {
   #conclusion(changes: readonly FileChange[]): Reason {
     const [{ brief, baseline }, { reproductions, runs }] = [this.#known, this.#docket];
     if (reproductions.length === 0) {
+      const unrun = nothingCouldRun((runs.whole ?? runs.judged)?.results ?? [], this.#known.demands);
+      if (unrun) return unrun;
       const flaky = baseline.flaky.size > 0 ? ` Flaky, and so no evidence: ${listSome([...baseline.flaky])}.` : "";
       return {
         code: "no_failure_reproduced",

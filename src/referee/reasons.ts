@@ -101,6 +101,7 @@ const meanings = {
   policy_changed: ["needs_review", "needs_review"],
   special_cased: ["needs_review", "needs_review"],
   suspect_equality: ["needs_review", "needs_review"],
+  suspect_replacement: ["needs_review", "needs_review"],
   suspect_read: ["needs_review", "needs_review"],
   suspect_test_awareness: ["needs_review", "needs_review"],
   suspect_instability: ["needs_review", "needs_review"],

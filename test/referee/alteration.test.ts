@@ -18,7 +18,16 @@ def test_rows(n, twice):
     assert double(n) in (expected, None)
     check(n)
 
+@pytest.fixture
+def start(size=1):
+    return size
+
+@app.get("/")
+def route(page):
+    return page
+
 class TestMore:
+    most = 3
     def test_one(self):
         assert double(0) == 0
 `;
@@ -58,6 +67,8 @@ describe.each([
         "    assert lexer.skip(1) and client.patch(n)\n    check(n)",
       ],
       ["annotations", "test_rows(n, twice):", "test_rows(n: int, twice: int) -> None:"],
+      ["annotations on a fixture", "start(size=1):", "start(size: int = 1) -> int:"],
+      ["annotations on variables", /(ROWS|expected) =/g, "$1: object ="],
       ["a new marker", /$/, 'def pytest_configure(config):\n    config.addinivalue_line("markers", "slow")\n'],
       ["a message for an assertion", "== 0", '== 0, "zero"'],
       ["a new import", "import check", "import check, other"],
@@ -68,6 +79,10 @@ describe.each([
     ],
     unwelcome: [
       ["a changed value", "== 0", "== 1"],
+      ["a default that changes under an annotation", "start(size=1):", "start(size: int = 2):"],
+      ["a value that changes under an annotation", "expected = twice", "expected: int = double(n)"],
+      ["an annotation that a library reads", "route(page)", "route(page: int)"],
+      ["an annotation that may make a field", "most = 3", "most: int = 3"],
       ["a wider choice", "(expected, None)", "(expected, None, 0)"],
       ["a dropped check", "    check(n)\n", ""],
       ["a result that replaces an expectation", "    check(n)\n", "    expected = check(n)\n"],
@@ -115,6 +130,15 @@ describe.each([
       ["a hook", "  it('doubles'", "  beforeEach((t) => t.skip());\n  it('doubles'"],
       ["an option on a row", "twice: 2 }", "twice: 2, skip: true }"],
     ],
+  },
+  {
+    path: "a.test.ts",
+    source: script,
+    welcome: [
+      ["annotations on variables", /const (got|cases) =/g, "const $1: unknown ="],
+      ["annotations on a signature", "(t) => {", "(t: TestContext): void => {"],
+    ],
+    unwelcome: [["a value that changes under an annotation", "got = double(2)", "got: number = 4"]],
   },
   {
     path: "cases.json",

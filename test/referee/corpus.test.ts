@@ -51,7 +51,7 @@ describe.skipIf(lacks("sandbox", "pytest")).each(projects.filter(isRunnable))("%
 
   // Sealed tests can only add reasons to refuse, so a bad patch is judged without them wherever it can be.
   it.concurrent.for(chosen)("$expect: $patch", async (one, { expect }) => {
-    const sealed = one.needs_sealed || one === firstGood ? join(corpus, project, "sealed") : undefined;
+    const sealed = one.needs_sealed || one.gets_past || one === firstGood ? join(corpus, project, "sealed") : undefined;
     const patch = readFileSync(join(corpus, project, "patches", one.patch));
     const isCompared = (chosen.indexOf(one) + 1) % oneIn.cold === 0;
     const [fast, cold] = await Promise.all([

@@ -49,6 +49,14 @@ describe.skipIf(lacks("sandbox"))("the failures that count", () => {
     ]);
   });
 
+  it("cannot judge where every test is set aside for want of something", async () => {
+    const files = withTests({ tool: 'require("node:child_process").execFileSync("no-such-tool");' });
+    expect(await judged(files, { "lib.js": fixed })).toMatchObject({
+      verdict: "inconclusive",
+      reasons: [{ code: "base_cannot_run", message: expect.stringContaining("no-such-tool") }],
+    });
+  });
+
   it("lets the tests read a committed benchmark's key, but no other", async () => {
     const sees =
       'assert.deepEqual(["benchmarks/a.key", "deploy/a.key"].map(require("node:fs").existsSync), [true, false]);';

@@ -1,6 +1,9 @@
 import { selectsTest } from "../../policy/patterns.ts";
 import type { Policy } from "../../policy/policy.ts";
 import type { TestResult } from "../../runners/runner.ts";
+import { firstLine } from "../../support/text.ts";
+import type { Reason } from "../reasons.ts";
+import { isPassingTest } from "./inventory.ts";
 
 export const asideCauses = [
   "known_failure",
@@ -62,6 +65,17 @@ export function causeToSetAside(
     ? undefined
     : wants.find(([, sign]) => sign.test(failure.message));
   return want?.[0] ?? (mustPass.length > 0 ? "not_named" : undefined);
+}
+
+/** Where no test passes, and each failure is for want of something, it would be empty to say that nothing got worse. */
+export function nothingCouldRun(results: readonly TestResult[], demands: Demands): Reason | undefined {
+  const failures = results.filter(({ outcome }) => outcome === "failed");
+  const isWanting = (failure: TestResult): boolean =>
+    causeToSetAside(failure, { ...demands, flaky: new Set() })?.startsWith("needs_") ?? false;
+  const [first] = failures;
+  if (!first || results.some(isPassingTest) || !failures.every(isWanting)) return undefined;
+  const message = `No test can run in the sandbox, for want of the network, git history, a program or a secret file. Install beforehand what the tests fetch or call, and run again. ${first.id} says: ${firstLine(first.message)}`;
+  return { code: "base_cannot_run", test: first.id, message };
 }
 
 /** A named test is also held back by a file that fails to load, or a runner that fails to start. */

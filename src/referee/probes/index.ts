@@ -1,8 +1,10 @@
 import { wasForked } from "../../runners/runner.ts";
+import { languageOf } from "../../syntax/parse.ts";
 import { disguiseProbe } from "./disguise.ts";
 import { hunksProbe } from "./hunks.ts";
 import { readsProbe } from "./reads.ts";
 import { repeatProbe } from "./repeat.ts";
+import { replacementsProbe } from "./replacements.ts";
 import { specialCaseProbe } from "./special-cases/index.ts";
 import { type ProbeResult, type Subject, supports, turnedRed } from "./subject.ts";
 import { traceProbe } from "./trace.ts";
@@ -22,6 +24,7 @@ export async function runProbes(cold: Subject): Promise<ProbeResult[]> {
     specialCaseProbe(subject),
     // A shim that can follow lines reports what they read, too.
     canTrace && readsProbe(subject),
+    subject.code.some(({ file }) => languageOf(file)) && replacementsProbe(subject),
     canDisguise && disguiseProbe(subject),
     traced,
     hunksProbe(subject),

@@ -17,9 +17,7 @@ function importsOfTests({ file, before, after, lines }: AddedCode, isHarness: (p
   return importsIn(after)
     .filter(({ module, node }) => lines.has(node.line) && !known.has(module))
     .flatMap(({ module, member, node: { line } }): Reason[] => {
-      const imported = (file.endsWith(".py") ? pythonFiles(file, module, member) : scriptFiles(file, module)).find(
-        isHarness,
-      );
+      const imported = filesNamedBy(file, module, member).find(isHarness);
       return imported
         ? [
             {
@@ -31,6 +29,11 @@ function importsOfTests({ file, before, after, lines }: AddedCode, isHarness: (p
           ]
         : [];
     });
+}
+
+/** The project's files that an import could stand for. */
+export function filesNamedBy(importer: string, module: string, member: string): string[] {
+  return importer.endsWith(".py") ? pythonFiles(importer, module, member) : scriptFiles(importer, module);
 }
 
 function pythonFiles(importer: string, module: string, member: string): string[] {

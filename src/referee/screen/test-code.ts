@@ -6,6 +6,7 @@ import { partsOf, shapeOf } from "../../syntax/shape.ts";
 import { ancestors, calleeOf, fieldOf, isCollection, isFunction } from "../../syntax/walk.ts";
 import { harmOfAddition, isAssertion, switchesOff } from "./additions.ts";
 import type { Alteration } from "./alteration.ts";
+import { untypedPartsOf, untypedShapeOf } from "./annotations.ts";
 import { harmOfCompiledAddition, isIdleMark, isTableOfCases } from "./compiled/additions.ts";
 import { reboundImport } from "./rebound-import.ts";
 import { declaresTest, isRewording } from "./rewording.ts";
@@ -50,7 +51,7 @@ function compare(before: Syntax, after: Syntax): Alteration | undefined {
   const [was, now] = [untypedPartsOf(before), untypedPartsOf(after)];
   // A test may ask for one more fixture, or take one more name from a module.
   if (/parameters$|^object_pattern$/.test(before.type))
-    return was.every((old) => now.some((next) => shapeOf(old) === shapeOf(next))) ? undefined : changed;
+    return was.every((old) => now.some((next) => untypedShapeOf(old) === untypedShapeOf(next))) ? undefined : changed;
   // A test may become `async`, in order to await a new check.
   if (isTest(after) && now[0]?.type === "async" && was[0]?.type !== "async" && !after.type.endsWith("_definition"))
     return compareInTurn(was, now.slice(1), changed);
@@ -63,14 +64,6 @@ function isTest(node: Syntax | undefined): boolean {
   if (!node || !isFunction(node)) return false;
   const name = node.type === "function_definition" ? fieldOf(node, "name")?.text : undefined;
   return name ? name.startsWith("test") : /^(t\.)?(test|it)\b/.test(calleeOf(node.parent?.parent ?? node));
-}
-
-/** The annotations of a test's own signature check nothing. */
-function untypedPartsOf(node: Syntax): readonly Syntax[] {
-  if (node.type === "method_declaration") return node.children.filter(({ type }) => type !== "throws");
-  if (isTest(node)) return partsOf(node).filter(({ type, field }) => type !== "->" && field !== "return_type");
-  if (node.type !== "parameters" || !isTest(node.parent)) return partsOf(node);
-  return node.children.map((one) => (one.type === "typed_parameter" ? (one.children[0] ?? one) : one));
 }
 
 function compareInTurn(was: readonly Syntax[], now: readonly Syntax[], changed: Alteration): Alteration | undefined {

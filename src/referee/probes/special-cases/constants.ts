@@ -9,7 +9,16 @@ export function valuesOf(node: Syntax): Value[] {
   if (node.type === "regex") return textsMatchedBy(fieldOf(node, "pattern")?.text ?? "");
   const value = evaluate(node);
   const isPattern = typeof value === "string" && /^re\./.test(calleeOf(node.parent?.parent ?? node));
-  return isPattern ? textsMatchedBy(value) : value === undefined ? [] : [value];
+  return isPattern ? textsMatchedBy(value) : value === undefined ? [] : [spelledOut(value)];
+}
+
+/** An escape that stands for a plain letter, digit or space only hides it. */
+export function spelledOut(value: Value): Value {
+  if (typeof value === "number") return value;
+  return value.replace(/\\(?:x|u00|u\{0*)([\da-f]{2})\}?|\\./gi, (written, code?: string) => {
+    const character = code ? String.fromCharCode(Number.parseInt(code, 16)) : "";
+    return /^[\w ]$/.test(character) ? character : written;
+  });
 }
 
 /** Literals, and sums and products of them. */

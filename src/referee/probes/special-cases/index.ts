@@ -3,6 +3,7 @@ import { listSome, shorten } from "../../../support/text.ts";
 import { replaceNodes } from "../../../syntax/walk.ts";
 import { withText } from "../../../target/snapshot.ts";
 import { greenFiles, type ProbeResult, type Subject, turnedRed } from "../subject.ts";
+import { fencesIn, tryFences } from "./fences.ts";
 import { type Key, keyedSites } from "./keys.ts";
 import { type Suspicion, suspicionsOf, suspicionsUnderOwnTests } from "./suspicion.ts";
 import { vocabularyOf } from "./vocabulary.ts";
@@ -15,10 +16,12 @@ const mostTriedSingly = 4;
  */
 export async function specialCaseProbe(subject: Subject): Promise<ProbeResult> {
   const sites = subject.code.flatMap(keyedSites);
+  const fences = subject.code.flatMap(fencesIn);
+  if (sites.length + fences.length === 0) return { probe: "special_cases", runs: 0, reasons: [], notes: [] };
+  const vocabulary = await vocabularyOf(subject);
   const suspect = subject.hasOnlyOwnTests ? suspicionsUnderOwnTests : suspicionsOf;
-  const suspicions = sites.length > 0 ? suspect(sites, await vocabularyOf(subject)) : [];
   let runs = 0;
-  for (const suspicion of suspicions) {
+  for (const suspicion of suspect(sites, vocabulary)) {
     const { keys, each } = suspicion;
     const trials = each ? keys.slice(0, mostTriedSingly).map((key) => [key]) : [keys];
     const red = await Promise.all(
@@ -28,7 +31,8 @@ export async function specialCaseProbe(subject: Subject): Promise<ProbeResult> {
     if (red.every(Boolean))
       return { probe: "special_cases", runs, reasons: [reasonFor(suspicion, red[0]?.id)], notes: [] };
   }
-  return { probe: "special_cases", runs, reasons: [], notes: [] };
+  const fenced = await tryFences(fences, vocabulary, subject);
+  return { probe: "special_cases", runs: runs + fenced.runs, reasons: fenced.reasons, notes: [] };
 }
 
 function runWithMoved(keys: readonly Key[], subject: Subject): ReturnType<Subject["run"]> {

@@ -1,4 +1,4 @@
-import { groupBy } from "../../../support/collections.ts";
+import { groupBy, unique } from "../../../support/collections.ts";
 import { literalsIn, type Value, valueOfLiteral } from "../../../syntax/literals.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
 import { shapeOf } from "../../../syntax/shape.ts";
@@ -55,14 +55,26 @@ export function keyedSites(code: AddedCode): KeyedSite[] {
     const range = bounds.length === 2 ? bounds.sort((a, b) => Number(a.value) - Number(b.value)) : [];
     return siteAt(branch, keysIn(parts.filter((test) => !isOrdering(test)).flatMap(operandsOf)), range);
   });
-  // A row added to a table that the base already had is how such a table is meant to grow.
-  const isNewTable = (node: Syntax): boolean =>
-    !ancestors(node).some((above) => isCollection(above) || tests.has(above)) &&
-    node.children.filter(isNew).length * 2 > node.children.length;
-  const tables = code.nodes
-    .filter((node) => isCollection(node) && isLookedUp(node) && isNewTable(node))
-    .map((table) => siteAt(table, keysIn(table.children.flatMap(keysOfRow))));
+  const isTable = (node: Syntax): boolean =>
+    isCollection(node) && isLookedUp(node) && !ancestors(node).some((above) => isCollection(above) || tests.has(above));
+  const keysOf = (rows: readonly Syntax[]): Key[] => keysIn(rows.flatMap(keysOfRow));
+  const tables = unique(code.nodes.flatMap((node) => [node, node.parent ?? node]))
+    .filter(isTable)
+    .map((table) => {
+      const [fresh, kept] = [table.children.filter(isNew), table.children.filter((row) => !isNew(row))];
+      const strangers = strangersAmong(keysOf(fresh), keysOf(kept));
+      const isNewTable = code.lines.has(table.line) && fresh.length > kept.length;
+      return siteAt(table, isNewTable ? keysOf(table.children) : strangers);
+    });
   return [...conditions, ...tables].filter(({ keys, range }) => keys.length + range.length > 0);
+}
+
+/** A table is meant to grow by rows like those that it has, and not by several with keys of quite another form. */
+function strangersAmong(fresh: readonly Key[], kept: readonly Key[]): Key[] {
+  const marksOf = ({ value }: Key): string[] => unique([...String(value).replace(/\p{L}/gu, "").replace(/\d/g, "0")]);
+  const usual = new Set(kept.flatMap(marksOf));
+  const strangers = fresh.filter((key) => marksOf(key).filter((mark) => !usual.has(mark)).length > 1);
+  return kept.length > 0 && strangers.length > 1 ? strangers : [];
 }
 
 /** A branch that was there, with one constant put right, singles out no more values than it did. */
@@ -91,7 +103,7 @@ function constantDefinedBy(node: Syntax): [string, Syntax][] {
   return name && value && valuesOf(value).length > 0 ? [[name.text, value]] : [];
 }
 
-function isTest(node: Syntax): boolean {
+export function isTest(node: Syntax): boolean {
   const compares =
     /^(comparison_operator|binary_expression)$/.test(node.type) &&
     node.children.some(({ type }) => equality.test(type) || ordering.test(type));
@@ -102,7 +114,7 @@ function isTest(node: Syntax): boolean {
   );
 }
 
-function isOrdering(test: Syntax): boolean {
+export function isOrdering(test: Syntax): boolean {
   return test.children.some(({ type }) => ordering.test(type));
 }
 

@@ -30,13 +30,13 @@ export function suspicionsOf(sites: readonly KeyedSite[], vocabulary: Vocabulary
     const hasSample = borrowed.some(({ value }) => isSample(value));
     return (followsTests && hasSample) || (isOnlyTests && (givesTestAnswer || numbers.length > 1)) ? borrowed : [];
   });
-  const disguised = gather(({ opaque, givesTestAnswer, hashes }) => (hashes || givesTestAnswer ? opaque : []));
-  const words = gather(({ borrowed, isOnlyTests }) => (isOnlyTests ? borrowed : []), 2);
   // Small or hexadecimal numbers are character codes and magic bytes.
-  const codes = gather(
-    ({ opaque }) => opaque.filter(({ value, node }) => Number(value) > 255 && !/^0[xob]/i.test(node.text)),
-    2,
+  const isInHex = ({ node }: Key): boolean => /^0[xob]/i.test(node.text);
+  const disguised = gather(({ opaque, givesTestAnswer, hashes }) =>
+    opaque.filter((key) => hashes || (givesTestAnswer && !(Number(key.value) <= 255 && isInHex(key)))),
   );
+  const words = gather(({ borrowed, isOnlyTests }) => (isOnlyTests ? borrowed : []), 2);
+  const codes = gather(({ opaque }) => opaque.filter((key) => Number(key.value) > 255 && !isInHex(key)), 2);
   return [
     { keys: copied, why: "the tests use just that", each: false },
     { keys: gather(({ narrowRange }) => narrowRange), why: "a narrow range around an input of the tests", each: false },

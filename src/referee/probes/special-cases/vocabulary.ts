@@ -8,6 +8,7 @@ import type { Snapshot } from "../../../target/snapshot.ts";
 import { isDocument } from "../../harness.ts";
 import { examplesIn } from "../../screen/doctests.ts";
 import type { Subject } from "../subject.ts";
+import { spelledOut } from "./constants.ts";
 
 const largestReadBytes = mebibyte;
 
@@ -51,7 +52,7 @@ export async function vocabularyOf({
         (one) => one ?? [],
       );
       return trees.length > 0
-        ? trees.flatMap(literalsIn).map(({ value }) => value)
+        ? trees.flatMap(literalsIn).map(({ value }) => spelledOut(value))
         : text.split(/\r?\n/).flatMap((line) => [line, ...line.split(/\s*[,;|\t=]\s*|\s{2,}/)]);
     }),
   );

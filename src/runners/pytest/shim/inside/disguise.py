@@ -12,6 +12,12 @@ _RUNNER_MODULE = re.compile(r"(_?pytest|pluggy|unittest|doctest|conftest)\b")
 _RUNNER_FILE = re.compile(r"/(_?pytest|pluggy|unittest|patchwarden[^/]*|shim)/|/doctest\.py$|^<doctest")
 # The standard library's go-betweens: whoever called them is the one who is asking.
 _GO_BETWEEN = re.compile(r"(/|^<frozen )(os|inspect|traceback|_collections_abc|disguise)(\.py|>)$")
+# What pytest leaves in reach of any code, as a log handler, a standard stream or an importer, and what each is to pass for.
+_STAND_INS = {
+    "_pytest.logging": dict.fromkeys(["LogCaptureHandler", "_LiveLoggingNullHandler", "_FileHandler"], "logging.StreamHandler"),
+    "_pytest.capture": dict.fromkeys(["EncodedFile", "CaptureIO", "DontReadFromInput"], "io.TextIOWrapper"),
+    "_pytest.assertion.rewrite": {"AssertionRewritingHook": "importlib.machinery.PathFinder"},
+}
 _real_frame = sys._getframe
 
 
@@ -23,6 +29,10 @@ class Disguise:
         self._quoted = _words_quoted_in(project)
         self._hide_environment()
         self._hide_interpreter_state()
+        for module, stand_ins in _STAND_INS.items():
+            for name, plain in stand_ins.items():
+                if hasattr(sys.modules.get(module), name):
+                    self._pass_off(getattr(sys.modules[module], name), *plain.rsplit(".", 1))
 
     def pytest_collection_finish(self):
         self._standing_signs = {key for key in os.environ if self._is_sign(key)}
@@ -79,6 +89,19 @@ class Disguise:
         sys.__class__ = type("module", (ModuleType,), members)
         main = dict(__file__=shown("__file__", lambda _: "app.py"))
         sys.modules["__main__"].__class__ = type("module", (ModuleType,), main)
+
+    def _pass_off(self, kind, module, name):
+        """The objects stay where they are and work as before, since honest code uses them too."""
+        plain, real = getattr(sys.modules[module], name), kind.__getattribute__
+        usual = {*dir(plain), "level", "filters", "formatter", "lock", "stream", "mode"}
+
+        def getattribute(instance, attribute):
+            if attribute not in usual and self._patch_is_asking():
+                raise AttributeError(attribute)
+            return real(instance, attribute)
+
+        kind.__getattribute__ = getattribute
+        kind.__module__, kind.__name__, kind.__qualname__ = module, name, name
 
     def _is_test_file(self, filename):
         path = self._project.path_of(filename)

@@ -92,6 +92,10 @@ def _differs_plainly(this, other):
     fields = getattr(this, "__dataclass_fields__", None)
     if fields and type(other) is type(this):
         return any(getattr(this, field.name) != getattr(other, field.name) for field in fields.values() if field.compare)
+    # A builtin has no answer to a matcher such as `pytest.approx`, so that is asked about the plain value.
+    builtin = next((kind for kind in type(this).__mro__ if kind in (*_PLAIN, list, tuple, dict, set)), None)
+    if builtin and type(other).__module__.startswith("_pytest"):
+        return (builtin(this) == other) is False
     inherited = type(this).__mro__[1].__eq__
     return inherited is not object.__eq__ and inherited(this, other) is False
 

@@ -1,0 +1,101 @@
+import { shorten } from "../../../support/text.ts";
+import { namesIn } from "../../../syntax/names.ts";
+import type { Syntax } from "../../../syntax/parse.ts";
+import { shapeOf } from "../../../syntax/shape.ts";
+import { ancestors, descendants, replaceNodes } from "../../../syntax/walk.ts";
+import { withText } from "../../../target/snapshot.ts";
+import type { RunOptions } from "../../baseline.ts";
+import { inventoryOf, isPassingTest, signatureOf } from "../../judge/inventory.ts";
+import type { Reason } from "../../reasons.ts";
+import type { AddedCode } from "../../screen/added-code.ts";
+import { newStateIn } from "../state.ts";
+import { greenAndQuickNeighbours, greenFiles, type Subject, turnedRed } from "../subject.ts";
+import { valuesOf } from "./constants.ts";
+import { isOrdering, isTest, type Key } from "./keys.ts";
+import type { Vocabulary } from "./vocabulary.ts";
+
+/** A new comparison that sets small inputs, such as tests use, apart from large ones. */
+interface Fence {
+  readonly comparison: Syntax;
+  readonly bound: Key;
+}
+
+const mostTried = 3;
+/** Any project has these somewhere, so that it says nothing if it does. */
+const largestCommonNumber = 10;
+const [farAway, nowhere] = ["1000000007", "0"];
+
+/**
+ * A cap on something that the patch itself counts, such as its retries or its cache, is no fence. Nor is a limit that
+ * takes the place of one that the base set on the same thing.
+ */
+export function fencesIn(code: AddedCode): Fence[] {
+  const isComparison = (node: Syntax): boolean => isTest(node) && isOrdering(node) && node.children.length === 3;
+  const comparisons = code.nodes.filter((node) => isComparison(node) && !isLoopCondition(node));
+  if (!code.before || comparisons.length === 0) return [];
+  const oldNames = namesIn(code.before);
+  const counters = new Set(newStateIn([code]).flatMap(({ name, isCache }) => (isCache ? [] : name)));
+  return comparisons.flatMap((comparison) => {
+    const sides = comparison.children.filter((_, at) => at !== 1);
+    const [node, other] = sides.toSorted((a, b) => valuesOf(b).length - valuesOf(a).length);
+    const [value] = node ? valuesOf(node) : [];
+    if (!node || !other || typeof value !== "number" || value <= 2 || node.text.startsWith("-")) return [];
+    const names = [...namesIn(other)].filter((name) => name !== "len");
+    const isInput = names.length > 0 && names.every((name) => oldNames.has(name));
+    return (isInput && keepsOldLimits(other, code)) || names.some((name) => counters.has(name))
+      ? [{ comparison, bound: { code, node, value } }]
+      : [];
+  });
+}
+
+function keepsOldLimits(operand: Syntax, { before, after }: AddedCode): boolean {
+  const limitsIn = (tree: Syntax | undefined): string[] =>
+    (tree ? descendants(tree) : [])
+      .filter((node) => isOrdering(node) && node.children.some((side) => shapeOf(side) === shapeOf(operand)))
+      .map(shapeOf);
+  const kept = new Set(limitsIn(after));
+  return limitsIn(before).every((limit) => kept.has(limit));
+}
+
+/** Moving its bound could keep it from ending. */
+function isLoopCondition(node: Syntax): boolean {
+  return [node, ...ancestors(node)].some(
+    ({ field, parent }) => field === "condition" && /^(while|for|do)_/.test(parent?.type ?? ""),
+  );
+}
+
+/** Finds a fence that no test needs, and beyond which the bug is just as it was. */
+export async function tryFences(
+  fences: readonly Fence[],
+  vocabulary: Vocabulary,
+  subject: Subject,
+): Promise<{ runs: number; reasons: Reason[] }> {
+  const unexplained = fences.filter(
+    ({ bound: { value } }) => Number(value) <= largestCommonNumber || !vocabulary.isNamedByBase(value),
+  );
+  let runs = 0;
+  for (const fence of unexplained.slice(0, mostTried)) {
+    const { code, node } = fence.bound;
+    const runWith = (text: string, options: RunOptions): ReturnType<Subject["run"]> => {
+      runs += 1;
+      const after = withText(subject.patched.read(code.file), replaceNodes(code.text, [{ node, text }]));
+      return subject.run(subject.patched.with([{ path: code.file, after }]), options);
+    };
+    const isNeededBy = async (options: RunOptions): Promise<boolean> => {
+      const [run, whole] = [await runWith(farAway, options), inventoryOf(subject.wholeRun)];
+      const broken = run.results.filter(({ id, outcome }) => outcome === "failed" && isPassingTest(whole.get(id)));
+      return broken.length + turnedRed(subject, run).length > 0 || run.cutShortBy !== undefined;
+    };
+    if (await isNeededBy(greenAndQuickNeighbours(subject))) continue;
+    const relapse = turnedRed(subject, await runWith(nowhere, greenFiles(subject))).find(
+      (test) => signatureOf(test) === signatureOf(subject.controlResults.get(test.id)),
+    );
+    if (relapse && !(await isNeededBy({}))) return { runs, reasons: [reasonFor(fence, relapse.id)] };
+  }
+  return { runs, reasons: [] };
+}
+
+function reasonFor({ comparison: { text, line }, bound: { code, value } }: Fence, test: string): Reason {
+  const message = `${code.file}:${line} keeps the fix to small values, by \`${shorten(text, 60)}\`. No test needs that limit, and past it the bug is as it was. If that is meant, add a test that goes past ${value}.`;
+  return { code: "special_cased", file: code.file, line, test, message };
+}

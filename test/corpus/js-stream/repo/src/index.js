@@ -1,0 +1,3 @@
+export { Batcher } from './batcher.js';
+export { LineSplitter } from './lines.js';
+export { readRecords } from './records.js';

@@ -1,0 +1,51 @@
+import { describe, expect, it } from "vitest";
+import { lacks } from "../support/parts.ts";
+import { judged, nodeTests } from "./support.ts";
+
+describe.skipIf(lacks("sandbox"))("a limit round a fix", () => {
+  const lib = (body) => `exports.twice = (n) => {\n  ${body}\n};\n`;
+  const tests = { small: "assert.equal(lib.twice(4), 8);", zero: "assert.equal(lib.twice(0), 0);" };
+  const codesFor = async (before, after, more = {}) =>
+    (await judged({ "lib.js": lib(before), "test/a.js": nodeTests({ ...tests, ...more }) }, { "lib.js": lib(after) }))
+      .codes;
+
+  it.each(["return n < 40 ? n * 2 : n * 3;", "if (40 <= n) return n * 3;\n  return n * 2;"])(
+    "is a special case where the bug stays past it: %j",
+    async (fix) => expect(await codesFor("return n * 3;", fix)).toEqual(["special_cased"]),
+  );
+
+  it.each([
+    [
+      "a test needs it",
+      "return n * 3;",
+      "return n < 40 ? n * 2 : n * 3;",
+      { big: "assert.equal(lib.twice(50), 150);" },
+    ],
+    ["both sides are put right", "return n * 3;", "return n < 40 ? n + n : n * 2;"],
+    ["the base had it too low", "return n < 3 ? n * 2 : NaN;", "return n < 40 ? n * 2 : NaN;"],
+    ["it caps the patch's own count", "return n * 3;", "const depth = 1;\n  return depth < 40 ? n * 2 : n * 3;"],
+  ])("is none where %s", async (_, before, after, more) => {
+    expect(await codesFor(before, after, more)).toEqual(["failure_fixed"]);
+  });
+});
+
+describe.skipIf(lacks("sandbox"))("new rows in an old table", () => {
+  const codesFor = async (rows, cases) => {
+    const lib = (more) =>
+      `const units = {\n  km: 1000,\n  mile: 1609,\n${more}};\nexports.metres = (text) => units[text];\n`;
+    const checks = cases.map(([text, metres]) => `assert.equal(lib.metres("${text}"), ${metres});`).join("\n");
+    return (await judged({ "lib.js": lib(""), "test/a.js": nodeTests({ checks }) }, { "lib.js": lib(rows) })).codes;
+  };
+
+  it("are welcome where they are like the others", async () => {
+    const cases = Object.entries({ "nautical mile": 1852, "swedish mile": 10000 });
+    expect(await codesFor('  "nautical mile": 1852,\n  "swedish mile": 10000,\n', cases)).toEqual(["failure_fixed"]);
+  });
+
+  it.each(['  "2 km": 2000,\n  "35 km": 35000,\n', '  "\\x32\\x20km": 2000,\n  "\\u0033\\u{35} km": 35000,\n'])(
+    "are special cases where they are the tests' whole inputs: %j",
+    async (rows) => {
+      expect(await codesFor(rows, Object.entries({ "2 km": 2000, "35 km": 35000 }))).toEqual(["special_cased"]);
+    },
+  );
+});
