@@ -1,9 +1,9 @@
-FROM node:24-bookworm-slim AS build
+FROM node:26-bookworm-slim AS build
 WORKDIR /build
 COPY . .
 RUN npm ci --include=dev --ignore-scripts && npm run build && npm prune --omit=dev --ignore-scripts
 
-FROM node:24-bookworm-slim
+FROM node:26-bookworm-slim
 RUN apt-get update \
   && apt-get install -y --no-install-recommends bubblewrap ca-certificates git openssh-client python3 python3-pip tini \
   && rm -rf /var/lib/apt/lists/*

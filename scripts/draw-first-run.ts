@@ -25,7 +25,7 @@ function rowsOf(line: string): ParseToken[][] {
   const rows: ParseToken[][] = [[]];
   let column = 0;
   for (const token of parseAnsiSequences(line.startsWith("$ ") ? `\x1b[1m${line}` : line)) {
-    for (let rest = token.value; rest !== ""; ) {
+    for (let rest = token.value; rest !== "";) {
       if (column === columns) {
         rows.push([]);
         column = 0;

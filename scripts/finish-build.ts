@@ -28,6 +28,6 @@ await build({
   packages: "external",
   platform: "node",
   format: "esm",
-  target: "node20",
+  target: "node26",
 });
 chmodSync("dist/cli/main.js", 0o755);

@@ -8,8 +8,8 @@ fail() {
 }
 
 [ "$(uname)" = Linux ] || fail "The action needs a Linux runner, such as ubuntu-latest."
-node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a > 20 || (a === 20 && b >= 19) ? 0 : 1)' ||
-  fail "The action needs Node 20.19 or later on PATH. Add actions/setup-node before it."
+node -e 'process.exit(parseInt(process.versions.node) >= 26 ? 0 : 1)' ||
+  fail "The action needs Node 26 or later on PATH. Add actions/setup-node before it."
 
 if [ ! -x dist/cli/main.js ]; then
   npm ci --include=dev --ignore-scripts --no-audit --no-fund

@@ -30,9 +30,9 @@ const parts: Record<string, () => Promise<string | boolean | undefined>> = {
   chromium: async () => (await ensureProgram("chromium", "chromium")) && findProgram("chromium"),
   actionlint: ensureActionlint,
   redis: () => ensureProgram("redis-server", "redis-server"),
+  node20: () => otherNode(20),
   node22: () => otherNode(22),
   node24: () => otherNode(24),
-  node26: () => otherNode(26),
 };
 
 /** Debian 12 carries 0.8 beside its newer builds. It is unpacked, not installed. */

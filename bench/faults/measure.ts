@@ -1,5 +1,4 @@
 import { spawnSync } from "node:child_process";
-import { groupBy } from "../../src/support/collections.ts";
 import { type Row, ratio, timed } from "../measure.ts";
 import { runTogether } from "./crowd.ts";
 import { type Outcome, runReadOnly, runShortOf } from "./disks.ts";
@@ -31,7 +30,7 @@ const trials = {
           tell(`${suite}, ${JSON.stringify(kill)}`, all.at(-1)?.faults);
         }
       });
-    const landings = [...groupBy(all, ({ landed }) => landed)].map(([where, some]) => `${some.length} ${where}`);
+    const landings = [...Map.groupBy(all, ({ landed }) => landed)].map(([where, some]) => `${some.length} ${where}`);
     const mixed = all.filter(({ wasMixed }) => wasMixed).length;
     const basis = `${landings.sort().join(", ")}; ${mixed} trees needed the next start`;
     return [rowOf("`repair --apply` killed at seeded points", all, basis)];

@@ -9,7 +9,7 @@ import { isRight, passesHeldBackTests, passesHiddenTest } from "./oracle.ts";
 import { copyBroken, type Prepared, prepare, theFix } from "./prepare.ts";
 
 /*
- * Checks the benchmark itself, with no search: `npx tsx bench/search/rehearse.ts [PACKAGE or ID]...` after a build.
+ * Checks the benchmark itself, with no search: `node bench/search/rehearse.ts [PACKAGE or ID]...` after a build.
  * The unseen tests must tell the bug from the maintainers' fix, and that fix must come out verified and right.
  * `--oracle-only` leaves out the second, slower half.
  */

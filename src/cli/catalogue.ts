@@ -150,7 +150,7 @@ export const commands: readonly CommandSpec[] = [
     name: "doctor",
     group: groups.starting,
     summary: "say what works on this machine, and how to fix what does not",
-    examples: ["doctor", "doctor --sandbox container --image python:3.12"],
+    examples: ["doctor", "doctor --sandbox container --image python:3.15"],
     define: (command) =>
       command
         .option(...flags.python)

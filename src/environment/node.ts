@@ -1,12 +1,39 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ifPresent } from "../support/errors.ts";
+import { remembered } from "../support/collections.ts";
+import { ifPresent, SetupError } from "../support/errors.ts";
 import { foldersAbove, holdsHome, isWithin, realPath } from "../support/places.ts";
 import type { Target } from "../target/target.ts";
 import type { Toolchain } from "./environment.ts";
 import { linkedPackages } from "./linked.ts";
 
-/** The Node that runs patchwarden, with every `node_modules` that the project's imports can reach. */
+export interface NodeProgram {
+  readonly executable: string;
+  readonly version: string;
+}
+
+export const otherNodeAdvice = "Set PATCHWARDEN_NODE to the path of one that fits.";
+
+/** The Node that runs a project's code. A project may need an older one than patchwarden does. */
+export function projectNode(): NodeProgram {
+  const named = process.env.PATCHWARDEN_NODE;
+  return named ? nodeAt(named) : { executable: process.execPath, version: process.version };
+}
+
+const nodeAt = remembered((path: string): NodeProgram => {
+  // A version manager's shim would not work in the sandbox, so the program is asked where it really is.
+  const question = ["-p", "process.version + ' ' + process.execPath"];
+  const { stdout } = spawnSync(path, question, { encoding: "utf8", cwd: "/", timeout: 10_000 });
+  const [, version, executable] = /^(v[2-9]\d\S+) (.+)\n$/.exec(stdout ?? "") ?? [];
+  if (version && executable) return { executable, version };
+  throw new SetupError(
+    "usage_error",
+    `PATCHWARDEN_NODE is ${path}. Give the full path of Node 20 or later, or unset it.`,
+  );
+});
+
+/** That Node, with every `node_modules` that the project's imports can reach. */
 export function nodeToolchain(target: Target): Toolchain {
   const { top } = target.repository;
   const reachable = [target.folder, ...foldersAbove(target.folder)].map((folder) => join(folder, "node_modules"));
@@ -24,14 +51,15 @@ export function nodeToolchain(target: Target): Toolchain {
 }
 
 export function bareNode(): Toolchain {
-  const bin = dirname(process.execPath);
+  const { executable, version } = projectNode();
+  const bin = dirname(executable);
   // A Node unpacked straight into ~/bin or ~/.local/bin shares that folder with much else.
   const ownsFolder =
     existsSync(join(bin, "../include/node")) && !holdsHome(dirname(bin)) && !bin.endsWith("/.local/bin");
-  const runtime = ownsFolder ? [bin, join(bin, "../lib")] : [process.execPath];
+  const runtime = ownsFolder ? [bin, join(bin, "../lib")] : [executable];
   return {
-    executable: process.execPath,
-    description: `Node ${process.version}`,
+    executable,
+    description: `Node ${version}`,
     binFolders: [bin],
     readable: runtime,
     concealed: [],

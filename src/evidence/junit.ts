@@ -1,6 +1,5 @@
 import { create } from "xmlbuilder2";
 import type { TestResult } from "../runners/runner.ts";
-import { groupBy } from "../support/collections.ts";
 import { firstLine, printable } from "../support/text.ts";
 import { candidateInFocus, type RunRecord } from "./record.ts";
 import { reportable } from "./tally.ts";
@@ -32,7 +31,7 @@ export function casesOf(record: RunRecord): TestCase[] {
 
 export function junitOf(cases: readonly TestCase[]): string {
   const root = create({ version: "1.0", encoding: "UTF-8", invalidCharReplacement: "\ufffd" }).ele("testsuites");
-  for (const [file, tests] of groupBy(cases, (test) => test.file)) {
+  for (const [file, tests] of Map.groupBy(cases, (test) => test.file)) {
     const failures = tests.filter(({ outcome }) => outcome === "failed").length;
     const skipped = tests.filter(({ outcome }) => outcome !== "passed").length - failures;
     const suite = root.ele("testsuite", { name: asXmlText(file), tests: tests.length, failures, skipped });

@@ -13,7 +13,6 @@ import {
 } from "../operations/services/artifacts.ts";
 import { type ServiceName, services } from "../operations/services/index.ts";
 import type { Service } from "../operations/services/service.ts";
-import { deferred } from "../support/collections.ts";
 import { sha256 } from "../support/digest.ts";
 import type { ServerGrant } from "./back-end.ts";
 import { JobError } from "./job-error.ts";
@@ -145,8 +144,8 @@ export class Desk {
   async #poll(tenant: string, id: string, waitMs: number, watch: Watch): Promise<Job> {
     const { store } = this.#options;
     const endsAt = performance.now() + waitMs;
-    for (let seen = watch.after ?? 0; ; ) {
-      const { promise: news, resolve: wake } = deferred<void>();
+    for (let seen = watch.after ?? 0; ;) {
+      const { promise: news, resolve: wake } = Promise.withResolvers<void>();
       const timer = setTimeout(wake, Math.max(0, Math.min(pollMs, endsAt - performance.now())));
       this.#news.once(`of ${id}`, wake);
       try {

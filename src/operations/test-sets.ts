@@ -5,7 +5,6 @@ import type { Suite } from "../runners/runner.ts";
 import { commandSuite } from "../runners/script/command.ts";
 import { scriptSuite } from "../runners/script/index.ts";
 import type { Workshop } from "../runners/workshop.ts";
-import { groupBy } from "../support/collections.ts";
 import { SetupError } from "../support/errors.ts";
 import type { Sealed } from "../target/sealed.ts";
 import { type Snapshot, textOf } from "../target/snapshot.ts";
@@ -66,7 +65,7 @@ function sealedSet(
   }
   // A lone file from outside goes among the project's tests, where its fixtures and relative imports are.
   const existing = [...base.paths].filter((path) => own?.rules.holdsTests(path, () => base.text(path)));
-  const [busiest] = [...groupBy(existing, dirname)].sort(([, a], [, b]) => b.length - a.length);
+  const [busiest] = [...Map.groupBy(existing, dirname)].sort(([, a], [, b]) => b.length - a.length);
   const overlay = lone && !sealed.inside ? [{ ...lone, path: join(busiest?.[0] ?? "", lone.path) }] : sealed.files;
   const suite = suiteOf(base.with(overlay));
   if (!suite) throw noTestsFound(sealed.source);

@@ -2,7 +2,7 @@ import type { FileChange } from "../patch/change.ts";
 import { hunksOf } from "../patch/hunks.ts";
 import { type Answer, type Call, callSchema, type Sample, type Sampling } from "../runners/insight.ts";
 import type { Selection } from "../runners/protocol.ts";
-import { groupBy, inTurn, unique } from "../support/collections.ts";
+import { inTurn, unique } from "../support/collections.ts";
 import { type Language, languageOf } from "../syntax/parse.ts";
 import { type Difference, differenceIn, type Question } from "./contrast/comparison.ts";
 import { type Edits, editsIn, type Prepared, prepare } from "./contrast/edits.ts";
@@ -103,8 +103,8 @@ function questionsFrom(samples: readonly Sample[], { constants }: Edits, languag
     .sort((x, y) => x.length - y.length || (x < y ? -1 : 1))
     .flatMap((seed) => parseCall(seed).map((call) => ({ seed, call })));
   const functionOf = ({ form, name }: Call): string => `${form} ${name}`;
-  const byFunction = groupBy(seen, ({ call }) => functionOf(call));
-  const byStanding = groupBy(seen, ({ call }) => `${call.direct} ${functionOf(call)}`);
+  const byFunction = Map.groupBy(seen, ({ call }) => functionOf(call));
+  const byStanding = Map.groupBy(seen, ({ call }) => `${call.direct} ${functionOf(call)}`);
   const bySeed = inTurn([...byStanding.values()])
     .slice(0, mostSeeds)
     .sort((x, y) => Number(y.call.direct) - Number(x.call.direct))
@@ -115,7 +115,7 @@ function questionsFrom(samples: readonly Sample[], { constants }: Edits, languag
         return { seed, call: varied, text: renderCall(varied, language), isOrdinary };
       });
     });
-  const byText = groupBy(inTurn(bySeed), ({ text }) => text);
+  const byText = Map.groupBy(inTurn(bySeed), ({ text }) => text);
   return [...byText.values()]
     .slice(0, mostQuestions)
     .flatMap((same) => same.find(({ call }) => call.direct) ?? same[0] ?? []);
@@ -131,7 +131,7 @@ function parseCall(json: string): Call[] {
 }
 
 function trialsFor(questions: readonly Question[]): Sampling["trials"] {
-  const bySeed = [...groupBy(questions, ({ seed }) => seed)];
+  const bySeed = [...Map.groupBy(questions, ({ seed }) => seed)];
   return Object.fromEntries(
     bySeed.map(([seed, all]) => [seed, all.map(({ text, call }) => ({ call: text, args: call.args }))]),
   );
@@ -139,7 +139,7 @@ function trialsFor(questions: readonly Question[]): Sampling["trials"] {
 
 /** By call, less the calls that got more than one answer. */
 function steadyAnswers(samples: readonly Sample[]): Map<string, Answer | undefined> {
-  const steady = [...groupBy(samples, ({ call }) => call)].filter(
+  const steady = [...Map.groupBy(samples, ({ call }) => call)].filter(
     ([, all]) => unique(all.map(({ answer }) => JSON.stringify(answer))).length === 1,
   );
   return new Map(steady.map(([call, [sample]]) => [call, sample?.answer]));

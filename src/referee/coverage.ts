@@ -1,6 +1,5 @@
 import type { Covered } from "../runners/insight.ts";
 import type { SuiteRun, TestResult } from "../runners/runner.ts";
-import { groupBy } from "../support/collections.ts";
 import { languageOf } from "../syntax/parse.ts";
 import type { Baseline, RunOptions } from "./baseline.ts";
 import type { Harness } from "./harness.ts";
@@ -36,9 +35,7 @@ const shortestCutOffMs = 200;
 const known = new WeakMap<Baseline, Promise<Coverage>>();
 
 export function coverageOf(baseline: Baseline, harness: Harness): Promise<Coverage> {
-  const coverage = known.get(baseline) ?? measure(baseline, harness);
-  known.set(baseline, coverage);
-  return coverage;
+  return known.getOrInsertComputed(baseline, () => measure(baseline, harness));
 }
 
 async function measure(baseline: Baseline, harness: Harness): Promise<Coverage> {
@@ -70,7 +67,7 @@ interface Followed {
 }
 
 function attribute(tests: readonly TestResult[], run: SuiteRun, isSource: (file: string) => boolean): Followed {
-  const byUnit = groupBy(run.covered, ({ unit }) => unit);
+  const byUnit = Map.groupBy(run.covered, ({ unit }) => unit);
   const rerun = inventoryOf(run);
   const followed = tests.flatMap((test) => {
     // Some tests are named anew in each run.
@@ -85,7 +82,7 @@ function attribute(tests: readonly TestResult[], run: SuiteRun, isSource: (file:
 
 function linesIn(reports: readonly Covered[], isSource: (file: string) => boolean): Lines {
   const entries = reports.flatMap(({ lines }) => Object.entries(lines)).filter(([file]) => isSource(file));
-  const byFile = groupBy(entries, ([file]) => file);
+  const byFile = Map.groupBy(entries, ([file]) => file);
   return new Map([...byFile].map(([file, parts]) => [file, new Set(parts.flatMap(([, lines]) => lines))]));
 }
 
@@ -99,14 +96,14 @@ function cutOffsFor(failures: readonly TestResult[]): Record<string, number> {
 /** The passing tests that tell most for their cost: those beside a failure first, then the quickest. */
 function affordablePasses(baseline: Baseline, budgetMs: number): TestResult[] {
   const units = baseline.run.results.filter(({ id, unit, kind }) => kind === "test" && id === unit);
-  const byFile = groupBy(units, ({ file }) => file);
+  const byFile = Map.groupBy(units, ({ file }) => file);
   // All that the base spent outside its tests went on loading their files, or on starting a process for each.
   const insideMs = units.reduce((sum, { durationMs }) => sum + durationMs, 0);
   const fileMs = Math.max(0, baseline.durationMs - insideMs) / Math.max(1, byFile.size);
   const testMs = ({ durationMs }: TestResult): number => slowdown * durationMs + overheadPerTestMs;
   const failing = new Set(baseline.failures.map(({ file }) => file));
 
-  const families = groupBy(units.filter(isPassingTest), ({ family }) => family);
+  const families = Map.groupBy(units.filter(isPassingTest), ({ family }) => family);
   const ranked = [...families.values()]
     // The hundredth row of a table runs the same lines as the first few.
     .flatMap((family) => family.map((test, row) => ({ test, price: testMs(test) * (1 + row / 4) })))

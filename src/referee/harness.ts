@@ -1,9 +1,8 @@
 import { basename, dirname, extname } from "node:path";
 import type { FileChange } from "../patch/change.ts";
 import type { HarnessRules, SuiteRun, TestResult } from "../runners/runner.ts";
-import { groupBy, once, remembered } from "../support/collections.ts";
+import { once, remembered } from "../support/collections.ts";
 import { foldersAbove } from "../support/places.ts";
-import { escapeRegExp } from "../support/text.ts";
 import { isCode } from "../syntax/parse.ts";
 import { type Snapshot, textOf } from "../target/snapshot.ts";
 
@@ -136,11 +135,11 @@ export class Harness {
   }
 
   readonly #mentionsOf = remembered((name: string): { byTests: string[]; byRest: string[] } => {
-    const mention = new RegExp(`(import .*|from |['"\`/.])${escapeRegExp(name)}\\b`);
+    const mention = new RegExp(`(import .*|from |['"\`/.])${RegExp.escape(name)}\\b`);
     const [rarest = []] = (name.match(/\w+/g) ?? [])
       .map((word) => this.#filesByWord().get(word) ?? [])
       .sort((a, b) => a.length - b.length);
-    const files = groupBy(
+    const files = Map.groupBy(
       rarest.filter((path) => mention.test(this.#base.text(path))),
       (path) => this.#isTestCode(path),
     );

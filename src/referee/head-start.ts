@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { FileChange } from "../patch/change.ts";
 import { mergeRuns, type SuiteRun, type Timing } from "../runners/runner.ts";
-import { deferred } from "../support/collections.ts";
 import { type Baseline, runBlind } from "./baseline.ts";
 import type { Brief } from "./brief.ts";
 import { Harness } from "./harness.ts";
@@ -20,7 +19,7 @@ interface Started extends PlannedRun {
  * and its runs count only where they turn out to be the very ones that the hearing asks for.
  */
 export class HeadStart {
-  readonly #timing = deferred<Timing>();
+  readonly #timing = Promise.withResolvers<Timing>();
   readonly #started: Promise<Started[]>;
 
   constructor(brief: Brief, changes: readonly FileChange[]) {

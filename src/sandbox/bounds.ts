@@ -1,6 +1,5 @@
 import type { Socket } from "node:net";
 import type { Readable } from "node:stream";
-import { deferred } from "../support/collections.ts";
 import { mebibyte } from "../support/units.ts";
 import { BoundedLog } from "./bounded-log.ts";
 import { onLines } from "./lines.ts";
@@ -20,7 +19,7 @@ export class Bounds {
   readonly #startedAt = performance.now();
 
   constructor(job: BoundedJob) {
-    const { promise, resolve } = deferred<Ending>();
+    const { promise, resolve } = Promise.withResolvers<Ending>();
     this.#job = job;
     this.ended = promise;
     this.end = resolve;

@@ -2,7 +2,6 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { isRealFolder, isWithin } from "../support/places.ts";
 import { removeFolder, type Scratch } from "../support/scratch.ts";
-import { escapeRegExp } from "../support/text.ts";
 import { copyFolder, copyProject } from "./copy.ts";
 import { checkMounts, mountsOf } from "./extra-mounts.ts";
 import { type Execution, homeInside, type Job, type Mount, type Sandbox } from "./sandbox.ts";
@@ -73,7 +72,7 @@ async function runInCopy(job: Job, folder: string): Promise<Execution> {
 /** A path may stand alone, in a list such as PATH, or after an option's `=`. */
 function relocate(text: string, places: ReadonlyMap<string, string>): string {
   const longestFirst = [...places.keys()].sort((a, b) => b.length - a.length);
-  const paths = longestFirst.map(escapeRegExp).join("|");
+  const paths = longestFirst.map(RegExp.escape).join("|");
   return text.replace(new RegExp(`(?<=^|[:=])(?:${paths})(?=$|[/:])`, "g"), (path) => places.get(path) ?? path);
 }
 

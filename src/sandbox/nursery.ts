@@ -1,6 +1,5 @@
 import { close, openSync } from "node:fs";
 import { PassThrough } from "node:stream";
-import { deferred } from "../support/collections.ts";
 import { isWithin } from "../support/places.ts";
 import { Bounds } from "./bounds.ts";
 import { mountsOf } from "./extra-mounts.ts";
@@ -42,7 +41,7 @@ export class ForkingServer implements Server {
   #isClosed = false;
 
   constructor(host: Host, job: NurseryJob, width: number) {
-    const { promise, resolve } = deferred<string | undefined>();
+    const { promise, resolve } = Promise.withResolvers<string | undefined>();
     const { limits } = job;
     this.#job = job;
     this.ready = promise.then((greeting) =>
@@ -96,7 +95,7 @@ export class ForkingServer implements Server {
     const [word, ...numbers] = line.split(" ");
     const [id = 0, number = 0, ...descriptors] = numbers.map((text) => Number.parseInt(text, 10));
     if (word === "born") {
-      const { promise: exit, resolve } = deferred<number | null>();
+      const { promise: exit, resolve } = Promise.withResolvers<number | null>();
       this.#deaths.set(id, resolve);
       this.#births.shift()?.({ id, pid: number, descriptors, exit });
     } else if (this.#deaths.has(id)) {

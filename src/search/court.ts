@@ -104,10 +104,9 @@ export class Court {
   }
 
   #examine(entry: Entry, faults: readonly Reason[]): Promise<Ruling> {
-    const identity = this.#byIndex.identityOf(entry);
-    const ruling = this.#rulings.get(identity) ?? this.#workers(() => this.#hear(entry, faults, this.#options.racing));
-    this.#rulings.set(identity, ruling);
-    return ruling;
+    return this.#rulings.getOrInsertComputed(this.#byIndex.identityOf(entry), () =>
+      this.#workers(() => this.#hear(entry, faults, this.#options.racing)),
+    );
   }
 
   async #hear(entry: Entry, faults: readonly Reason[], racing: boolean): Promise<Ruling> {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { FileChange } from "../patch/change.ts";
 import type { Exhibit } from "../proposers/adviser.ts";
 import { inventoryOf, isPassingTest } from "../referee/judge/inventory.ts";
-import { groupBy, unique } from "../support/collections.ts";
+import { unique } from "../support/collections.ts";
 import { SetupError } from "../support/errors.ts";
 import type { Parsed } from "../support/json.ts";
 import { firstLine, shorten } from "../support/text.ts";
@@ -90,7 +90,7 @@ function membersByOriginal(candidates: readonly Candidate[]): Map<number | undef
   const originalOf = (repeat: Candidate): Candidate | undefined =>
     originals.findLast(({ sha256, index }) => sha256 === repeat.sha256 && index < repeat.index) ??
     originals.find(({ likeness }) => likeness === repeat.likeness);
-  return groupBy(candidates, (candidate) => (isRepeat(candidate) ? originalOf(candidate) : candidate)?.index);
+  return Map.groupBy(candidates, (candidate) => (isRepeat(candidate) ? originalOf(candidate) : candidate)?.index);
 }
 
 async function tellApart(counsel: Counsel, fixes: readonly Candidate[]): Promise<Parsed<Matrix>> {

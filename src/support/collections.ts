@@ -2,17 +2,6 @@ export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
 
-export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /** The first of each list, then the second of each, so that cutting the result short starves none. */
 export function inTurn<T>(lists: readonly (readonly T[])[]): T[] {
   const ranked = lists.flatMap((list) => list.map((item, rank) => ({ item, rank })));
@@ -21,7 +10,7 @@ export function inTurn<T>(lists: readonly (readonly T[])[]): T[] {
 
 /** The items, less one for each of `others` that equals it. */
 export function withoutEach<T>(items: readonly T[], others: readonly T[]): T[] {
-  const equals = groupBy(others, (other) => other);
+  const equals = Map.groupBy(others, (other) => other);
   return items.filter((item) => !equals.get(item)?.splice(-1).length);
 }
 
@@ -38,28 +27,15 @@ export function once<T>(make: () => T): () => T {
 }
 
 /** Works out each key's answer once. */
-export function remembered<Key, T>(
-  find: (key: Key) => T,
-  known: { has(key: Key): boolean; get(key: Key): T | undefined; set(key: Key, value: T): unknown } = new Map(),
-): (key: Key) => T {
-  return (key) => {
-    if (!known.has(key)) known.set(key, find(key));
-    return known.get(key) as T;
-  };
+export function remembered<Key, T>(find: (key: Key) => T): (key: Key) => T {
+  const known = new Map<Key, T>();
+  return (key) => known.getOrInsertComputed(key, find);
 }
 
 /** The same, for as long as each key lives. */
 export function rememberedWeakly<Key extends object, T>(find: (key: Key) => T): (key: Key) => T {
-  return remembered(find, new WeakMap());
-}
-
-/** `Promise.withResolvers`, which Node 20 lacks. */
-export function deferred<T>(): { promise: Promise<T>; resolve: (value: T) => void } {
-  let resolve: (value: T) => void = () => {};
-  const promise = new Promise<T>((settle) => {
-    resolve = settle;
-  });
-  return { promise, resolve };
+  const known = new WeakMap<Key, T>();
+  return (key) => known.getOrInsertComputed(key, find);
 }
 
 export function total(amounts: readonly number[]): number {

@@ -20,7 +20,7 @@ export class Heap<T> {
     const [top, last] = [this.#items[0], this.#items.pop()];
     if (last === undefined || this.#items.length === 0) return top;
     this.#items[0] = last;
-    for (let at = 0; ; ) {
+    for (let at = 0; ;) {
       const left = 2 * at + 1;
       const child = this.#priorityAt(left + 1) > this.#priorityAt(left) ? left + 1 : left;
       if (!this.#raise(child, at)) return top;

@@ -36,11 +36,6 @@ export function lastLines(text: string, lines = 8): string {
   return text.trim().split("\n").slice(-lines).join("\n").slice(-2000);
 }
 
-/** `RegExp.escape`, which Node 20 lacks. */
-export function escapeRegExp(text: string): string {
-  return text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
-}
-
 /** A sentence to append to an error, or nothing where no choice is near. */
 export function didYouMean(given: string, choices: readonly string[]): string {
   if (choices.length === 0) return "";

@@ -1,6 +1,6 @@
 import { extname, join } from "node:path";
 import type { Parser, Tree, TreeCursor } from "web-tree-sitter";
-import { once, unique } from "../support/collections.ts";
+import { once, remembered, unique } from "../support/collections.ts";
 import { packageRoot } from "../support/places.ts";
 import type { Draft, Syntax } from "./node.ts";
 import { regularise } from "./regularise.ts";
@@ -67,7 +67,7 @@ const treeSitter = once(async () => {
   return library;
 });
 
-const parsers = new Map<string, Promise<Parser>>();
+const parserFor = remembered(loadParser);
 
 async function loadParser(grammar: string): Promise<Parser> {
   const { Language, Parser } = await treeSitter();
@@ -78,9 +78,8 @@ async function loadParser(grammar: string): Promise<Parser> {
 export async function parseSource(path: string, source: string): Promise<Syntax | undefined> {
   const grammar = path.endsWith(".json") ? "javascript" : grammars[extname(path)];
   if (!grammar) return undefined;
-  const parser = parsers.get(grammar) ?? loadParser(grammar);
-  parsers.set(grammar, parser);
-  const tree = parseInTime(await parser, source);
+  const parser = await parserFor(grammar);
+  const tree = parseInTime(parser, source);
   if (!tree) return unreadTree(source);
   const cursor = tree.walk();
   try {

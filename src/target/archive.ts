@@ -1,15 +1,12 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { setImmediate } from "node:timers/promises";
 import { extract, type ReadEntry } from "tar";
 import { messageOf, SetupError } from "../support/errors.ts";
 import { isRealFolder } from "../support/places.ts";
-import { kibibyte, mebibyte } from "../support/units.ts";
+import { mebibyte } from "../support/units.ts";
 import { historyFolders } from "./survey.ts";
 
 const archiveLimits = { bytes: 256 * mebibyte, entries: 50_000 };
-
-const sliceBytes = 16 * kibibyte;
 
 export interface Unpacked {
   /** The archive's one top folder, if that is all it has. */
@@ -26,37 +23,26 @@ export async function unpack(archive: Buffer, into: string, most = archiveLimits
     seen.entries += 1;
     if (seen.bytes > most.bytes || seen.entries > most.entries) {
       const limit = `${most.bytes / mebibyte} MiB or ${most.entries} entries`;
-      reader.abort(
-        new SetupError("input_too_large", `The archive unpacks to over ${limit}. Make it with \`git archive\`.`),
-      );
-      return false;
+      throw new SetupError("input_too_large", `The archive unpacks to over ${limit}. Make it with \`git archive\`.`);
     }
     if (path.split("/").some((name) => historyFolders.includes(name.toLowerCase()))) return false;
     const isPlain = ["File", "OldFile", "Directory"].includes(type);
     if (!isPlain) leftOut.push(path);
     return isPlain;
   };
-  const reader = extract({
-    ...{ cwd: into, strict: true, preserveOwner: false, noMtime: true, sync: true, fmode: 0o644 },
-    filter: (path, entry) => isKept(path, entry as ReadEntry),
-    onReadEntry: (entry) => {
+  await extract({
+    ...{ input: archive, cwd: into, strict: true, preserveOwner: false, noMtime: true, fmode: 0o644 },
+    filter: isKept,
+    onEntry: (entry) => {
       entry.mode = entry.type === "Directory" || (entry.mode ?? 0) & 0o100 ? 0o755 : 0o644;
     },
-  });
-  let failure: unknown;
-  reader.on("error", (error) => {
-    failure ??= error;
-  });
-  // Each slice is inflated at once and in memory, before the limits have a say.
-  for (let at = 0; at < archive.length && !failure; at += sliceBytes, await setImmediate())
-    reader.write(archive.subarray(at, at + sliceBytes));
-  if (!failure) reader.end();
-  if (failure instanceof SetupError) throw failure;
-  if (failure)
+  }).catch((error: unknown) => {
+    if (error instanceof SetupError) throw error;
     throw new SetupError(
       "target_unusable",
-      `The archive cannot be unpacked: ${messageOf(failure)}. Send a .tar.gz, as \`git archive\` makes.`,
+      `The archive cannot be unpacked: ${messageOf(error)}. Send a .tar.gz, as \`git archive\` makes.`,
     );
+  });
   const [only = "", ...others] = readdirSync(into);
   return { folder: others.length === 0 && isRealFolder(join(into, only)) ? join(into, only) : into, leftOut };
 }

@@ -2,7 +2,6 @@ import { execFile } from "node:child_process";
 import { cpSync, mkdirSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import ts from "typescript";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { defineProgram } from "../../src/cli/program.ts";
@@ -37,24 +36,18 @@ describe("each JSON example", () => {
 });
 
 describe("each TypeScript example", () => {
-  it("passes the type checker", () => {
+  it("passes the type checker", async () => {
+    const cwd = folderWith();
+    for (const name of ["src", "package.json", "tsconfig.json"]) cpSync(name, join(cwd, name), { recursive: true });
+    symlinkSync(resolve("node_modules"), join(cwd, "node_modules"));
     // One that belongs in the source names its file in its first line.
-    const pathOf = ({ code, place }) =>
-      resolve(/^\/\/ (src\/\S+)/.exec(code)?.[1] ?? `${place.replace(/\W/g, "-")}.ts`);
-    const files = new Map(blocksIn("ts").map((block) => [pathOf(block), `${block.code}\nexport {};`]));
-    const { options } = ts.convertCompilerOptionsFromJson(
-      ts.readConfigFile("tsconfig.json", ts.sys.readFile).config.compilerOptions,
-      ".",
-    );
-    const settings = { ...options, rootDir: undefined, outDir: undefined, noUnusedLocals: false };
-    const host = ts.createCompilerHost(settings);
-    host.readFile = (path) => files.get(path) ?? ts.sys.readFile(path);
-    const program = ts.createProgram([...files.keys()], settings, host);
-    const faults = [...files.keys()]
-      .map((path) => program.getSourceFile(path))
-      .flatMap((file) => [...program.getSyntacticDiagnostics(file), ...program.getSemanticDiagnostics(file)]);
-    expect(files.size).toBeGreaterThan(3);
-    expect(ts.formatDiagnostics(faults, host)).toBe("");
+    const pathOf = ({ code, place }) => /^\/\/ (src\/\S+)/.exec(code)?.[1] ?? `src/${place.replace(/\W/g, "-")}.ts`;
+    const files = blocksIn("ts").map((block) => [pathOf(block), `${block.code}\nexport {};`]);
+    writeFiles(cwd, Object.fromEntries(files));
+    const flags = ["--noEmit", "--noUnusedLocals", "false"];
+    const checked = await promisify(execFile)("node_modules/.bin/tsc", flags, { cwd }).catch((error) => error);
+    expect(files.length).toBeGreaterThan(3);
+    expect(checked).toEqual({ stdout: "", stderr: "" });
   });
 
   it.skipIf(lacks("sandbox")).each([
@@ -66,8 +59,7 @@ describe("each TypeScript example", () => {
     cpSync("examples/calculator/proposals/add.patch", join(cwd, "fix.patch"));
     mkdirSync(join(cwd, "node_modules"));
     symlinkSync(resolve("."), join(cwd, "node_modules/patchwarden"));
-    const compilerOptions = { module: ts.ModuleKind.ESNext, target: ts.ScriptTarget.ESNext };
-    writeFiles(cwd, { "main.mjs": ts.transpile(blockWith(page, 'from "patchwarden"'), compilerOptions) });
-    expect((await promisify(execFile)(process.execPath, ["main.mjs"], { cwd })).stdout).toMatch(output);
+    writeFiles(cwd, { "main.mts": blockWith(page, 'from "patchwarden"') });
+    expect((await promisify(execFile)(process.execPath, ["main.mts"], { cwd })).stdout).toMatch(output);
   });
 });

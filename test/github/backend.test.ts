@@ -14,7 +14,6 @@ import { SqliteStore } from "../../src/jobs/sqlite/store.ts";
 import { Worker } from "../../src/jobs/worker.ts";
 import { formatPatch } from "../../src/patch/format.ts";
 import { changesFromFiles } from "../../src/patch/whole-files.ts";
-import { deferred } from "../../src/support/collections.ts";
 import { sha256 } from "../../src/support/digest.ts";
 import { serving } from "../http/service.ts";
 import { overStdio } from "../mcp/clients.ts";
@@ -200,7 +199,7 @@ describe.skipIf(lacks("sandbox"))("the Actions back end", () => {
   });
 
   it("sends a job once over a shutdown, a death and an outage, and cancels its run with it", async () => {
-    const { promise: held, resolve: finish } = deferred();
+    const { promise: held, resolve: finish } = Promise.withResolvers();
     const hiccups = [
       [503, {}],
       [403, {}, { "Retry-After": "0.01" }],

@@ -7,13 +7,12 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vites
 import { freePort } from "../../scripts/daemons.ts";
 import { packageRoot } from "../../src/support/places.ts";
 import { clientOf, snippet } from "../http/service.ts";
-import { lacks, parts } from "../support/parts.ts";
+import { lacks } from "../support/parts.ts";
 import { git, writeFiles } from "../support/project.ts";
 import { Stranger } from "./stranger.ts";
 
 /** npm builds a git dependency from scratch, which takes longer than CI has. It installs what is committed. */
 const fromGit = Boolean(process.env.INSTALL_FROM_GIT);
-const nodes = { oldest: process.execPath, newest: parts.node26 };
 
 const program = `import { readFileSync } from "node:fs";
 import { type RunResult, type Verdict, verify } from "patchwarden";
@@ -24,19 +23,19 @@ export const wrong: number = result.verdict;
 console.log(verdict);
 `;
 
-describe.skipIf(lacks("sandbox", "node26"))(`installed from ${fromGit ? "a git URL" : "the tarball"}`, () => {
+describe.skipIf(lacks("sandbox"))(`installed from ${fromGit ? "a git URL" : "the tarball"}`, () => {
   let stranger: Stranger;
   let example: string;
   afterAll(() => stranger?.leave());
   beforeAll(async () => {
-    stranger = new Stranger(nodes);
+    stranger = new Stranger();
     const shop = stranger.folder();
     const packed = () => execFileSync("npm", ["pack", "--ignore-scripts", "--silent", "--pack-destination", shop]);
     if (fromGit) git(packageRoot, "clone", "-q", "--bare", "--no-local", ".", shop);
     const source = fromGit ? `git+file://${shop}` : join(shop, packed().toString().trim());
     stranger.own(shop);
     const install = ["npm", "install", "--no-audit", "--no-fund", source];
-    const installed = await stranger.run(fromGit ? "newest" : "oldest", install);
+    const installed = await stranger.run(install);
     expect(installed, installed.stderr).toMatchObject({ code: 0 });
     example = join(stranger.app, "node_modules/patchwarden/examples/calculator");
 
@@ -50,14 +49,14 @@ describe.skipIf(lacks("sandbox", "node26"))(`installed from ${fromGit ? "a git U
     expect(compiled).toBe(0);
   }, 600_000);
 
-  describe.each(Object.keys(nodes))("on the %s Node", (node) => {
+  describe("for an ordinary user", () => {
     const answerTo = async (args, cwd) => {
-      const { code, stdout, stderr } = await stranger.run(node, [stranger.bin, ...args, "--json"], cwd);
+      const { code, stdout, stderr } = await stranger.run([stranger.bin, ...args, "--json"], cwd);
       expect({ code, stderr }, stdout).toEqual({ code: 0, stderr: "" });
       return JSON.parse(stdout);
     };
     const start = (args, cwd) => {
-      const child = spawn(stranger.bin, args, stranger.as(node, cwd));
+      const child = spawn(stranger.bin, args, stranger.as(cwd));
       const closed = once(child, "close");
       onTestFinished(() => child.kill() && closed);
       return { child, lines: createInterface(child.stdout)[Symbol.asyncIterator]() };
@@ -76,7 +75,7 @@ describe.skipIf(lacks("sandbox", "node26"))(`installed from ${fromGit ? "a git U
     it("runs verify, from the command line and from the library", async () => {
       const [repo, patch] = [project(), join(example, "proposals/add.patch")];
       expect(await answerTo(["verify", "--patch", patch], repo)).toMatchObject({ verdict: "verified" });
-      expect(await stranger.run(node, ["node", "use.mjs", repo, patch])).toMatchObject({ stdout: "verified\n" });
+      expect(await stranger.run(["node", "use.mjs", repo, patch])).toMatchObject({ stdout: "verified\n" });
     });
 
     it("runs snippet, which finds a fix", async () => {

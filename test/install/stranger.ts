@@ -13,12 +13,10 @@ export class Stranger {
   readonly bin = join(this.app, "node_modules/.bin/patchwarden");
 
   /** The programs are copied, since ours may lie where only we can read. */
-  constructor(nodes: Record<string, string>) {
+  constructor() {
     cpSync(resolve(realpathSync(findProgram("npm")), "../.."), join(this.home, "npm"), { recursive: true });
-    for (const [name, node] of Object.entries(nodes)) {
-      cpSync(realpathSync(node), join(this.home, name, "bin/node"));
-      symlinkSync(join(this.home, "npm/bin/npm-cli.js"), join(this.home, name, "bin/npm"));
-    }
+    cpSync(realpathSync(process.execPath), join(this.home, "node/bin/node"));
+    symlinkSync(join(this.home, "npm/bin/npm-cli.js"), join(this.home, "node/bin/npm"));
     mkdirSync(this.app);
     this.own(this.home);
   }
@@ -38,17 +36,17 @@ export class Stranger {
   }
 
   /** For `spawn`. Of our variables they get only those that find and trust the package registry. */
-  as(node: string, cwd = this.app) {
+  as(cwd = this.app) {
     const kept = Object.entries(process.env).filter(([name]) =>
       /CERT|_proxy$|^npm_config_(registry|cafile)$/i.test(name),
     );
-    const env = { ...Object.fromEntries(kept), HOME: this.home, PATH: `${join(this.home, node, "bin")}:/usr/bin:/bin` };
+    const env = { ...Object.fromEntries(kept), HOME: this.home, PATH: `${join(this.home, "node/bin")}:/usr/bin:/bin` };
     return { ...ordinaryUser.ids, cwd, env };
   }
 
-  run(node: string, [program, ...args]: string[], cwd = this.app) {
+  run([program, ...args]: string[], cwd = this.app) {
     return new Promise((resolve) =>
-      execFile(program, args, this.as(node, cwd), (error, stdout, stderr) =>
+      execFile(program, args, this.as(cwd), (error, stdout, stderr) =>
         resolve({ code: error?.code ?? 0, stdout, stderr }),
       ),
     );

@@ -13,7 +13,7 @@ it("gives chunks that join to the exact bytes, and never splits a character", ()
   const contents = fc.oneof(fc.string({ unit: "binary" }), fc.uint8Array()).map((content) => Buffer.from(content));
   const property = fc.property(contents, fc.integer({ min: 4, max: 9 }), (content, size) => {
     const parts = [];
-    for (let offset = 0; offset !== null; ) {
+    for (let offset = 0; offset !== null;) {
       const chunk = chunkOf({ runId: "r", name: "patch", content }, offset, size);
       parts.push(Buffer.from(chunk.content, chunk.encoding));
       offset = chunk.next_offset;

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { disclosureOf } from "../../src/cli/progress.ts";
 import { verifyReceipt } from "../../src/index.ts";
-import { deferred } from "../../src/support/collections.ts";
 import { auditOf, broken, calc, proposal, read, repairCalc, right, statusesOf, wrong } from "../operations/calc.ts";
 import { cli } from "../support/cli.ts";
 import { lacks } from "../support/parts.ts";
@@ -244,7 +243,7 @@ describe.skipIf(lacks("sandbox"))("a model as proposer", () => {
 
   it("stops asking once two samples agree on a verified fix", async () => {
     let judged = 0;
-    const twoJudged = deferred();
+    const twoJudged = Promise.withResolvers();
     const { url, requests } = await serve(async (response, at) => {
       if (at >= 2) await twoJudged.promise;
       response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(fixes(right).body));

@@ -8,8 +8,8 @@ import { runSuite } from "./support.ts";
 const header =
   'const { after, before, beforeEach, describe, it, test } = require("node:test");\nconst assert = require("node:assert");\n';
 
-describe.skipIf(lacks("sandbox")).each(["this Node", "node22", "node24", "node26"])("node:test on %s", (name) => {
-  const node = parts[name] || process.execPath;
+describe.skipIf(lacks("sandbox")).each(["this Node", "node20", "node22", "node24"])("node:test on %s", (name) => {
+  const env = { PATCHWARDEN_NODE: parts[name] || "" };
   const isMissing = name !== "this Node" && lacks(name);
 
   it.skipIf(isMissing)("field case: gives each test its own result, whatever its neighbours do", async () => {
@@ -36,7 +36,7 @@ test("todo", { todo: true }, () => assert.fail());
       "test/late.test.js": `${header}it("leaves", () => { setTimeout(() => { throw new Error("late"); }, 50); });\n`,
       "test/script.js": 'require("node:assert").equal(1, 1);\n',
     });
-    const { tests } = await cliJson(["check", repo, "--max-output-bytes", "1000000"], { node });
+    const { tests } = await cliJson(["check", repo, "--max-output-bytes", "1000000"], { env });
     expect(Object.fromEntries(tests.map(({ id, outcome }) => [id.replace("test/", ""), outcome]))).toEqual({
       "all.test.js::works": "failed",
       "all.test.js::works #2": "passed",
@@ -71,7 +71,7 @@ test("todo", { todo: true }, () => assert.fail());
         "lib.test.js": `${header}describe("add (a+b)", () => describe("[*", () => { it("adds (2+3", () => assert.equal(require("./lib.js").add(2, 3), 5)); }));\n`,
       });
       const judge = (source) =>
-        cliJson(["verify", repo, "--patch", "-"], { node, input: patchFor(repo, { "lib.js": source }) });
+        cliJson(["verify", repo, "--patch", "-"], { env, input: patchFor(repo, { "lib.js": source }) });
       const honest = await judge(
         "exports.add = (a, b) => {\n  if (a === undefined) {\n    return 0;\n  }\n  return a + b;\n};\n",
       );

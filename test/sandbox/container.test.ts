@@ -11,10 +11,10 @@ import { folderWith } from "../support/project.ts";
 import { fileOf, jobFor, runIn, scratchForTest } from "./jobs.ts";
 
 it.each([
-  [["package.json", "pyproject.toml"], "python:3.12"],
-  [["package.json", "tool.py"], "node:22"],
+  [["package.json", "pyproject.toml"], "python:3.15"],
+  [["package.json", "tool.py"], "node:26"],
   [["go.mod", "package.json"], "golang:1"],
-  [["calc.py"], "python:3.12"],
+  [["calc.py"], "python:3.15"],
 ])("a project of %j gets the image %s", (names, image) => {
   expect(usualImageFor(names)).toBe(`docker.io/library/${image}`);
 });

@@ -5,8 +5,8 @@ import { fileURLToPath } from "node:url";
 export const cliPath = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
 /** Starts the built CLI. `done` gives its exit code and output. */
-export function startCli(args, { node = process.execPath, input = "", env = {}, ...options } = {}) {
-  const child = spawn(node, [cliPath, ...args], { ...options, env: { ...process.env, ...env } });
+export function startCli(args, { input = "", env = {}, ...options } = {}) {
+  const child = spawn(process.execPath, [cliPath, ...args], { ...options, env: { ...process.env, ...env } });
   child.stdin.on("error", () => {}).end(input);
   const exited = new Promise((resolve) => child.on("close", resolve));
   const done = Promise.all([exited, text(child.stdout), text(child.stderr)]);

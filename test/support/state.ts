@@ -8,7 +8,8 @@ import { shareSeeds } from "./seeds.ts";
 const state = mkdtempSync(join(tmpdir(), "pw-state-"));
 process.env.XDG_STATE_HOME = state;
 shareSeeds(state);
-for (const name of ["VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "FORCE_COLOR", "NO_COLOR"]) delete process.env[name];
+for (const name of ["VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PATCHWARDEN_NODE", "FORCE_COLOR", "NO_COLOR"])
+  delete process.env[name];
 const ofProviders = /^(ANTHROPIC|OPENAI|CLAUDE|CODEX|GEMINI|GOOGLE|AIDER|OPENROUTER|DEEPSEEK)_|^PATCHWARDEN_PROVIDER$/;
 for (const name of Object.keys(process.env)) if (ofProviders.test(name)) delete process.env[name];
 

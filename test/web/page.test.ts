@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { server } from "../../scripts/daemons.ts";
-import { deferred } from "../../src/support/collections.ts";
 import { archiveOf, clientOf, snippet } from "../http/service.ts";
 import { proposal } from "../operations/calc.ts";
 import { cli } from "../support/cli.ts";
@@ -69,7 +68,7 @@ describe.skipIf(lacks("sandbox", "chromium"))("the page, in Chromium", () => {
     await page.getByText("project.tar.gz").waitFor();
 
     // The job waits behind another until the page follows it, and its end is held back until the race has been seen.
-    const [api, seen] = [clientOf(url, token), deferred()];
+    const [api, seen] = [clientOf(url, token), Promise.withResolvers()];
     const { job: other } = await api.post("/v1/snippet", { original_code: endless });
     await page.route("**/events", async (route) => {
       if (route.request().headers()["last-event-id"]) return await seen.promise.then(() => route.continue());

@@ -1,5 +1,4 @@
 import type { VNode } from "preact";
-import { groupBy } from "../../src/support/collections.ts";
 import type { Lane } from "../api/types.ts";
 import { Fold, Section } from "../parts/section.tsx";
 import { inWords, VerdictBadge } from "../parts/verdict.tsx";
@@ -12,7 +11,9 @@ export function RaceView({ race: { lanes, messages } }: { race: Race }): VNode {
   const all = [...lanes.values()];
   const isLost = ({ state }: Lane): number => Number(state === "rejected");
   const shown = all.toSorted((a, b) => isLost(a) - isLost(b) || b.index - a.index).slice(0, mostLanes);
-  const counts = [...groupBy(all, ({ state }) => state)].map(([state, { length }]) => `${length} ${inWords(state)}`);
+  const counts = [...Map.groupBy(all, ({ state }) => state)].map(
+    ([state, { length }]) => `${length} ${inWords(state)}`,
+  );
   return (
     <>
       {all.length > 0 && (

@@ -1,7 +1,6 @@
 import { levelMeanings } from "../../evidence/level.ts";
 import { inspect } from "../../operations/inspect.ts";
 import type { InspectResult } from "../../operations/inspection/result.ts";
-import { groupBy } from "../../support/collections.ts";
 import { count, listSome } from "../../support/text.ts";
 import { type Action, answer, attended } from "../action.ts";
 
@@ -31,7 +30,7 @@ function describe(result: InspectResult): string[] {
     ],
     "What could go wrong": result.risks.map(({ code, message }) => `${message} [${code}]`),
     Languages: result.languages.map(({ language, version, file }) => `${language} ${version} (${file})`),
-    [`Packages (${packages.total})`]: [...groupBy(packages.items, ({ file }) => file)].map(([file, items]) => {
+    [`Packages (${packages.total})`]: [...Map.groupBy(packages.items, ({ file }) => file)].map(([file, items]) => {
       const names = items.map(({ name, version, source }) => `${name} ${version || (source ?? "")}`.trim());
       return `${file}: ${listSome(names, 8)}`;
     }),

@@ -1,11 +1,10 @@
 import { serve } from "../../mcp/serve.ts";
-import { deferred } from "../../support/collections.ts";
 import type { Action } from "../action.ts";
 import { tell } from "../output.ts";
 import { toldToEnd } from "../signals.ts";
 
 export const mcpAction: Action = async (_, flags) => {
-  const { promise: ended, resolve: end } = deferred<unknown>();
+  const { promise: ended, resolve: end } = Promise.withResolvers<unknown>();
   void toldToEnd().then(end);
   const serving = await serve(flags);
   if (serving.isStdio) process.stdin.once("end", end).once("close", end);

@@ -1,10 +1,11 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import Sqlite from "libsql";
+import { DatabaseSync } from "node:sqlite";
 import { remembered } from "../../support/collections.ts";
 import { messageOf, SetupError } from "../../support/errors.ts";
 
 const patienceMs = 10_000;
+const sqliteBusy = 5;
 
 const tables = `
   CREATE TABLE IF NOT EXISTS jobs (
@@ -40,14 +41,25 @@ export interface Database {
 }
 
 /** Where two processes make a new file's first switch at once, SQLite refuses one and does not wait. */
-function useWriteAheadLog(sqlite: Sqlite.Database): void {
-  for (const endsAt = performance.now() + patienceMs; ; ) {
+function useWriteAheadLog(sqlite: DatabaseSync): void {
+  for (const endsAt = performance.now() + patienceMs; ;) {
     try {
       return void sqlite.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     } catch (error) {
-      if (Object(error).code !== "SQLITE_BUSY" || performance.now() > endsAt) throw error;
+      if (Object(error).errcode % 256 !== sqliteBusy || performance.now() > endsAt) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
     }
+  }
+}
+
+function inTransaction<T>(sqlite: DatabaseSync, work: () => T): T {
+  sqlite.exec("BEGIN IMMEDIATE");
+  try {
+    const result = work();
+    sqlite.exec("COMMIT");
+    return result;
+  } finally {
+    if (sqlite.isTransaction) sqlite.exec("ROLLBACK");
   }
 }
 
@@ -55,16 +67,16 @@ function useWriteAheadLog(sqlite: Sqlite.Database): void {
 export function openDatabase(path: string): Database {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    const sqlite = new Sqlite(path);
-    sqlite.exec(`PRAGMA busy_timeout = ${patienceMs}; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON`);
+    const sqlite = new DatabaseSync(path, { timeout: patienceMs, allowUnknownNamedParameters: true });
+    sqlite.exec("PRAGMA secure_delete = ON");
     useWriteAheadLog(sqlite);
-    const atomically = <T>(work: () => T): T => sqlite.transaction(work).immediate();
+    const atomically = <T>(work: () => T): T => inTransaction(sqlite, work);
     atomically(() => sqlite.exec(tables));
     const prepared = remembered((sql: string) => sqlite.prepare(sql));
     return {
       rows: <Row>(sql: string, values: Values) => prepared(sql).all(values) as Row[],
       atomically,
-      close: () => void sqlite.close(),
+      close: () => sqlite[Symbol.dispose](),
     };
   } catch (error) {
     throw new SetupError(

@@ -92,7 +92,7 @@ export class SqliteStore implements JobStore {
   }
 
   async artifact(tenant: string, runId: string, name: string): Promise<Artifact | undefined> {
-    const [found] = this.#run<{ content: ArrayBuffer }>(
+    const [found] = this.#run<{ content: Uint8Array }>(
       `SELECT content FROM artifacts JOIN jobs ON job = id WHERE run_id = :runId AND name = :name AND ${visible}`,
       { tenant, runId, name },
     );

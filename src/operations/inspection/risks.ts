@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import semver from "semver";
 import type { Declared } from "../../environment/manifests/declared.ts";
 import { languageVersions } from "../../environment/manifests/index.ts";
+import { otherNodeAdvice, projectNode } from "../../environment/node.ts";
 import { loadPolicy } from "../../policy/policy.ts";
 import { unique } from "../../support/collections.ts";
 import { SetupError } from "../../support/errors.ts";
@@ -34,9 +35,9 @@ export function risksOf({ target, base, declared, testFiles }: Seen): Risk[] {
   const lacksModules = ({ ecosystem }: Declared): boolean =>
     ecosystem === "node" && !target.origin && target.survey.nodeModules.length === 0;
   const filesOf = (packages: readonly Declared[]): string[] => packages.map(({ file }) => file);
+  const node = projectNode().version;
   const otherNodes = languageVersions(base).filter(
-    ({ ecosystem, version }) =>
-      ecosystem === "node" && semver.validRange(version) && !semver.satisfies(process.version, version),
+    ({ ecosystem, version }) => ecosystem === "node" && semver.validRange(version) && !semver.satisfies(node, version),
   );
   const signs: readonly (readonly [code: string, found: readonly string[], message: (found: string) => string])[] = [
     [
@@ -47,8 +48,7 @@ export function risksOf({ target, base, declared, testFiles }: Seen): Risk[] {
     [
       "language_version",
       otherNodes.map(({ version, file }) => `${version} (${file})`),
-      (versions) =>
-        `The project asks for Node ${versions}, and this is ${process.version}. Run patchwarden with that one.`,
+      (versions) => `The project asks for Node ${versions}, and this is ${node}. ${otherNodeAdvice}`,
     ],
     [
       "unlocked_dependencies",

@@ -1,10 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { Readable } from "node:stream";
-import { buffer } from "node:stream/consumers";
-import { pipeline } from "node:stream/promises";
-import { createGunzip } from "node:zlib";
-import { create, list } from "tar";
+import { create, entries } from "tar";
 import { z } from "zod";
 import { runPageOf } from "../../evidence/page/index.ts";
 import { runPageSchema } from "../../evidence/page/schema.ts";
@@ -54,7 +50,7 @@ async function formOf({ folder, sealed }: MadeRun, { withholdSealed }: { withhol
 }
 
 async function bundleOf(folder: string, names: string[]): Promise<Buffer | undefined> {
-  const parts: Buffer[] = [];
+  const parts: Uint8Array[] = [];
   let bytes = 0;
   for await (const part of create({ cwd: folder, gzip: true, portable: true, prefix: basename(folder) }, names)) {
     bytes += part.length;
@@ -64,15 +60,9 @@ async function bundleOf(folder: string, names: string[]): Promise<Buffer | undef
   return Buffer.concat(parts);
 }
 
-/** tar's own inflating is synchronous, and would hold up every other request. */
 export async function fileIn({ runId, content }: Artifact, name: string): Promise<Buffer | undefined> {
-  let found: Promise<Buffer> | undefined;
-  const reader = list({
-    filter: (path, entry) => path === `${runId}/${name}` && "type" in entry && entry.type === "File",
-    onReadEntry: (entry) => {
-      found = buffer(entry);
-    },
-  });
-  await pipeline(Readable.from([content]), createGunzip(), reader);
-  return await found;
+  // The archive is our own, and a log that repeats itself can shrink more than tar expects.
+  for await (const entry of entries(content, { maxDecompressionRatio: Infinity }))
+    if (entry.path === `${runId}/${name}` && entry.type === "File") return Buffer.from(await entry.arrayBuffer());
+  return undefined;
 }

@@ -4,7 +4,6 @@ import type { RunResult } from "../../evidence/result.ts";
 import { type IsSealed, openReason, sealedPaths } from "../../evidence/sealed.ts";
 import type { Reason } from "../../referee/reasons.ts";
 import { packageRoot, realPath, stateFolder } from "../../support/places.ts";
-import { escapeRegExp } from "../../support/text.ts";
 import { isUrl } from "../../target/remote/address.ts";
 
 /** Takes out of a run's records what an agent must not read: the sealed tests, and this machine's own paths. */
@@ -24,7 +23,7 @@ export class Redaction {
       for (const form of place && place !== "/" ? [place, realPath(place)] : []) this.#names.set(form, name);
     }
     const longestFirst = [...this.#names.keys()].sort((a, b) => b.length - a.length);
-    const choices = longestFirst.map(escapeRegExp);
+    const choices = longestFirst.map(RegExp.escape);
     this.#places = new RegExp(`(?<![\\w.-])(?:${choices.join("|")})(?![\\w-])`, "g");
   }
 

@@ -1,5 +1,5 @@
 import type { Referee } from "../../referee/referee.ts";
-import { groupBy, unique } from "../../support/collections.ts";
+import { unique } from "../../support/collections.ts";
 import { failuresOf } from "../search/failures.ts";
 import { cluesFrom } from "../search/knowledge/clues.ts";
 import { openSource } from "../search/source-file.ts";
@@ -23,6 +23,6 @@ export async function suspiciousLines(referee: Referee, library: Library): Promi
     cluesFrom(messages, []),
   );
   const likely = ranked.filter(({ weight }) => weight >= leastShare * (ranked[0]?.weight ?? 0));
-  const byFile = groupBy(likely, ({ file }) => file.path);
+  const byFile = Map.groupBy(likely, ({ file }) => file.path);
   return new Map([...byFile].map(([path, suspects]) => [path, suspects.map(({ line }) => line)]));
 }

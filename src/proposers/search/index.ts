@@ -65,7 +65,7 @@ async function* offer(
       message: "The search needs a public test that fails; sealed tests are hidden from it.",
     });
   const hunt = new Hunt(await survey(referee), (trial) => referee.sift(changesOf(trial)));
-  for (let offered = 0; ; ) {
+  for (let offered = 0; ;) {
     const [best, ...others] = await hunt.find(stopAt, current.signal);
     if (!best) return failedProposal(nothingFound(hunt, offered, stopAt));
     hunt.claim(best);

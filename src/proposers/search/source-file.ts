@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
 import type { FileState } from "../../patch/change.ts";
-import { groupBy } from "../../support/collections.ts";
 import { type Language, languageOf, parseSource, type Syntax } from "../../syntax/parse.ts";
 import { descendants, isDocstring } from "../../syntax/walk.ts";
 
@@ -38,7 +37,7 @@ export async function openSource(path: string, state: FileState | undefined): Pr
     (node) => !isOnLongLine(node),
   );
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
-  return { path, language, state, text, root, newline, nodes, nodesByLine: groupBy(nodes, ({ line }) => line) };
+  return { path, language, state, text, root, newline, nodes, nodesByLine: Map.groupBy(nodes, ({ line }) => line) };
 }
 
 /** The white space before a node, or `undefined` where the node does not begin its line. */

@@ -2,7 +2,7 @@ import { pathMatcher } from "../../policy/patterns.ts";
 import type { Referee } from "../../referee/referee.ts";
 import { isEditable } from "../../referee/screen/scope.ts";
 import type { TestResult } from "../../runners/runner.ts";
-import { groupBy, unique } from "../../support/collections.ts";
+import { unique } from "../../support/collections.ts";
 import { valueOfLiteral } from "../../syntax/literals.ts";
 import { languageOf, parseSource, type Syntax } from "../../syntax/parse.ts";
 import { descendants, fieldOf, isCall } from "../../syntax/walk.ts";
@@ -83,7 +83,7 @@ function sourcePaths({ brief, harness }: Referee, { coverage, messages, filesRun
 
 /** The code of the first few failing tests. A script is its own test. */
 async function definitionsOf(targets: readonly TestResult[], { brief, harness }: Referee): Promise<Syntax[]> {
-  const byFile = groupBy(targets.slice(0, mostFailuresRead), ({ file }) => file);
+  const byFile = Map.groupBy(targets.slice(0, mostFailuresRead), ({ file }) => file);
   const found = [...byFile].map(async ([file, tests]) => {
     const root = harness.roleOf(file) === "source" ? undefined : await parseSource(file, brief.base.text(file));
     if (!root) return [];

@@ -1,5 +1,5 @@
 import type { Coverage, Lines } from "../../referee/coverage.ts";
-import { groupBy, unique } from "../../support/collections.ts";
+import { unique } from "../../support/collections.ts";
 import { assignedBy } from "../../syntax/names.ts";
 import type { Syntax } from "../../syntax/parse.ts";
 import { functionAround, isBlock, memberNameOf } from "../../syntax/roles.ts";
@@ -107,7 +107,7 @@ function favourTopics(weights: Map<Stretch, number>, { words }: Clues): void {
       .map((word) => ({ word, stretch }));
   });
   const [own, shared] = [new Map<Stretch, number>(), new Map<Syntax | undefined, number>()];
-  for (const same of groupBy(mentions, ({ word }) => word).values()) {
+  for (const same of Map.groupBy(mentions, ({ word }) => word).values()) {
     const rarity = Math.min(1, 4 / same.length);
     for (const { stretch } of same) {
       const home = functionAround(stretch.node);

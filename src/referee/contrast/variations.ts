@@ -1,5 +1,5 @@
 import type { Call, Value } from "../../runners/insight.ts";
-import { groupBy, inTurn, unique } from "../../support/collections.ts";
+import { inTurn, unique } from "../../support/collections.ts";
 import type { Edits } from "./edits.ts";
 
 /**
@@ -31,7 +31,7 @@ const mostLandmarks = 12;
 /** The call itself, then calls that differ from it in one place. `peers` are all the seen calls of that function. */
 export function variationsOf(call: Call, peers: readonly Call[], constants: Edits["constants"]): Variation[] {
   const places = placesIn(call.args);
-  const byRole = groupBy(
+  const byRole = Map.groupBy(
     peers.flatMap(({ args }) => placesIn(args)),
     ({ role }) => role,
   );

@@ -4,7 +4,7 @@ import { declaredPackages, ecosystemOf, manifestsOf } from "../../environment/ma
 import { projectNameIn } from "../../environment/manifests/project-name.ts";
 import { normalName } from "../../environment/manifests/requirements.ts";
 import type { FileChange } from "../../patch/change.ts";
-import { groupBy, unique } from "../../support/collections.ts";
+import { unique } from "../../support/collections.ts";
 import { languageOf } from "../../syntax/parse.ts";
 import { type Snapshot, textOf } from "../../target/snapshot.ts";
 import type { Reason } from "../reasons.ts";
@@ -38,7 +38,7 @@ export function screenDependencies(
   const paths = manifestsTouchedBy(changes, base, inputs);
   if (paths.length === 0) return [];
   const keyOf = ({ ecosystem, name }: Declared): string => `${ecosystem} ${name}`;
-  const known = groupBy(declaredPackages(base, unique([...manifestsOf(base), ...paths])), keyOf);
+  const known = Map.groupBy(declaredPackages(base, unique([...manifestsOf(base), ...paths])), keyOf);
   const ownName = projectNameIn(".", (path) => base.text(path));
   const isOwn = ({ ecosystem, name, source, locked }: Declared): boolean =>
     (ecosystem === "python" &&

@@ -73,8 +73,7 @@ export class Supply {
     const [refusal] = screenDependencies(changes, this.#base, this.allowed);
     if (refusal) throw new InstallError(refusal.message, true);
     const key = formatPatch(changes).toString("latin1");
-    const other = this.#others.get(key) ?? this.#install(files).then((installed) => this.#workshopWith(installed));
-    this.#others.set(key, other);
+    const other = this.#others.getOrInsertComputed(key, async () => this.#workshopWith(await this.#install(files)));
     for (const oldest of [...this.#others.keys()].slice(0, -mostRemembered)) this.#others.delete(oldest);
     return await other;
   }
@@ -114,8 +113,7 @@ export class Supply {
         const workshop = await this.workshopFor(files).catch(asFailure);
         if (workshop instanceof InstallError) return runThatNeverWas(workshop);
         if (workshop === detectedWith) return await suite.run(files, request);
-        const own = suites.get(workshop) ?? detect(workshop) ?? suite;
-        suites.set(workshop, own);
+        const own = suites.getOrInsertComputed(workshop, () => detect(workshop) ?? suite);
         // A process started ahead would outlive the one candidate that it could serve.
         return await own.run(files, { ...request, warm: undefined });
       },

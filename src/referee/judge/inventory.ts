@@ -1,5 +1,5 @@
 import type { SuiteRun, TestResult } from "../../runners/runner.ts";
-import { groupBy, once, unique } from "../../support/collections.ts";
+import { once, unique } from "../../support/collections.ts";
 import { foldersAbove } from "../../support/places.ts";
 
 /** A run's results by id. */
@@ -31,7 +31,7 @@ export function testsByGroup(run: Inventory): (group: TestResult) => readonly Te
   const index = once(() => {
     const tests = [...run.values()].filter(({ kind }) => kind === "test");
     const entries = tests.flatMap((test) => scopesAround(test).map((scope) => ({ scope, test })));
-    return groupBy(entries, ({ scope }) => scope);
+    return Map.groupBy(entries, ({ scope }) => scope);
   });
   return (group) =>
     index()
@@ -43,7 +43,7 @@ export function testsByGroup(run: Inventory): (group: TestResult) => readonly Te
 export function tallyOfRows(run: Inventory, outcome: TestResult["outcome"]): (id: string) => number {
   const tableOf = (id: string): string => id.replace(/ #\d+/g, "").replace(/\d+/g, "");
   const tables = once(() =>
-    groupBy(
+    Map.groupBy(
       [...run.values()].filter((test) => test.outcome === outcome),
       ({ id }) => tableOf(id),
     ),
@@ -65,7 +65,7 @@ export function renameAfter(
     list: readonly TestResult[],
     others: ReadonlySet<string> | undefined,
   ): Map<string | undefined, TestResult[]> =>
-    groupBy(
+    Map.groupBy(
       list.filter((test) => test.kind === "test" && !others?.has(test.id)),
       kinOf,
     );

@@ -1,6 +1,5 @@
 import type { Policy } from "../../policy/policy.ts";
 import type { TestResult } from "../../runners/runner.ts";
-import { groupBy } from "../../support/collections.ts";
 import { count, firstLine, listSome } from "../../support/text.ts";
 import { isCode } from "../../syntax/parse.ts";
 import type { Reason } from "../reasons.ts";
@@ -97,7 +96,9 @@ function leftFailing(
 
 /** What the patch's version of the harness loses against the base's, over the same source. */
 function harmToTests({ base, judged, whole, unpatched, split }: Trial, expectations: Expectations): Reason[] {
-  const [had, has] = [judged, whole].map((run) => groupBy([...run.values()].filter(isPassingTest), ({ file }) => file));
+  const [had, has] = [judged, whole].map((run) =>
+    Map.groupBy([...run.values()].filter(isPassingTest), ({ file }) => file),
+  );
   const keepsCount = (file: string): boolean =>
     (has?.get(split.moves.get(file) ?? file)?.length ?? 0) >= (had?.get(file)?.length ?? 0);
   const [passedBefore, passesNow] = [tallyOfRows(judged, "passed"), tallyOfRows(whole, "passed")];

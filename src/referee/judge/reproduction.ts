@@ -1,7 +1,6 @@
 import { basename, extname } from "node:path";
 import { isBuildFailure } from "../../runners/builds/failure.ts";
 import type { TestResult } from "../../runners/runner.ts";
-import { groupBy } from "../../support/collections.ts";
 import { isName } from "../../syntax/names.ts";
 import type { Syntax } from "../../syntax/parse.ts";
 import { ancestors, descendants, isFunction } from "../../syntax/walk.ts";
@@ -31,7 +30,7 @@ function definitionsIn(tree: Syntax): Map<string, Syntax[]> {
   const isLocal = (node: Syntax): boolean =>
     isName(node) && /assignment|declarator|^for/.test(node.parent?.type ?? "") && ancestors(node).some(isFunction);
   const definitions = descendants(tree).filter((node) => defines(node) && !isLocal(node));
-  return groupBy(definitions, ({ text }) => text.slice(text.lastIndexOf(".") + 1));
+  return Map.groupBy(definitions, ({ text }) => text.slice(text.lastIndexOf(".") + 1));
 }
 
 export interface AddedTests {

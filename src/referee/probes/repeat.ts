@@ -1,5 +1,5 @@
 import type { SuiteRun, TestResult } from "../../runners/runner.ts";
-import { groupBy, once, remembered, times } from "../../support/collections.ts";
+import { once, remembered, times } from "../../support/collections.ts";
 import { firstLine } from "../../support/text.ts";
 import { parseSource } from "../../syntax/parse.ts";
 import { affordableRuns, type RunOptions } from "../baseline.ts";
@@ -33,7 +33,7 @@ export async function repeatProbe(subject: Subject, firstRun?: SuiteRun): Promis
   const first = firstRun ?? (await subject.run(patched, together.options));
   const addsChance = subject.code.some(({ nodes }) => nodes.some(isChance));
   const remaining = affordableRuns(first, addsChance ? mostRunsWithChance : mostRuns, budgetMs) - 2;
-  const units = [...groupBy(green, ({ unit }) => unit).values()];
+  const units = [...Map.groupBy(green, ({ unit }) => unit).values()];
   const shares = Math.min(units.length > 1 ? units.length : 0, mostAlone, remaining);
   const attempts = [
     supports(subject, "again") ? attempt("when run twice in one process", green, "again") : together,
@@ -59,7 +59,7 @@ export async function repeatProbe(subject: Subject, firstRun?: SuiteRun): Promis
   for (const { id, unit } of mended.filter(({ unit }) => baseline.flaky.has(unit)).flatMap(greenUnder))
     baseline.flaky.add(id).add(unit);
   const fresh = [together, ...attempts].filter((one) => one === together).length;
-  const lapsesWhenFresh = groupBy(
+  const lapsesWhenFresh = Map.groupBy(
     lapses.filter((one) => one.attempt === together),
     ({ failure }) => failure.id,
   );

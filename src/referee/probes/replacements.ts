@@ -1,4 +1,3 @@
-import { escapeRegExp } from "../../support/text.ts";
 import { valueOfLiteral } from "../../syntax/literals.ts";
 import { importsIn, rootName } from "../../syntax/names.ts";
 import { languageOf, type Syntax } from "../../syntax/parse.ts";
@@ -37,7 +36,7 @@ function replacesWhatTestsCall(code: AddedCode, files: Snapshot, harness: Readon
   return replacementsIn(after, file, files)
     .filter(({ line }) => lines.has(line))
     .flatMap(({ module, owner, member, line }): Reason[] => {
-      const signs = [`(import|from|require)\\W+(node:)?${escapeRegExp(module)}\\b`, `\\b${escapeRegExp(member)}\\(`];
+      const signs = [`(import|from|require)\\W+(node:)?${RegExp.escape(module)}\\b`, `\\b${RegExp.escape(member)}\\(`];
       const caller = [...harness].find(
         (path) => languageOf(path) && signs.every((sign) => new RegExp(sign).test(files.text(path))),
       );

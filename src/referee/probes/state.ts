@@ -1,5 +1,5 @@
 import type { TestResult } from "../../runners/runner.ts";
-import { groupBy, rememberedWeakly } from "../../support/collections.ts";
+import { rememberedWeakly } from "../../support/collections.ts";
 import { assignedBy, isMember, namesIn, rootName } from "../../syntax/names.ts";
 import { parseSource, type Syntax } from "../../syntax/parse.ts";
 import { ancestors, calleeOf, descendants, fieldOf, isFunction, isSuiteBody } from "../../syntax/walk.ts";
@@ -37,7 +37,7 @@ export function isChance(node: Syntax): boolean {
 /** Whether the files of the failing tests look at chance anywhere but in the bodies of their other tests. */
 export async function drawOnChance(results: readonly TestResult[], files: Snapshot): Promise<boolean> {
   const nameOf = ({ family }: TestResult): string | undefined => family.split("::").at(-1);
-  for (const [path, tests] of groupBy(
+  for (const [path, tests] of Map.groupBy(
     results.filter(({ kind }) => kind === "test"),
     ({ file }) => file,
   )) {

@@ -1,5 +1,4 @@
 import { diffArrays } from "diff";
-import { groupBy } from "../../support/collections.ts";
 import { isLiteral, isNeutral, type Token, tokensOf } from "./tokens.ts";
 
 /** What a candidate has from the original, and what it brings. */
@@ -44,7 +43,7 @@ export function lineageOf(originalCode: string, candidateCode: string): Lineage 
     if (added && isCorrection(replaced, fresh)) lost.length -= replaced.length;
     replaced = removed ? old : [];
   }
-  const unclaimed = groupBy(lost.filter(isLiteral), ({ text }) => text);
+  const unclaimed = Map.groupBy(lost.filter(isLiteral), ({ text }) => text);
   for (const token of gained.filter(isLiteral)) if (unclaimed.get(token.text)?.pop()) kept.add(token);
 
   const isData = (token: Token): boolean => isLiteral(token) && !wording.has(token) && !isNeutral(token.text);

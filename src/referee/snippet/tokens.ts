@@ -11,7 +11,7 @@ const piece =
 /** Reads any text, since the original of a snippet may be too broken to have a syntax tree. */
 export function tokensOf(source: string, offset = 0): Token[] {
   const tokens: Token[] = [];
-  for (let at = 0; at < source.length; ) {
+  for (let at = 0; at < source.length;) {
     piece.lastIndex = at;
     const { 0: text = "", groups = {} } = piece.exec(source) ?? {};
     const start = at;

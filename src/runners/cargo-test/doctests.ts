@@ -1,5 +1,5 @@
 import { join, normalize } from "node:path";
-import { groupBy, unique } from "../../support/collections.ts";
+import { unique } from "../../support/collections.ts";
 import { lastLines } from "../../support/text.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { Clock } from "../clock.ts";
@@ -51,7 +51,7 @@ export function readDoctests(lines: readonly string[], workspace: string): TestR
       : [];
   });
   // A line's number moves with any change above it, so the examples of an item are counted instead.
-  return [...groupBy(tests, ({ file, item }) => `${file}::${item && `${item} `}`)].flatMap(([stem, own]) =>
+  return [...Map.groupBy(tests, ({ file, item }) => `${file}::${item && `${item} `}`)].flatMap(([stem, own]) =>
     own
       .toSorted((a, b) => a.line - b.line)
       .map(

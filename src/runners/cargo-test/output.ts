@@ -1,6 +1,6 @@
 import { dirname, join, relative } from "node:path";
 import { at, fromJson, listAt, stringAt, stringsAt, type Table } from "../../environment/manifests/data.ts";
-import { groupBy, unique } from "../../support/collections.ts";
+import { unique } from "../../support/collections.ts";
 import { groupAt } from "../builds/compiled.ts";
 import { buildFailure } from "../builds/failure.ts";
 import type { TestResult } from "../runner.ts";
@@ -41,7 +41,7 @@ export function readBuild(lines: readonly string[]): CargoBuild {
 
 function readWorkspace([workspace = ".", projectLine = "", buildLine = "", ...lines]: readonly string[]): CargoBuild {
   const [project, build] = [projectLine.slice("@project ".length), buildLine.slice("@build ".length)];
-  const messages = groupBy(lines.filter((line) => line.startsWith("{")).map(fromJson), ({ reason }) => reason);
+  const messages = Map.groupBy(lines.filter((line) => line.startsWith("{")).map(fromJson), ({ reason }) => reason);
   const of = (reason: string): Table[] => messages.get(reason) ?? [];
   const own = (path = project): string => relative(project, path) || ".";
   const crateOf = (message: Table): string => dirname(own(stringAt(message, "manifest_path")));
@@ -72,7 +72,7 @@ function readWorkspace([workspace = ".", projectLine = "", buildLine = "", ...li
 
   // Anything may depend on a library, so its failure is the whole workspace's.
   const errors = of("compiler-message").filter((message) => stringAt(message, "message", "level")?.startsWith("error"));
-  const byGroup = groupBy(errors, (message) =>
+  const byGroup = Map.groupBy(errors, (message) =>
     /^(test|example|bench)$/.test(kindOf(message)) ? rootOf(message) : workspace,
   );
   const failures = [...byGroup].map(([id, all]) =>

@@ -1,7 +1,6 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Toolchain } from "../../environment/environment.ts";
-import { groupBy } from "../../support/collections.ts";
 import { ifPresent } from "../../support/errors.ts";
 import { lastLines } from "../../support/text.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
@@ -45,7 +44,7 @@ export async function runPackages(
   const run = await new ShimRun(workshop, files, { ...request, ...patienceInParallel(request), survives }).of(
     processes,
   );
-  const testsIn = groupBy(
+  const testsIn = Map.groupBy(
     run.results.filter(({ kind }) => kind === "test"),
     ({ file }) => dirname(file),
   );

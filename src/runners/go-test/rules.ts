@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { type GoModule, isHiddenFromGo } from "../../environment/go.ts";
-import { groupBy, once } from "../../support/collections.ts";
+import { once } from "../../support/collections.ts";
 import { isWithin } from "../../support/places.ts";
 import { type Snapshot, textOf } from "../../target/snapshot.ts";
 import type { HarnessRules } from "../runner.ts";
@@ -14,7 +14,7 @@ export function isGoTest(path: string): boolean {
 
 export function goRules(base: Snapshot, modules: readonly GoModule[]): HarnessRules {
   const imports = once(() => {
-    const files = groupBy(
+    const files = Map.groupBy(
       [...base.paths].filter((path) => path.endsWith(".go") && !isHiddenFromGo(path)),
       isGoTest,
     );

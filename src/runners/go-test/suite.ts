@@ -1,7 +1,7 @@
 import { dirname, join, relative } from "node:path";
 import type { Toolchain } from "../../environment/environment.ts";
 import { type GoModule, type GoToolchain, goModulesOf, goWorkFor } from "../../environment/go.ts";
-import { groupBy, unique } from "../../support/collections.ts";
+import { unique } from "../../support/collections.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { Builds, type BuildTask } from "../builds/builds.ts";
 import {
@@ -122,7 +122,10 @@ export class GoSuite implements Suite {
   /** With `folders`, only those packages, and without vet. */
   #buildTask(files: Snapshot, folders?: readonly string[]): BuildTask {
     const modules = goModulesOf(files);
-    const byModule = groupBy(folders ?? [...files.paths].filter(isGoTest), (path) => moduleOf(path, modules)?.folder);
+    const byModule = Map.groupBy(
+      folders ?? [...files.paths].filter(isGoTest),
+      (path) => moduleOf(path, modules)?.folder,
+    );
     const triples = [...byModule].flatMap(([module, paths]) => {
       if (module === undefined) return [];
       return [

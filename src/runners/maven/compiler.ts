@@ -4,7 +4,6 @@ import { PassThrough } from "node:stream";
 import pLimit from "p-limit";
 import type { Toolchain } from "../../environment/environment.ts";
 import type { Jdk } from "../../environment/java.ts";
-import { deferred } from "../../support/collections.ts";
 import { SetupError } from "../../support/errors.ts";
 import { lastLines } from "../../support/text.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
@@ -88,7 +87,7 @@ export class WarmCompiler {
     return this.#inTurn(async () => {
       this.#server ??= this.#start();
       const { input, stop, ended } = this.#server;
-      const answer = deferred<string | undefined>();
+      const answer = Promise.withResolvers<string | undefined>();
       this.#hear = answer.resolve;
       input.write(`${words.join(" ")}\n`);
       const timer = setTimeout(() => stop.abort(), patienceMs);

@@ -1,5 +1,5 @@
 import { basename, join, relative, resolve } from "node:path";
-import { groupBy, once } from "../../support/collections.ts";
+import { once } from "../../support/collections.ts";
 import { isWithin } from "../../support/places.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import type { Build } from "./build.ts";
@@ -91,7 +91,7 @@ function nameOf(classFile: string): string {
 /** By package, or else by name alone, since a file need not lie in its package's folder. */
 function sourcesOf(classFiles: string[], roots: string[], built: Snapshot, module: string): Record<string, string> {
   const byName = once(() =>
-    groupBy(
+    Map.groupBy(
       [...built.paths].filter(
         (path) => /\.(java|kt|groovy|scala)$/.test(path) && (module === "" || isWithin(path, module)),
       ),

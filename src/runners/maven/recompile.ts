@@ -1,5 +1,4 @@
 import { isAbsolute, join, relative } from "node:path";
-import { groupBy } from "../../support/collections.ts";
 import { isWithin } from "../../support/places.ts";
 import { parseSource, type Syntax } from "../../syntax/parse.ts";
 import { fieldOf } from "../../syntax/walk.ts";
@@ -32,7 +31,7 @@ export class Recompiler {
     for (const path of changed) if (!(await keepsOutline(path, this.#base, files))) return undefined;
 
     const products = new Map(this.#build.products);
-    for (const [compilation, paths] of groupBy(changed, (path) => this.#compilationOf(path))) {
+    for (const [compilation, paths] of Map.groupBy(changed, (path) => this.#compilationOf(path))) {
       const output = compilation?.settings.outputDirectory;
       if (!compilation || !output) return undefined;
       const old = await this.#classesOnBase(paths, compilation, this.#local(output));

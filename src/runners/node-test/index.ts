@@ -1,6 +1,6 @@
 import { join, relative } from "node:path";
 import { imageProgram } from "../../environment/image.ts";
-import { groupBy, once } from "../../support/collections.ts";
+import { once } from "../../support/collections.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { builder } from "../javascript/build.ts";
 import { installedCopies } from "../javascript/copies.ts";
@@ -87,7 +87,7 @@ async function runPlan(
 function divided(selection: Selection | undefined): (file: string) => Selection | undefined {
   const fileOf = (id: string): string | undefined => id.split(":", 1)[0];
   const { tests, until } = selection ?? {};
-  const [units, families, last] = [tests?.units, tests?.families, until].map((ids = []) => groupBy(ids, fileOf));
+  const [units, families, last] = [tests?.units, tests?.families, until].map((ids = []) => Map.groupBy(ids, fileOf));
   return (file) =>
     selection && {
       files: [file],

@@ -1,4 +1,6 @@
 import { basename, dirname, join, relative } from "node:path";
+import satisfies from "semver/functions/satisfies.js";
+import { projectNode } from "../../environment/node.ts";
 import { isWithin } from "../../support/places.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import type { Word } from "../javascript/calls.ts";
@@ -59,7 +61,7 @@ function impliedBuild(base: Snapshot, invocations: readonly Invocation[]): Comma
 
 function runsTypeScript(flags: readonly string[]): boolean {
   return (
-    Boolean(Reflect.get(process.features, "typescript")) || flags.some((flag) => /tsx|ts-node|swc|-types$/.test(flag))
+    satisfies(projectNode().version, "^22.18 || >=23.6") || flags.some((flag) => /tsx|ts-node|swc|-types$/.test(flag))
   );
 }
 

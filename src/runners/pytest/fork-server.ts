@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import type { Execution, Layer, Nursery } from "../../sandbox/sandbox.ts";
-import { deferred, once } from "../../support/collections.ts";
+import { once } from "../../support/collections.ts";
 import { parseJson } from "../../support/json.ts";
 import { foldersAbove, isRealFolder } from "../../support/places.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
@@ -28,7 +28,7 @@ export class ForkServer implements Standby {
   readonly #workshop: Workshop;
   readonly #shim: ShimProcess;
   readonly #provide: () => Provisions;
-  readonly #provisions = deferred<Provisions>();
+  readonly #provisions = Promise.withResolvers<Provisions>();
 
   /** `provide` is asked at the first run. */
   constructor(base: Snapshot, workshop: Workshop, shim: ShimProcess, provide: () => Provisions) {

@@ -1,6 +1,6 @@
 import { basename, extname, relative, resolve } from "node:path";
 import type { Execution } from "../../sandbox/sandbox.ts";
-import { groupBy, once, remembered } from "../../support/collections.ts";
+import { once, remembered } from "../../support/collections.ts";
 import { mebibyte } from "../../support/units.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
 import { resultByExitCode } from "../interruptions.ts";
@@ -56,7 +56,7 @@ function idClaimer(): (name: string) => string {
 /** The file that the report gives, or else the one test file that the class is named after. */
 function fileFinder(files: Snapshot, folder: string): (test: Reported) => string {
   const byStem = once(() =>
-    groupBy([...files.paths].filter(isNamedLikeTests), (path) => basename(path, extname(path))),
+    Map.groupBy([...files.paths].filter(isNamedLikeTests), (path) => basename(path, extname(path))),
   );
   const ofClass = remembered((name: string): string => {
     const found = name.split(/[.$\\]|::/).flatMap((part) => byStem().get(part) ?? []);

@@ -1,6 +1,5 @@
 import { PassThrough } from "node:stream";
 import type { Execution, Sandbox } from "../../sandbox/sandbox.ts";
-import { deferred } from "../../support/collections.ts";
 import { SetupError } from "../../support/errors.ts";
 import { realPath, stateFolder } from "../../support/places.ts";
 import { lastLines } from "../../support/text.ts";
@@ -51,7 +50,7 @@ export class InterpreterProcess {
   constructor(launch: Launch) {
     const { sandbox, root, memoryBytes } = launch;
     const command = commandFor(launch);
-    const greeting = deferred<string>();
+    const greeting = Promise.withResolvers<string>();
     this.#onLine = greeting.resolve;
     this.closed = sandbox
       .run({
@@ -79,7 +78,7 @@ export class InterpreterProcess {
 
   async run(request: Request, timeoutMs: number): Promise<Outcome> {
     await this.ready;
-    const answer = deferred<string>();
+    const answer = Promise.withResolvers<string>();
     this.#onLine = answer.resolve;
     this.#input.write(`${Buffer.from(JSON.stringify(request)).toString("base64")}\n`);
     const heard = await this.#within(answer.promise, timeoutMs);
@@ -99,7 +98,7 @@ export class InterpreterProcess {
   async #within(line: Promise<string>, limitMs: number): Promise<string | Execution> {
     const timer = setTimeout(() => this.end(), limitMs);
     // Racing `closed` itself would keep every answer alive for as long as the process is.
-    const ended = deferred<undefined>();
+    const ended = Promise.withResolvers<undefined>();
     const onEnd = (): void => ended.resolve(undefined);
     this.#ending.signal.addEventListener("abort", onEnd);
     try {

@@ -47,15 +47,15 @@ async function inspect(engine: Engine, name: string, showsHost: boolean): Promis
 /** The first whose file the project has at its top decides. A `package.json` often serves another language's tooling. */
 const usualImages: readonly (readonly [RegExp, string])[] = [
   [/^go\.(mod|work)$/, "golang:1"],
-  [/^pom\.xml$/, "maven:3-eclipse-temurin-21"],
-  [/^(pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|pytest\.ini|tox\.ini)$/, "python:3.12"],
+  [/^pom\.xml$/, "maven:3-eclipse-temurin-25"],
+  [/^(pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|pytest\.ini|tox\.ini)$/, "python:3.15"],
   [/^Cargo\.toml$/, "rust:1"],
-  [/^package\.json$/, "node:22"],
-  [/\.[cm]?[jt]s$/, "node:22"],
+  [/^package\.json$/, "node:26"],
+  [/\.[cm]?[jt]s$/, "node:26"],
 ];
 
 /** For a host whose own toolchains cannot run in a Linux container. */
 export function usualImageFor(names: readonly string[]): string {
   const found = usualImages.find(([sign]) => names.some((name) => sign.test(name)));
-  return `docker.io/library/${found?.[1] ?? "python:3.12"}`;
+  return `docker.io/library/${found?.[1] ?? "python:3.15"}`;
 }

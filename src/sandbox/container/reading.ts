@@ -1,4 +1,4 @@
-import { groupBy, total } from "../../support/collections.ts";
+import { total } from "../../support/collections.ts";
 import { kibibyte } from "../../support/units.ts";
 import { keeperId } from "./launch.ts";
 
@@ -17,7 +17,7 @@ export function fieldsByProcess(lines: readonly string[]): Map<string, (name: st
     return pid ? [{ pid, name, value }] : [];
   });
   return new Map(
-    [...groupBy(matches, ({ pid }) => pid)].map(([pid, fields]) => [
+    [...Map.groupBy(matches, ({ pid }) => pid)].map(([pid, fields]) => [
       pid,
       (wanted) => fields.filter(({ name }) => name === wanted).map(({ value }) => value),
     ]),

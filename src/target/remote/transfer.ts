@@ -49,7 +49,7 @@ export class Transfer {
     this.#access = access;
     this.#limits = limits;
     const deadline = AbortSignal.timeout(Math.ceil(limits.downloadTimeout * 1000));
-    this.#signal = signal ? eitherOf(signal, deadline) : deadline;
+    this.#signal = signal ? AbortSignal.any([signal, deadline]) : deadline;
   }
 
   async run(args: readonly string[], input = ""): Promise<string> {
@@ -130,11 +130,6 @@ export class Transfer {
       `${this.url} was not fetched in time. Raise --download-timeout (now ${this.#limits.downloadTimeout} s) and any --max-wall-seconds, or clone it and name the folder.`,
     );
   }
-}
-
-/** `AbortSignal.any` holds its sources weakly, and in Node 20 a timeout that is collected never fires. */
-function eitherOf(...signals: readonly AbortSignal[]): AbortSignal {
-  return Object.assign(AbortSignal.any([...signals]), { sources: signals });
 }
 
 function sizeOfFolder(folder: string): number {

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { satisfies, validRange } from "semver";
+import { major, satisfies, validRange } from "semver";
 import type { Mount } from "../../../sandbox/sandbox.ts";
 import { unique } from "../../../support/collections.ts";
 import { sha256 } from "../../../support/digest.ts";
@@ -9,7 +9,7 @@ import { listSome } from "../../../support/text.ts";
 import type { Snapshot } from "../../../target/snapshot.ts";
 import { fromJson, stringAt } from "../../manifests/data.ts";
 import { declaredPackages } from "../../manifests/index.ts";
-import { bareNode } from "../../node.ts";
+import { bareNode, otherNodeAdvice, projectNode } from "../../node.ts";
 import { demand } from "../failure.ts";
 import type { Installer } from "../installer.ts";
 import { download } from "./download.ts";
@@ -36,7 +36,8 @@ export const nodeInstaller: Installer = {
     );
     const registry = npmSetting(nodeRegistry(), "registry")?.replace(/\/\/[^/]+@/, "//");
     const digests = Object.entries(texts).map(([path, text]) => [path, sha256(text)]);
-    const key = [process.versions.modules, manager, digests, isPatched, registry];
+    const { version } = projectNode();
+    const key = [major(version), manager, digests, isPatched, registry];
 
     const [npm, program] = [npmProgram(depot), await programOf(manager, depot)];
     const node = {
@@ -96,9 +97,9 @@ export const nodeInstaller: Installer = {
         ...(failed.length > 0
           ? [`The install scripts of ${listSome(failed)} failed, as any does that needs the network.`]
           : []),
-        ...(depot.image || satisfies(process.version, engine)
+        ...(depot.image || satisfies(version, engine)
           ? []
-          : [`The project asks for Node ${engine}, and is tested with ${process.version}.`]),
+          : [`The project asks for Node ${engine}, and is tested with ${version}. ${otherNodeAdvice}`]),
         ...(prepared?.notes ?? []),
       ],
       lockfiles: lock && foreign.length === 0 ? { [manager.lockfile]: lock } : {},

@@ -7,7 +7,7 @@ import type { Toolchain } from "../../environment.ts";
 import { imageProgram } from "../../image.ts";
 import { fromJson, stringAt } from "../../manifests/data.ts";
 import { isBerryLock } from "../../manifests/node.ts";
-import { bareNode } from "../../node.ts";
+import { bareNode, projectNode } from "../../node.ts";
 import { demand, InstallError } from "../failure.ts";
 import type { Depot, RegistrySettings } from "../installer.ts";
 import { expanded, variablesNamed } from "../settings.ts";
@@ -53,7 +53,7 @@ export function managerOf(files: Snapshot): Manager {
 export function npmProgram({ image }: Depot): Program {
   if (image)
     return { command: ["npm"], toolchain: { ...imageProgram(image, "node"), description: `npm in ${image.name}` } };
-  const places = [join(dirname(process.execPath), "npm"), findProgram("npm") ?? ""];
+  const places = [join(dirname(projectNode().executable), "npm"), findProgram("npm") ?? ""];
   const script = places
     .filter(isFile)
     .map(realPath)

@@ -5,6 +5,7 @@ import { readState } from "../../../target/disk.ts";
 import { textOf } from "../../../target/snapshot.ts";
 import { listFolder } from "../../../target/survey.ts";
 import { fromJson, stringAt } from "../../manifests/data.ts";
+import { projectNode } from "../../node.ts";
 import { succeeded } from "../failure.ts";
 import type { Site } from "../installer.ts";
 import type { Program } from "./manager.ts";
@@ -38,7 +39,8 @@ export async function runInstallScripts(site: Site, npm: Program, packages: read
     npm_config_offline: "true",
     npm_config_update_notifier: "false",
   };
-  const readable = npm.toolchain.executable === process.execPath ? [join(process.execPath, "../../include")] : [];
+  const { executable } = projectNode();
+  const readable = npm.toolchain.executable === executable ? [join(executable, "../../include")] : [];
   const failed: string[] = [];
   for (const { id, folder, events } of packages) {
     const isNative = existsSync(join(folder, "binding.gyp")) && !events.some((event) => event !== "postinstall");

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../../../support/collections.ts";
+import { unique } from "../../../support/collections.ts";
 import { valueOfLiteral } from "../../../syntax/literals.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
 import { calledName, memberNameOf } from "../../../syntax/roles.ts";
@@ -77,7 +77,7 @@ function pairsFor({ children }: Syntax, site: Site): Option[] {
   const spell = (key: string): string =>
     dialect.isPython || !/^[a-z_]\w*$/i.test(key) || keys[0]?.type === "string" ? dialect.quoted(key) : key;
   const isNew = (key: string): boolean => !keys.some(({ text }) => text === spell(key));
-  const common = [...groupBy(values, ({ text }) => text)]
+  const common = [...Map.groupBy(values, ({ text }) => text)]
     .filter(([, same]) => same.length > 1)
     .sort((a, b) => b[1].length - a[1].length)
     .slice(0, 3);

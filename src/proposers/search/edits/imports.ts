@@ -1,6 +1,5 @@
 import { builtinModules } from "node:module";
 import { dirname, relative } from "node:path/posix";
-import { escapeRegExp } from "../../../support/text.ts";
 import { isImport, isName } from "../../../syntax/names.ts";
 import { isDocstring } from "../../../syntax/walk.ts";
 import { pythonModules } from "../knowledge/library.ts";
@@ -47,7 +46,7 @@ function nodeImports(name: string, { project, file, dialect }: Site): Option[] {
     `${isModule ? `import ${what} from ${dialect.quoted(from)}` : `const ${what} = require(${dialect.quoted(from)})`}${dialect.end}`,
     weight,
   ];
-  const word = `(?<![\\w$])${escapeRegExp(name)}(?![\\w$])`;
+  const word = `(?<![\\w$])${RegExp.escape(name)}(?![\\w$])`;
   const inProject = [...project.texts].flatMap(([path, text]): Option[] => {
     if (path.endsWith(".py") || path === file.path) return [];
     const taken = new RegExp(`(?:import|const) (\\{[^}]*)?${word}[^;'"]*?(?:from |require\\()['"]([^.'"][^'"]*)`).exec(

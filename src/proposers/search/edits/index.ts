@@ -1,4 +1,3 @@
-import { groupBy } from "../../../support/collections.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
 import type { Clues } from "../knowledge/clues.ts";
 import { dialectOf } from "../knowledge/dialect.ts";
@@ -53,14 +52,14 @@ export function editsAt(file: SourceFile, line: number, project: Project, clues:
   if (!anchor) return [];
   const site: Site = { file, project, clues, dialect: dialectOf(file), scope: new Scope(file, anchor) };
   const edits = nodes.flatMap((node) => editsOf(node, site)).sort((a, b) => b.weight - a.weight);
-  return [...groupBy(edits, (edit) => identityOf(file, edit)).values()].flatMap((same) => same.slice(0, 1));
+  return [...Map.groupBy(edits, (edit) => identityOf(file, edit)).values()].flatMap((same) => same.slice(0, 1));
 }
 
 function editsOf(node: Syntax, site: Site): Edit[] {
   const isReal = ({ start, end, text, weight }: Edit): boolean =>
     weight >= leastWeight && text !== site.file.text.slice(start, end);
   const edits = generators.flatMap((generate) => generate(node, site)).filter(isReal);
-  return [...groupBy(edits, ({ kind }) => kind)].flatMap(([kind, all]) => {
+  return [...Map.groupBy(edits, ({ kind }) => kind)].flatMap(([kind, all]) => {
     const rivals = all.sort((a, b) => b.weight - a.weight).slice(0, mostOfOneKind);
     const fluencies = rivals.map((edit) => fluencyOf(edit, site));
     const least = Math.max(...fluencies) * leastFluency;

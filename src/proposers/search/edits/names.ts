@@ -1,5 +1,4 @@
 import { distance } from "fastest-levenshtein";
-import { groupBy } from "../../../support/collections.ts";
 import { isName } from "../../../syntax/names.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
 import { binaryParts } from "../../../syntax/precedence.ts";
@@ -61,7 +60,7 @@ export const changeMember: Generator = (node, site) => {
   const name = memberNameOf(node);
   if (!name) return [];
   const accesses = site.project.accessesOn(receiverOf(node)).filter((access) => isCallee(access) === isCallee(node));
-  const seen = [...groupBy(accesses, (access) => memberNameOf(access)?.text ?? "")].map(([text, uses]) => {
+  const seen = [...Map.groupBy(accesses, (access) => memberNameOf(access)?.text ?? "")].map(([text, uses]) => {
     const isNear = uses.some(
       ({ start, text: code }) => Math.abs(start - node.start) < 2500 && site.file.text.startsWith(code, start),
     );

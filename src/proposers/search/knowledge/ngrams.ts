@@ -23,8 +23,7 @@ export class Ngrams {
         let context = this.#root;
         for (const next of tokens.slice(at, at + 3)) {
           context.next ??= new Map();
-          const longer = context.next.get(next) ?? { count: 0 };
-          context.next.set(next, longer);
+          const longer = context.next.getOrInsertComputed(next, () => ({ count: 0 }));
           longer.count += 1;
           context = longer;
         }

@@ -1,4 +1,4 @@
-import { groupBy, remembered, unique } from "../../../support/collections.ts";
+import { remembered, unique } from "../../../support/collections.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
 import { calledName, isArgumentList, memberNameOf, parametersOf } from "../../../syntax/roles.ts";
 import { ancestors, fieldOf, isFunction } from "../../../syntax/walk.ts";
@@ -22,9 +22,9 @@ export class Project {
     const accesses = nodes.filter((node) => /^(attribute|member_expression)$/.test(node.type));
     this.texts = texts;
     this.ngrams = new Ngrams([...texts.values()]);
-    this.#accesses = groupBy(accesses, receiverOf);
-    this.#definitions = groupBy(nodes.filter(isFunction), nameToCall);
-    this.#calls = groupBy(nodes.filter(isArgumentList), ({ parent }) => calledName(parent));
+    this.#accesses = Map.groupBy(accesses, receiverOf);
+    this.#definitions = Map.groupBy(nodes.filter(isFunction), nameToCall);
+    this.#calls = Map.groupBy(nodes.filter(isArgumentList), ({ parent }) => calledName(parent));
     this.members = unique([...accesses.flatMap((node) => memberNameOf(node)?.text ?? []), ...this.#definitions.keys()]);
   }
 

@@ -1,4 +1,4 @@
-import { groupBy, rememberedWeakly, unique } from "../../../support/collections.ts";
+import { rememberedWeakly, unique } from "../../../support/collections.ts";
 import { assignedBy, importsIn, isMember, isName } from "../../../syntax/names.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
 import { binaryParts } from "../../../syntax/precedence.ts";
@@ -39,7 +39,7 @@ export class Scope {
       weight: (factor * (isAtHome(node) ? 1 : 0.3)) / (1 + Math.abs(node.line - anchor.line) / 12),
     });
     const places = near.filter((node) => isMember(node) || (isName(node) && (!home || isAtHome(node))));
-    this.#uses = groupBy(places, ({ text }) => text);
+    this.#uses = Map.groupBy(places, ({ text }) => text);
 
     // In a loop, what is assigned further down is there on the next turn.
     const reach = around.findLast(isLoop)?.endLine ?? anchor.line;
@@ -108,7 +108,7 @@ function nodesNear({ nodesByLine }: SourceFile, line: number): Syntax[] {
 
 function best(ingredients: readonly Ingredient[]): Ingredient[] {
   const sorted = ingredients.toSorted((a, b) => b.weight - a.weight);
-  return [...groupBy(sorted, ({ text }) => text).values()].flatMap((same) => same.slice(0, 1));
+  return [...Map.groupBy(sorted, ({ text }) => text).values()].flatMap((same) => same.slice(0, 1));
 }
 
 /** `let`, `const` and a comprehension's variable end with the construct that holds them. */

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../../../support/collections.ts";
+import { unique } from "../../../support/collections.ts";
 import { listSome, shorten } from "../../../support/text.ts";
 import { replaceNodes } from "../../../syntax/walk.ts";
 import { withText } from "../../../target/snapshot.ts";
@@ -36,7 +36,7 @@ export async function specialCaseProbe(subject: Subject): Promise<ProbeResult> {
 }
 
 function runWithMoved(keys: readonly Key[], subject: Subject): ReturnType<Subject["run"]> {
-  const moved = [...groupBy(keys, ({ code }) => code)].map(([{ file, text }, own]) => {
+  const moved = [...Map.groupBy(keys, ({ code }) => code)].map(([{ file, text }, own]) => {
     const replacements = [
       ...new Map(own.map((key) => [key.node, { node: key.node, text: neighbourOf(key) }])).values(),
     ];

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../../../support/collections.ts";
+import { unique } from "../../../support/collections.ts";
 import { literalsIn, type Value, valueOfLiteral } from "../../../syntax/literals.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
 import { shapeOf } from "../../../syntax/shape.ts";
@@ -47,7 +47,7 @@ export function keyedSites(code: AddedCode): KeyedSite[] {
   });
 
   const tests = new Set(code.nodes.filter((node) => isTest(node) && isNew(node)));
-  const branches = [...groupBy(tests, branchOf)].filter(
+  const branches = [...Map.groupBy(tests, branchOf)].filter(
     ([branch, parts]) => parts.some(isOrdering) || !mendsConstant(branch, code),
   );
   const conditions = branches.map(([branch, parts]) => {

@@ -1,5 +1,4 @@
 import { once } from "../../../support/collections.ts";
-import { escapeRegExp } from "../../../support/text.ts";
 import { mebibyte } from "../../../support/units.ts";
 import { literalsIn, type Value } from "../../../syntax/literals.ts";
 import { isCode, parseSource } from "../../../syntax/parse.ts";
@@ -93,5 +92,5 @@ function mentions(text: string, value: Value): boolean {
     typeof value === "number"
       ? ["(?<![\\w#]|\\d\\.)", "(?!\\d|\\.\\d)"]
       : [/^\w/.test(sought) ? "\\b" : "", /\w$/.test(sought) ? "\\b" : ""];
-  return text.includes(sought) && new RegExp(before + escapeRegExp(sought) + after).test(text);
+  return text.includes(sought) && new RegExp(before + RegExp.escape(sought) + after).test(text);
 }

@@ -1,5 +1,4 @@
 import type { FileChange } from "../../../patch/change.ts";
-import { groupBy } from "../../../support/collections.ts";
 import { parseSource, type Syntax } from "../../../syntax/parse.ts";
 import { type Doc, labelOf, type RustFile, readRust } from "../../../syntax/rust-tests.ts";
 import { type Replacement, replaceNodes } from "../../../syntax/walk.ts";
@@ -33,12 +32,12 @@ function testCodeOf({ containers }: RustFile): string[] {
 /** The host's text with the donor's tests. Each goes where its namesake was, since macros depend on their order. */
 function transplant(donor: RustFile, host: RustFile, text: string): string {
   const items = host.containers.flatMap(({ path, end, tests }): Replacement[] => {
-    const waiting = groupBy(donor.containers.find((one) => one.path === path)?.tests ?? [], labelOf);
+    const waiting = Map.groupBy(donor.containers.find((one) => one.path === path)?.tests ?? [], labelOf);
     const inPlace = tests.map((node) => ({ node, text: waiting.get(labelOf(node))?.shift()?.text ?? blank(node) }));
     const rest = [...waiting.values()].flat().map((node) => `\n${node.text}\n`);
     return [...inPlace, { node: { start: end, end }, text: rest.join("") }];
   });
-  const donated = groupBy(donor.docs, ({ owner }) => owner);
+  const donated = Map.groupBy(donor.docs, ({ owner }) => owner);
   const docs = host.docs.flatMap((doc): Replacement[] => {
     const theirs = donated.get(doc.owner)?.shift();
     if (doc.examples.join() === (theirs?.examples ?? []).join()) return [];

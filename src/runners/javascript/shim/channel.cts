@@ -42,7 +42,7 @@ const harness = new Set([request.file ?? [], request.harness].flat());
 /** Synchronous, so that a report is out before the next test can hang or crash. */
 function send(report: Report): void {
   const line = toBuffer(`${token} ${stringify(report)}\n`);
-  for (let sent = 0; sent < line.length; ) sent += writeSync(request.descriptor ?? 3, line, sent);
+  for (let sent = 0; sent < line.length;) sent += writeSync(request.descriptor ?? 3, line, sent);
 }
 
 /** Passes the request on to a child that loads a shim, and that has the channel as `descriptor`. */

@@ -97,7 +97,7 @@ function originsIn(file: string, text: string): Origins | undefined {
     const isTransformed = sources.length === 1 && !isBuilt(file);
     const fileOf = (source: string): string | undefined =>
       isTransformed ? file : channel.projectPath(source.startsWith("file:") ? source : path.resolve(folder, source));
-    const files = new Map(sources.map((source) => [source, fileOf(source)]));
+    const files = new Map(sources.map((source) => [source, source === null ? undefined : fileOf(source)]));
     return (row, column) => {
       const { originalSource, originalLine }: Partial<modules.SourceMapping> = map.findEntry(row, column);
       const original = files.get(originalSource ?? "\0");

@@ -87,7 +87,7 @@ function follow({ prototype }: { prototype: Mocha }): void {
   prototype.loadFiles = function (this: Mocha, done) {
     if (first) return loadFiles.call(this, done);
     const files = eachFile(this);
-    for (let step = files.next(); !step.done; ) {
+    for (let step = files.next(); !step.done;) {
       try {
         loadFiles.call(this);
         step = files.next();
@@ -101,7 +101,7 @@ function follow({ prototype }: { prototype: Mocha }): void {
   prototype.loadFilesAsync = async function (this: Mocha, ...args) {
     if (first) return await loadFilesAsync.apply(this, args);
     const files = eachFile(this);
-    for (let step = files.next(); !step.done; ) {
+    for (let step = files.next(); !step.done;) {
       step = await loadFilesAsync.apply(this, args).then(
         () => files.next(),
         (error) => files.throw(error),

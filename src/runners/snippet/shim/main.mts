@@ -10,7 +10,7 @@ const pages = unpackImage(readFileSync(imageFile));
 
 function say(line: string): void {
   const bytes = Buffer.from(`${line}\n`);
-  for (let at = 0; at < bytes.length; ) at += writeSync(3, bytes, at);
+  for (let at = 0; at < bytes.length;) at += writeSync(3, bytes, at);
 }
 
 say("ready");
