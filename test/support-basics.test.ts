@@ -1,6 +1,6 @@
 import { chmodSync, symlinkSync, truncateSync } from "node:fs";
 import { join, relative } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterEach, expect, it, vi } from "vitest";
 import { jsonPieces, readInput, toJson } from "../src/support/json.ts";
 import { findProgram, foldersAbove, isWithin, realPath } from "../src/support/places.ts";
@@ -38,10 +38,10 @@ it("says which input is missing or too large", () => {
   expect(() => readInput(join(folder, "huge"), "the patch")).toThrow("over the limit of 64 MiB");
 });
 
-it("lets no text drive a terminal", () => {
+it("lets no text drive a terminal", async () => {
   expect(printable("a\u001b[2J\r\n\u202eb\tc")).toBe("a\\u001b[2J\n\\u202eb\tc");
   const property = fc.property(fc.string({ unit: "binary-ascii" }), (text) => !/(?!\t)\p{Cc}/u.test(oneLine(text)));
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 it("words lists and suggestions", () => {
@@ -56,9 +56,9 @@ it("shortens two texts so that their difference still shows", () => {
   expect(shortenApart(["[1, 2, 3, 4]", "[1, 2, 3, 5]"], 12)).toEqual(["[1, 2, 3, 4]", "[1, 2, 3, 5]"]);
 });
 
-it("writes JSON in pieces exactly as it does whole", () => {
+it("writes JSON in pieces exactly as it does whole", async () => {
   const isSame = (value) => [...jsonPieces(value)].join("") === toJson(value);
-  fc.assert(fc.property(fc.dictionary(fc.string(), fc.option(fc.jsonValue(), { nil: undefined })), isSame), {
+  await fc.assert(fc.property(fc.dictionary(fc.string(), fc.option(fc.jsonValue(), { nil: undefined })), isSame), {
     seed: 4,
   });
 });

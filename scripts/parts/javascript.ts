@@ -5,7 +5,7 @@ import { cache, succeeds } from "../setup.ts";
 
 /** The shims lean on the runners' internals, so each is tried at both ends of its range. */
 const generations = {
-  newest: ["jest@30", "mocha@12", "chai@4", "tape@5", "ava@8", "tsx@4", "vitest@5"],
+  newest: ["jest@30", "mocha@12", "chai@4", "tape@5", "ava@8", "tsx@4", "vitest@5", "vite@8"],
   oldest: ["jest@26", "mocha@5", "chai@4", "tape@4", "vitest@1"],
 };
 

@@ -17,10 +17,13 @@ export interface Maven extends Toolchain {
   readonly repository: string;
 }
 
-/** Without the user's mirrors in its settings, Maven would disown all that came from them. */
-export const anyOrigin: readonly string[] = ["enhancedLocalRepository", "lrm.enhanced"].map(
-  (prefix) => `-Daether.${prefix}.trackingFilename=untracked`,
-);
+/** For a local repository that is only read. */
+export const borrowedRepository: readonly string[] = [
+  // Without the user's mirrors in its settings, Maven would disown all that came from them.
+  ...["enhancedLocalRepository", "lrm.enhanced"].map((prefix) => `-Daether.${prefix}.trackingFilename=untracked`),
+  // Maven 3.10 would put lock files there.
+  ...["factory=rwlock-local", "nameMapper=gav"].map((setting) => `-Daether.syncContext.named.${setting}`),
+];
 
 /** That of `JAVA_HOME`, else of `PATH`. Where that is older than `wanted`, the oldest installed one that will do. */
 export function findJdk(wanted: number): Jdk {
@@ -75,7 +78,7 @@ export function findMaven(repository: string = usersRepository()): Maven {
     binFolders: [join(home, "bin")],
     readable: [...parts.map(realPath), ...(holdsHome(repository) ? [] : [repository])],
     concealed: [realPath(join(home, "conf/settings.xml"))],
-    variables: { MAVEN_OPTS: [`-Dmaven.repo.local=${repository}`, ...anyOrigin].join(" ") },
+    variables: { MAVEN_OPTS: [`-Dmaven.repo.local=${repository}`, ...borrowedRepository].join(" ") },
   };
 }
 

@@ -1,5 +1,5 @@
 import type { MiddlewareHandler } from "hono";
-import { routePath } from "hono/route";
+import { matchedRoutes } from "hono/route";
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { log } from "../jobs/log.ts";
 import type { JobStore } from "../jobs/store.ts";
@@ -24,7 +24,8 @@ export function telemetry(store: JobStore): { registry: Registry; observe: Middl
     async observe(http, next) {
       const stop = durations.startTimer();
       await next();
-      const labels = { method: http.req.method, route: routePath(http), status: http.res.status };
+      const route = matchedRoutes(http).find(({ method }) => method !== "ALL")?.path ?? "/*";
+      const labels = { method: http.req.method, route, status: http.res.status };
       const ms = Math.round(stop(labels) * 1000);
       if (labels.route !== "/healthz") log.info("request", { ...labels, tenant: http.get("tenant")?.name, ms });
     },

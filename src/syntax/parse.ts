@@ -2,6 +2,7 @@ import { extname, join } from "node:path";
 import type { Parser, Tree, TreeCursor } from "web-tree-sitter";
 import { once, remembered, unique } from "../support/collections.ts";
 import { packageRoot } from "../support/places.ts";
+import { withoutNewerSyntax } from "./newer-syntax.ts";
 import type { Draft, Syntax } from "./node.ts";
 import { regularise } from "./regularise.ts";
 
@@ -79,7 +80,7 @@ export async function parseSource(path: string, source: string): Promise<Syntax 
   const grammar = path.endsWith(".json") ? "javascript" : grammars[extname(path)];
   if (!grammar) return undefined;
   const parser = await parserFor(grammar);
-  const tree = parseInTime(parser, source);
+  const tree = parseInTime(parser, withoutNewerSyntax(grammar, source));
   if (!tree) return unreadTree(source);
   const cursor = tree.walk();
   try {

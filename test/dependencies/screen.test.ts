@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { declaredPackages, languageVersions } from "../../src/environment/manifests/index.ts";
 import { changesDependencies, screenDependencies } from "../../src/referee/dependencies/screen.ts";
@@ -167,7 +167,7 @@ describe.each(Object.entries(cases))("a patch to %s", (file, [before, bumped, re
     expect(screen({ [file]: bumped }, { [file]: windows })).toEqual({ codes: [], moves: false });
   });
 
-  it("is read without a crash, however it is garbled", () => {
+  it("is read without a crash, however it is garbled", async () => {
     const texts = fc.constantFrom(before, bumped, ...Object.keys(refused));
     const garbled = fc
       .tuple(texts, fc.nat(120), fc.nat(9), fc.string())
@@ -178,7 +178,7 @@ describe.each(Object.entries(cases))("a patch to %s", (file, [before, bumped, re
         ({ version }) => typeof version === "string",
       );
     };
-    fc.assert(fc.property(garbled, isRead), { seed: 6, numRuns: 60 });
+    await fc.assert(fc.property(garbled, isRead), { seed: 6, numRuns: 60 });
   });
 });
 

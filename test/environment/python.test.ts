@@ -116,7 +116,8 @@ describe.skipIf(lacks("sandbox", "pytest"))("a Python environment in the sandbox
     writeFiles(library, { ".git/note": "marker" });
     writeFiles(virtualenv(join(repo, ".venv")), { "links.pth": [library, documents, `${other}/.env`].join("\n") });
     const code = `import os, library; os.system("grep -rs marker ${library} ${other} ${documents}"); print("end")`;
-    expect(await outputOf(code, repo)).toBe("end");
+    // Python 3.15 names each folder of a .pth file that it does not find.
+    expect((await outputOf(code, repo)).replace(/^In .*links\.pth: .* does not exist.*\n/, "")).toBe("end");
   });
 
   it.each([

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { junitOf } from "../../src/evidence/junit.ts";
 import { verify } from "../../src/index.ts";
@@ -42,8 +42,8 @@ print(json.dumps([[case.get("name"), case.findtext("failure")] for case in tree.
 const failing = (id) => ({ id, file: "a&b.py", outcome: "failed", message: `<${id}>`, durationMs: 1 });
 
 describe.skipIf(lacks("pytest"))("JUnit", () => {
-  it("round-trips odd names and messages", () => {
-    const names = fc.sample(oddText, seeded);
+  it("round-trips odd names and messages", async () => {
+    const names = await fc.sample(oddText, seeded);
     expect(parsed(junitOf(names.map(failing)))).toEqual(names.map((name) => [name, `<${name}>`]));
   });
 

@@ -1,5 +1,5 @@
 import { cpSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { firstMissing, isDocumented, isWithinTolerance, valuesOf } from "../../src/evidence/claims/output.ts";
 import { levelOf } from "../../src/evidence/level-of-run.ts";
@@ -23,11 +23,11 @@ describe("a claim's output", () => {
     expect(texts.filter((text) => isDocumented(text, page))).toEqual(texts.slice(0, 2));
   });
 
-  it("gives back any number that was printed, and no other name's", () => {
+  it("gives back any number that was printed, and no other name's", async () => {
     const values = fc.double({ noNaN: true, noDefaultInfinity: true }).map((value) => value + 0);
     const readsBack = (value, joint) =>
       void expect(valuesOf("f(1)", `f(1)_old: 3\nf(1)${joint}${value}\r\nf(1): 1,5`)).toEqual([value]);
-    fc.assert(fc.property(values, fc.constantFrom(": ", "=", " = "), readsBack), { seed: 1 });
+    await fc.assert(fc.property(values, fc.constantFrom(": ", "=", " = "), readsBack), { seed: 1 });
   });
 
   it("may lie at the very edge of the tolerance", () => {

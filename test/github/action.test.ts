@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { commandFor } from "../../src/github/action/step.ts";
@@ -81,7 +81,7 @@ describe.skipIf(lacks("sandbox"))("the action on a pull request", () => {
   });
 });
 
-it("makes one command of any annotation", () => {
+it("makes one command of any annotation", async () => {
   const piece = fc.constantFrom("::", ",", "=", "%0A", "%", "\n", "\r", "##[", "\x1b", " ", "line", "é");
   const words = fc.string({ unit: piece, minLength: 1 });
   const check = (file, message) => {
@@ -90,7 +90,7 @@ it("makes one command of any annotation", () => {
     expect(commandsIn(line).map(Object.keys)).toEqual([["command", "title", "file", "message"]]);
     expect(commandsIn(line)[0].message).not.toContain("\n");
   };
-  fc.assert(fc.property(words, words, check), { seed: 8 });
+  await fc.assert(fc.property(words, words, check), { seed: 8 });
 });
 
 it.skipIf(lacks("actionlint"))("has workflows and steps that actionlint accepts", () => {

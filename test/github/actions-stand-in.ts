@@ -22,7 +22,7 @@ export function zipOf(entries) {
 
 /** Runs the example workflow's step for real, and gives the files that it uploads. */
 export async function runWorkflow(url, inputs, options = "") {
-  const listed = workflow.jobs.job.steps[0].with.options.replace("https://github.com/acme/*", url);
+  const listed = workflow.jobs.job.steps.at(-1).with.options.replace("https://github.com/acme/*", url);
   const step = { name: "workflow_dispatch", event: { inputs }, inputs: { options: `${listed} ${options}` } };
   const { code, log, outputs } = await runAction({ server: new URL(url).origin, ...step });
   const names = outputs.upload ? readdirSync(outputs.upload) : [];

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { filesInZip } from "../../src/github/backend/archive.ts";
 import { payloadLimits } from "../../src/github/backend/options.ts";
@@ -237,18 +237,18 @@ describe.skipIf(lacks("sandbox"))("the Actions back end", () => {
 describe("what travels", () => {
   const job = (input) => ({ kind: "prepare_github_repair", rules: "", input });
 
-  it("comes back as it was sent, and anything else is refused by name", () => {
+  it("comes back as it was sent, and anything else is refused by name", async () => {
     const returns = (input) => {
       const { encoded, sha256 } = encodePayload(job(input));
       expect(decodePayload(encoded)).toMatchObject({ sha256, request: { input } });
     };
-    fc.assert(fc.property(fc.string({ unit: "binary" }), returns), { seed: 8 });
+    await fc.assert(fc.property(fc.string({ unit: "binary" }), returns), { seed: 8 });
     const noise = fc.oneof(
       fc.string(),
       fc.json().map((text) => gzipSync(text).toString("base64")),
     );
     const isRefused = (text) => void expect(() => decodePayload(text)).toThrow("The payload cannot be used");
-    fc.assert(fc.property(noise, isRefused), { seed: 8 });
+    await fc.assert(fc.property(noise, isRefused), { seed: 8 });
   });
 
   it("has 55,000 bytes at most, encoded and expanded", () => {
@@ -281,10 +281,10 @@ describe("what travels", () => {
       expect([...value.keys()].join("") + problem).toMatch(/^\P{Cc}{0,200}$/u);
       expect(Buffer.concat([...value.values()]).length).toBeLessThanOrEqual(100);
     };
-    await fc.assert(fc.asyncProperty(damaged(zip), check), { seed: 8, numRuns: 300 });
+    await fc.assert(fc.property(damaged(zip), check), { seed: 8, numRuns: 300 });
   });
 
-  it("is known again in the patch, whatever the file's name and line ends", () => {
+  it("is known again in the patch, whatever the file's name and line ends", async () => {
     const text = fc.string({ unit: fc.constantFrom("a", "é", "\n", "\r\n", "\ufeff", "diff --git ", "index 0..1") });
     const check = (path, before, typed) => {
       const base = {
@@ -298,6 +298,6 @@ describe("what travels", () => {
         false,
       ]);
     };
-    fc.assert(fc.property(fc.constantFrom("a.py", "a b/é.py", 'q".py'), text, text, check), { seed: 8 });
+    await fc.assert(fc.property(fc.constantFrom("a.py", "a b/é.py", 'q".py'), text, text, check), { seed: 8 });
   });
 });

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { fenced } from "../../src/evidence/markdown.ts";
@@ -179,7 +179,7 @@ it("makes one bounded line of whatever a server answers, and waits a sane time w
     expect(error.retryAfterMs ?? 1).toSatisfy((ms) => ms > 0 && ms <= 3_600_000);
   };
   const statuses = fc.constantFrom(200, 403, 422, 429, 502);
-  await fc.assert(fc.asyncProperty(statuses, body, fc.option(pause), check), { seed: 8, numRuns: 60 });
+  await fc.assert(fc.property(statuses, body, fc.option(pause), check), { seed: 8, numRuns: 60 });
 });
 
 it("takes the repository from a remote only on the API's own host, and sends a token only over TLS", () => {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { projectPython } from "../../src/environment/find-python.ts";
 import { appOf } from "../../src/http/app.ts";
@@ -41,7 +41,7 @@ describe("tenants", () => {
   ])("refuses %s", (text, why) => expect(() => tenantsIn(text)).toThrow(why));
 });
 
-it("opens a link only as it was signed, in time, and under the same secret and token", () => {
+it("opens a link only as it was signed, in time, and under the same secret and token", async () => {
   const tenants = tenantsIn(listing(tokens.ann));
   const [links, link] = [new Links("secret", tenants), { tenant: tenants.named("ann"), runId: "run", expiresAt: 100 }];
   const token = links.sign(link);
@@ -52,7 +52,7 @@ it("opens a link only as it was signed, in time, and under the same secret and t
   const altered = fc
     .tuple(fc.nat(token.length), fc.nat(2), fc.string({ maxLength: 2 }))
     .map(([at, cut, text]) => token.slice(0, at) + text + token.slice(at + cut));
-  fc.assert(
+  await fc.assert(
     fc.property(
       altered.filter((text) => text !== token),
       (text) => void expect(() => links.open(text, 0)).toThrow("not one of this server's"),
@@ -112,7 +112,7 @@ it("answers any headers, address and text with no fault of its own, and lets onl
     textOf("a", "%00", "%0A", "%", "%ED%A0%80", "..%2F", "-1", "'"),
     textOf("a", "\0", "\ud800", "\u202e", "\n"),
   ];
-  await fc.assert(fc.asyncProperty(headers, fc.constantFrom(...paths), part, issue, check), { seed: 8, numRuns: 300 });
+  await fc.assert(fc.property(headers, fc.constantFrom(...paths), part, issue, check), { seed: 8, numRuns: 300 });
   expect([...seen].sort()).toEqual([200, 202, 400, 401, 403, 404]);
 });
 
@@ -129,7 +129,7 @@ describe("an archive", () => {
       }));
       expect(code).toBe("target_unusable");
     };
-    await fc.assert(fc.asyncProperty(archives, check), { seed: 8, numRuns: 100 });
+    await fc.assert(fc.property(archives, check), { seed: 8, numRuns: 100 });
     expect(readdirSync(above)).toHaveLength(100);
   });
 

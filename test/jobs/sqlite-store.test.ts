@@ -58,7 +58,7 @@ it.each([
 
 it("waits for another process that is making the same file", async () => {
   const path = join(folderWith(), "jobs.sqlite");
-  const script = `const db = new (require("libsql"))(process.argv[1]); db.exec("BEGIN IMMEDIATE"); console.log("held"); setTimeout(() => db.exec("COMMIT"), 500);`;
+  const script = `const db = new (require("node:sqlite").DatabaseSync)(process.argv[1]); db.exec("BEGIN IMMEDIATE"); console.log("held"); setTimeout(() => db.exec("COMMIT"), 500);`;
   await once(spawn(process.execPath, ["-e", script, path]).stdout, "data");
   const store = new SqliteStore(path, { queue: "q", keepMs: 1 });
   expect(await store.claim(1)).toBeUndefined();

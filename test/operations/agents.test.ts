@@ -1,7 +1,7 @@
 import { execSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, it } from "vitest";
 import { parse as parseYaml } from "yaml";
@@ -52,12 +52,12 @@ describe("init --agent", () => {
     expect(read(repo, ".codex/config.toml").startsWith(`${toml}\r\n\r\n[mcp_servers.patchwarden]\r\n`)).toBe(true);
   });
 
-  it("adds to any JSON object, and changes nothing else in it", () => {
+  it("adds to any JSON object, and changes nothing else in it", async () => {
     const property = fc.property(fc.dictionary(fc.string(), fc.jsonValue()), fc.nat(4), (settings, indent) => {
       const text = JSON.stringify(settings, null, indent);
       expect(JSON.parse(withJson(text, ["mcpServers", "p"], 1))).toEqual({ ...JSON.parse(text), mcpServers: { p: 1 } });
     });
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 
   it.each([

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { inspect } from "../../src/index.ts";
 import { entryPointsOf } from "../../src/operations/inspection/entry-points.ts";
@@ -74,7 +74,7 @@ it("reports a broken policy and a lack of tests, and does not fail for them", as
   expect([result.tests, result.commit, codes(result)]).toEqual([null, null, ["no_tests_found", "invalid_policy"]]);
 });
 
-it("takes a manifest of any shape", () => {
+it("takes a manifest of any shape", async () => {
   const keys = fc.constantFrom("name", "bin", "exports", "main", "scripts", ".", "start");
   const manifests = fc.object({ key: keys, maxDepth: 2 });
   const hasOnlyText = (manifest) => {
@@ -82,7 +82,7 @@ it("takes a manifest of any shape", () => {
     const points = entryPointsOf(new Snapshot({ paths: new Set(["package.json"]), read }), ["package.json"]);
     return points.every(({ starts }) => typeof starts === "string");
   };
-  fc.assert(fc.property(manifests, hasOnlyText), { seed: 1 });
+  await fc.assert(fc.property(manifests, hasOnlyText), { seed: 1 });
 });
 
 it("takes a URL, keeps nothing of it, and heeds a server's restriction", async () => {

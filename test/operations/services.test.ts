@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { chunkOf } from "../../src/operations/services/artifacts.ts";
 import { grantOf } from "../../src/operations/services/grant.ts";
@@ -9,7 +9,7 @@ import { placeWithin } from "../../src/operations/services/roots.ts";
 import { isWithin, realPath, stateFolder } from "../../src/support/places.ts";
 import { folderWith } from "../support/project.ts";
 
-it("gives chunks that join to the exact bytes, and never splits a character", () => {
+it("gives chunks that join to the exact bytes, and never splits a character", async () => {
   const contents = fc.oneof(fc.string({ unit: "binary" }), fc.uint8Array()).map((content) => Buffer.from(content));
   const property = fc.property(contents, fc.integer({ min: 4, max: 9 }), (content, size) => {
     const parts = [];
@@ -20,10 +20,10 @@ it("gives chunks that join to the exact bytes, and never splits a character", ()
     }
     expect(Buffer.concat(parts)).toEqual(content);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
-it("allows a path exactly where it really lies in a root and not among the sealed tests", () => {
+it("allows a path exactly where it really lies in a root and not among the sealed tests", async () => {
   const top = folderWith({ "root/é a/x": "", "root/sealed/x": "", "root-2/x": "" });
   const root = join(top, "root");
   for (const [name, to] of Object.entries({ out: "../root-2", in: "é a", peek: "sealed", loop: "loop" }))
@@ -39,7 +39,7 @@ it("allows a path exactly where it really lies in a root and not among the seale
       expect(error.code).toBe(isOpen ? "usage_error" : "not_allowed");
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 500, examples: [[["in", "x"]], [["peek", "x"]], [["out", "x"]]] });
+  await fc.assert(property, { seed: 1, numRuns: 500, examples: [[["in", "x"]], [["peek", "x"]], [["out", "x"]]] });
   expect([...allowed].sort()).toEqual([root, join(root, "é a"), join(root, "é a/x")]);
 });
 

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { parseSource, unread } from "../../src/syntax/parse.ts";
 import { mutated, seeded } from "../support/fuzz.ts";
@@ -9,7 +9,7 @@ describe.each(parsers)("$name", (parser) => {
     for (const sample of parser.samples) expect(await tryOn(parser, sample)).toBe(true);
     const damaged = mutated(fc.constantFrom(...parser.samples), parser.debris);
     await fc.assert(
-      fc.asyncProperty(damaged, async (text) => void (await tryOn(parser, text))),
+      fc.property(damaged, async (text) => void (await tryOn(parser, text))),
       seeded(parser.runs),
     );
   });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { executable, file, link } from "./fixtures.ts";
 
 const PATHS = [

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { applyPatch } from "../../src/patch/apply.ts";
 import { formatPatch } from "../../src/patch/format.ts";
@@ -7,12 +7,12 @@ import { treePair } from "./arbitraries.ts";
 import { baseOf, changesBetween, numbered } from "./fixtures.ts";
 import { scratchRepository } from "./scratch-repository.ts";
 
-it("gives a patch that applies back to the same changes", () => {
+it("gives a patch that applies back to the same changes", async () => {
   const property = fc.property(treePair, fc.constantFrom("", "packages/é x/"), ([before, after], prefix) => {
     const changes = changesBetween(before, after);
     expect(applyPatch(formatPatch(changes, { prefix }), baseOf(before), { prefix })).toEqual(changes);
   });
-  fc.assert(property, seeded(400));
+  await fc.assert(property, seeded(400));
 });
 
 it("prints an ordinary edit as git does, under the prefix", () => {

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { applyPatch } from "../../src/patch/apply.ts";
 import { formatPatch } from "../../src/patch/format.ts";
@@ -10,26 +10,26 @@ import { scratchRepository } from "./scratch-repository.ts";
 
 const noise = createHash("shake256", { outputLength: 80_000 }).update("noise").digest();
 
-it("reads whatever git diff writes", () => {
+it("reads whatever git diff writes", async () => {
   const repository = scratchRepository();
   const style = fc.constantFrom([], ["--no-prefix"], ["-U1"], ["-C"], ["--src-prefix=i/", "--dst-prefix=w/"]);
   const property = fc.property(treePair, style, ([before, after], flags) => {
     const patch = repository.diff(before, after, flags);
     expect(applyPatch(patch, baseOf(before))).toEqual(changesBetween(before, after));
   });
-  fc.assert(property, seeded(40));
+  await fc.assert(property, seeded(40));
 });
 
-it("writes what git apply reads", () => {
+it("writes what git apply reads", async () => {
   const repository = scratchRepository();
   const property = fc.property(treePair, ([before, after]) => {
     const patch = formatPatch(changesBetween(before, after));
     expect(changesBetween(repository.apply(patch, before), after)).toEqual([]);
   });
-  fc.assert(property, seeded(80));
+  await fc.assert(property, seeded(80));
 });
 
-it("picks the same place as git for a hunk that has moved", () => {
+it("picks the same place as git for a hunk that has moved", async () => {
   const repository = scratchRepository();
   const gaps = fc.array(fc.nat(4), { minLength: 1, maxLength: 4 });
   const property = fc.property(gaps, fc.integer({ min: 2, max: 25 }), (sizes, line) => {
@@ -37,7 +37,7 @@ it("picks the same place as git for a hunk that has moved", () => {
     const patch = Buffer.from(edit("f", `@@ -${line},3 +${line},3 @@`, " a", "-b", "+B", " c"));
     expect(applyPatch(patch, baseOf(before))).toEqual(changesBetween(before, repository.apply(patch, before)));
   });
-  fc.assert(property, seeded(60));
+  await fc.assert(property, seeded(60));
 });
 
 it.each([

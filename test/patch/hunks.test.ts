@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { addedLines, hunksOf, sizeOf, withoutHunk } from "../../src/patch/hunks.ts";
 import { seeded } from "../support/fuzz.ts";
@@ -22,13 +22,13 @@ it("undoes one hunk and keeps the others", () => {
   expect(results).toEqual(["a\nB\nc\n", "new\na\nb\nc\n", "new\na\nB\nc\nd\n"]);
 });
 
-it("comes back to the original when every hunk is undone, last first", () => {
+it("comes back to the original when every hunk is undone, last first", async () => {
   const property = fc.property(statePair, ([before, after]) => {
     const whole = { path: "f", before: before ?? undefined, after: after ?? undefined };
     fc.pre(hunksOf(whole).length > 0);
     expect(hunksOf(whole).reduceRight(withoutHunk, whole).after?.content).toEqual(before?.content);
   });
-  fc.assert(property, seeded(300));
+  await fc.assert(property, seeded(300));
 });
 
 it("does not take a long new block for a rewrite", () => {

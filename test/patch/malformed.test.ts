@@ -1,5 +1,5 @@
 import { deflateSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { formatPatch } from "../../src/patch/format.ts";
 import { encodeBase85Lines } from "../../src/patch/git/base85.ts";
@@ -47,7 +47,7 @@ it.each([
 
 const VERDICT = /^(accepted$|(malformed_patch|patch_does_not_apply|unsafe_path|duplicate_path): \P{Cc}+$)/u;
 
-it("throws only a printable PatchError, however a patch is damaged", () => {
+it("throws only a printable PatchError, however a patch is damaged", async () => {
   const debris = ["/", "..", "9", "-", "@@ ", "\xff", `\n${HEADER}\n`];
   const damaged = treePair.chain(([before, after]) => {
     const patch = formatPatch(changesBetween(before, after)).toString("latin1");
@@ -56,13 +56,13 @@ it("throws only a printable PatchError, however a patch is damaged", () => {
   const property = fc.property(damaged, ([text, before]) => {
     expect(refusal(Buffer.from(text, "latin1"), before)).toMatch(VERDICT);
   });
-  fc.assert(property, seeded(600));
+  await fc.assert(property, seeded(600));
 });
 
-it("throws only a PatchError for any delta", () => {
+it("throws only a PatchError for any delta", async () => {
   const property = fc.property(fc.nat(4), fc.uint8Array({ maxLength: 8 }), (size, instructions) => {
     const delta = Buffer.from([0, size, ...instructions]);
     expect(refusal(binary(`delta ${delta.length}`, delta), {})).toMatch(VERDICT);
   });
-  fc.assert(property, seeded(300));
+  await fc.assert(property, seeded(300));
 });

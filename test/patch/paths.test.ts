@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { checkPaths } from "../../src/patch/paths.ts";
 import { seeded } from "../support/fuzz.ts";
@@ -68,18 +68,18 @@ it("refuses a path that appears twice", () => {
 const pathOf = (...parts) =>
   fc.array(fc.constantFrom(...parts), { minLength: 1, maxLength: 4 }).map((chosen) => chosen.join("/"));
 
-it("allows exactly the normal relative paths outside .git", () => {
+it("allows exactly the normal relative paths outside .git", async () => {
   const property = fc.property(pathOf("a", "b", "..", ".", "", ".git", ".GiT"), (path) => {
     const normal = posix.resolve("/root", path) === `/root/${path}`;
     expect(check({}, { [path]: "" }) === "accepted").toBe(normal && !/\.git/i.test(path));
   });
-  fc.assert(property, seeded(500));
+  await fc.assert(property, seeded(500));
 });
 
-it("allows exactly the lone links that never step out of the project", () => {
+it("allows exactly the lone links that never step out of the project", async () => {
   const property = fc.property(pathOf("a", "b"), pathOf("a", "..", "..", "."), (folder, target) => {
     const inside = !posix.join(folder, target).startsWith("..");
     expect(check({}, { [`${folder}/l`]: link(target) }) === "accepted").toBe(inside);
   });
-  fc.assert(property, seeded(300));
+  await fc.assert(property, seeded(300));
 });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { pathMatcher, selectsTest } from "../../src/policy/patterns.ts";
 import { pathPattern } from "../../src/policy/policy.ts";
@@ -41,20 +41,20 @@ describe("a path pattern", () => {
       .filter((path) => pathPattern.safeParse(path).success);
   const settings = seeded(500);
 
-  it("covers itself and all below it, whatever characters it holds", () => {
+  it("covers itself and all below it, whatever characters it holds", async () => {
     const property = fc.property(pathOf("ab.*?[]{}(),!+@|^$\"' é-"), (path) =>
       [path, `${path}/x/y`].every(pathMatcher([path])),
     );
-    fc.assert(property, settings);
+    await fc.assert(property, settings);
   });
 
-  it("gives no meaning to any character but the wildcards", () => {
+  it("gives no meaning to any character but the wildcards", async () => {
     const plain = pathOf("ab.()!+@|^$\"' é-,#:=");
     const property = fc.property(plain, plain, (folder, other) => {
       const covers = pathMatcher([`${folder}/*.py`]);
       return covers(`${folder}/x.py`) && covers(`${other}/x.py`) === (other === folder);
     });
-    fc.assert(property, settings);
+    await fc.assert(property, settings);
   });
 });
 

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { loadPolicy, policyJsonSchema } from "../../src/policy/policy.ts";
 import { sha256 } from "../../src/support/digest.ts";
@@ -75,7 +75,7 @@ describe("a policy", () => {
     expect(() => load("elsewhere.json", "symlink")).toThrow("it is a symlink");
   });
 
-  it("loads or is refused as invalid, whatever it holds", () => {
+  it("loads or is refused as invalid, whatever it holds", async () => {
     const key = fc.constantFrom(...Object.keys(policyJsonSchema().properties), "other");
     const json = fc.dictionary(key, fc.jsonValue({ maxDepth: 3 })).map((value) => JSON.stringify(value));
     const property = fc.property(fc.oneof(json, fc.uint8Array()), (content) => {
@@ -85,7 +85,7 @@ describe("a policy", () => {
         return error instanceof SetupError && error.code === "invalid_policy";
       }
     });
-    fc.assert(property, seeded(300));
+    await fc.assert(property, seeded(300));
   });
 });
 

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { splitCommandLine } from "../../src/proposers/command/command-line.ts";
 import { seeded } from "../support/fuzz.ts";
@@ -24,13 +24,13 @@ describe("splitting a command line", () => {
     expect(() => splitCommandLine(line)).toThrow(/--model-cmd/);
   });
 
-  it("gives back any words, however each was quoted", () => {
+  it("gives back any words, however each was quoted", async () => {
     const quoted = fc.array(fc.tuple(text, fc.constantFrom(...quotings)), { minLength: 1 });
     const property = fc.property(quoted, (pairs) => {
       expect(splitCommandLine(pairs.map(([word, quote]) => quote(word)).join(" "))).toEqual(
         pairs.map(([word]) => word),
       );
     });
-    fc.assert(property, seeded(300));
+    await fc.assert(property, seeded(300));
   });
 });

@@ -1,5 +1,5 @@
 import { createTwoFilesPatch } from "diff";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { readNote } from "../../src/proposers/command/note.ts";
 import { readReply } from "../../src/proposers/model/reply.ts";
@@ -125,31 +125,31 @@ describe("any change", () => {
     "a diff with none, in JSON": (one) => JSON.stringify({ diff: diffOf(one).replace(/^@@.*/gm, "@@ ... @@") }),
   };
 
-  it.each(Object.entries(forms))("lands as %s", (_, write) => {
+  it.each(Object.entries(forms))("lands as %s", async (_, write) => {
     const property = fc.property(change, (one) => {
       const file = (middle) => (one.head + middle + one.tail).replaceAll("\n", one.isCrlf ? "\r\n" : "\n");
       expect(outcome(write(one), { "a.py": file(one.old) })).toEqual({ "a.py": file(one.fresh) });
     });
-    fc.assert(property, seeded(150));
+    await fc.assert(property, seeded(150));
   });
 
-  it.each(["JSON", "a block"])("is never placed, as %s, where it fits twice", (form) => {
+  it.each(["JSON", "a block"])("is never placed, as %s, where it fits twice", async (form) => {
     const property = fc.property(change, (one) => {
       expect(outcome(forms[form](one), { "a.py": one.old + one.head + one.old })).toMatch(/fits at lines/);
     });
-    fc.assert(property, seeded(100));
+    await fc.assert(property, seeded(100));
   });
 
   it.each(["JSON", "fenced JSON", "a block", "a diff with wrong numbers"])(
     "lands whole or not at all as %s, cut anywhere",
-    (form) => {
+    async (form) => {
       const property = fc.property(change, fc.nat(), (one, cut) => {
         const reply = forms[form](one);
         const result = outcome(reply.slice(0, cut % reply.length), { "a.py": one.head + one.old + one.tail });
         if (typeof result === "string") expect(result).toMatch(/^(malformed_patch|provider_error)/);
         else expect(result).toEqual({ "a.py": one.head + one.fresh + one.tail });
       });
-      fc.assert(property, seeded(300));
+      await fc.assert(property, seeded(300));
     },
   );
 });
@@ -160,10 +160,10 @@ it("reads a reply in which a model loops", () => {
   expect(outcome(diff() + "@@\n+a\n".repeat(150_000), { "a.py": "b\n" })).toMatch(/no text to place it by/);
 });
 
-it("an agent's note gives back its words, whatever its label's case", () => {
+it("an agent's note gives back its words, whatever its label's case", async () => {
   const kinds = { CAUSE: undefined, TEST_IS_WRONG: "test_is_wrong", "Cannot fix": "cannot_fix" };
   const property = fc.property(fc.constantFrom(...Object.keys(kinds)), fc.string(), (label, words) => {
     expect(readNote(`${label}: ${words}\n`)).toEqual({ objection: kinds[label], words: words.trim() });
   });
-  fc.assert(property, seeded(100));
+  await fc.assert(property, seeded(100));
 });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { textsMatchedBy } from "../../src/referee/probes/special-cases/constants.ts";
 import { alterationOf } from "../../src/referee/screen/harness-file.ts";
@@ -178,7 +178,7 @@ describe("properties", () => {
       .uniqueArray(fc.nat(), { minLength: 1 })
       .chain((all) => fc.tuple(fc.constant(all), fc.subarray(all, { maxLength: all.length - 1 })));
     await fc.assert(
-      fc.asyncProperty(lists, async ([all, some]) => {
+      fc.property(lists, async ([all, some]) => {
         expect(await alter("test_a.py", fileOf(some), fileOf(all))).toBeUndefined();
         expect(await alter("test_a.py", fileOf(all), fileOf(some))).toBeDefined();
       }),
@@ -186,11 +186,11 @@ describe("properties", () => {
     );
   });
 
-  it("each text spelt out from a pattern matches it", () => {
+  it("each text spelt out from a pattern matches it", async () => {
     const group = fc
       .array(fc.stringMatching(/^[a-z]{1,4}$/), { minLength: 1, maxLength: 3 })
       .map((words) => `(?:${words.join("|")})`);
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(group, { minLength: 1, maxLength: 3 }), (groups) => {
         const pattern = `^${groups.join("\\.")}$`;
         const texts = textsMatchedBy(pattern);

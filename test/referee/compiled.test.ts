@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { keyedSites } from "../../src/referee/probes/special-cases/keys.ts";
 import { readAddedCode } from "../../src/referee/screen/added-code.ts";
@@ -131,7 +131,7 @@ describe("a Rust source file", () => {
 
   it("is judged by the base's tests and doctests, whatever becomes of them", async () => {
     const small = fc.nat(2);
-    const property = fc.asyncProperty(small, small, small, fc.boolean(), async (code, doc, check, isCrlf) => {
+    const property = fc.property(small, small, small, fc.boolean(), async (code, doc, check, isCrlf) => {
       const text = (...parts) => (isCrlf ? file(...parts).replaceAll("\n", "\r\n") : file(...parts));
       const parts = await split(text(0, 0, 0), text(code, doc, check));
       if (doc + check === 0) return void expect(parts).toBeUndefined();

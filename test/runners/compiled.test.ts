@@ -1,6 +1,6 @@
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { check } from "../../src/index.ts";
 import { readDoctests } from "../../src/runners/cargo-test/doctests.ts";
@@ -188,7 +188,7 @@ describe("the harness", () => {
 describe("the tools' output", () => {
   const seeded = { seed: 6, numRuns: 100 };
 
-  it("keeps a doctest's id when its line moves, and takes no result from what it printed", () => {
+  it("keeps a doctest's id when its line moves, and takes no result from what it printed", async () => {
     const property = fc.property(fc.nat(999), fc.boolean(), (line, isReversed) => {
       const names = [1, 2].map((more) => `src/a b.rs - T<'a, B>::f (line ${line + more})`);
       const verdicts = [`test ${names[0]} - should panic ... ok`, `test ${names[1]} ... FAILED`];
@@ -205,10 +205,10 @@ describe("the tools' output", () => {
         ["src/a b.rs::T<'a, B>::f (doctest 2)", "failed"],
       ]);
     });
-    fc.assert(property, seeded);
+    await fc.assert(property, seeded);
   });
 
-  it("never passes a build that failed, whatever else it says", () => {
+  it("never passes a build that failed, whatever else it says", async () => {
     const noise = fc.array(fc.oneof(fc.string(), fc.json()).filter((line) => !line.startsWith("@")));
     const property = fc.property(noise, (lines) => {
       const go = readGoBuild(["@module .", ...lines, "@failed"], [{ folder: ".", name: "example.test/a" }]);
@@ -218,6 +218,6 @@ describe("the tools' output", () => {
         ". failed",
       ]);
     });
-    fc.assert(property, seeded);
+    await fc.assert(property, seeded);
   });
 });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { expanded, planFor } from "../../src/runners/javascript/invocations.ts";
 import { buildsFor } from "../../src/runners/javascript/products.ts";
@@ -101,7 +101,7 @@ describe("the runner behind npm test", () => {
     expect(() => startsIn({ "package.json": { scripts } })).toThrow("over 10000 times");
   });
 
-  it("stays inside the project, whatever the script says", () => {
+  it("stays inside the project, whatever the script says", async () => {
     const words = [
       "jest",
       "mocha",
@@ -121,7 +121,7 @@ describe("the runner behind npm test", () => {
       "run-s",
     ];
     const word = fc.oneof({ arbitrary: fc.constantFrom(...words), weight: 5 }, { arbitrary: fc.string(), weight: 1 });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(word), (line) =>
         startsIn({ ...tests, "package.json": { scripts: { test: line.join(" ") } } }).every(
           (one) => !/^(\.\.|\/)(\/\S*)?:/.test(one),

@@ -123,7 +123,7 @@ it("is told apart", () => assert.deepEqual([old(), added()], ["test", undefined]
   });
 
   it("reads AVA's TAP", async () => {
-    const tests = 'const test = require("ava");\ntest("good", (t) => t.pass());\ntest("bad", (t) => t.fail());';
+    const tests = 'const test = require("ava").default;\ntest("good", (t) => t.pass());\ntest("bad", (t) => t.fail());';
     const { results } = await runSuite({ ...manifest("xo && ava"), "test.js": tests }, { runners: "newest" });
     expect(results.filter(({ kind }) => kind === "test").map(({ id, outcome }) => [id, outcome])).toEqual([
       ["good", "passed"],

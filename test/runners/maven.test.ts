@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { quote } from "shell-quote";
 import { describe, expect, it } from "vitest";
 import { frameworks, pomWith } from "../../scripts/parts/maven-pom.ts";
@@ -27,24 +27,24 @@ describe("Surefire's settings", () => {
     expect(surefireFilter(includes, excludes)(pathsOf(classes))).toEqual(pathsOf(expected));
   });
 
-  it("take a class by its own name in any spelling, unless it is excluded by one", () => {
+  it("take a class by its own name in any spelling, unless it is excluded by one", async () => {
     const name = fc.array(fc.stringMatching(/^[A-Zé][\wé]{0,5}$/), { minLength: 1, maxLength: 4 });
     const spelling = fc.tuple(fc.constantFrom(".", "/"), fc.constantFrom("", ".java", ".class"));
     const holds = fc.property(name, spelling, (parts, [joint, ending]) => {
       const [pattern, path] = [parts.join(joint) + ending, `${parts.join("/")}.class`];
       expect([surefireFilter([pattern], [])([path]), surefireFilter(["*"], [pattern])([path])]).toEqual([[path], []]);
     });
-    fc.assert(holds, seeded);
+    await fc.assert(holds, seeded);
   });
 
-  it("fill in an argLine late, and drop what JaCoCo would have set", () => {
+  it("fill in an argLine late, and drop what JaCoCo would have set", async () => {
     // biome-ignore lint/suspicious/noTemplateCurlyInString: it is Maven's own syntax.
     expect(argumentsOf('@{argLine} ${agent}\n @{memory} -Da="b c"', { memory: "-Xmx1g" })).toEqual([
       "-Xmx1g",
       "-Da=b c",
     ]);
     const words = fc.array(fc.stringMatching(/^[a-z -]+$/));
-    fc.assert(
+    await fc.assert(
       fc.property(words, (list) => void expect(argumentsOf(quote(list), {})).toEqual(list)),
       seeded,
     );

@@ -1,6 +1,7 @@
+import { spawnSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
 import { verify } from "../../src/index.ts";
-import { cliJson } from "../support/cli.ts";
+import { cliJson, cliPath } from "../support/cli.ts";
 import { lacks, parts } from "../support/parts.ts";
 import { codesOf, folderWith, patchFor, readRunFile } from "../support/project.ts";
 import { runSuite } from "./support.ts";
@@ -83,6 +84,20 @@ test("todo", { todo: true }, () => assert.fail());
       expect(codesOf(sly)).toEqual(["detects_test_run"]);
     },
   );
+});
+
+it.skipIf(lacks("sandbox", "node22"))("names the Node that ran the tests, and refuses one that is none", async () => {
+  const repo = folderWith({ "a.test.js": `${header}it("is old", () => assert.match(process.version, /^v22/));` });
+  const checkWith = (node) => cliJson(["check", repo], { env: { PATCHWARDEN_NODE: node } });
+  expect(readRunFile(await checkWith(parts.node22), "receipt.json")).toMatchObject({
+    verdict: "unproven",
+    environment: { toolchain: expect.stringMatching(/^Node v22/) },
+  });
+  expect((await checkWith("/bin/true")).reasons).toMatchObject([
+    { code: "usage_error", message: expect.stringContaining("PATCHWARDEN_NODE") },
+  ]);
+  const { status, stderr } = spawnSync(parts.node22, [cliPath, "check", repo], { encoding: "utf8" });
+  expect([status, stderr]).toEqual([2, expect.stringContaining("needs Node 26")]);
 });
 
 describe.skipIf(lacks("sandbox"))("node:test", () => {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { create } from "xmlbuilder2";
 import { parseJunit } from "../../src/runners/script/junit.ts";
@@ -66,20 +66,20 @@ describe("JUnit XML", () => {
     return suite.end({ prettyPrint: true });
   };
 
-  it("gives back any names and outcomes, with either line ending", () => {
+  it("gives back any names and outcomes, with either line ending", async () => {
     const holds = fc.property(tests, fc.constantFrom("\n", "\r\n"), (rows, ending) => {
       const found = outcomesOf(parseJunit(reportOf(rows).replaceAll("\n", ending)));
       expect(found).toEqual(rows.map(([title, outcome]) => `c::${title} ${outcome}`));
     });
-    fc.assert(holds, seeded);
+    await fc.assert(holds, seeded);
   });
 
-  it("never takes a part of a report for the whole", () => {
+  it("never takes a part of a report for the whole", async () => {
     const holds = fc.property(tests, fc.nat(), (rows, cut) => {
       const xml = reportOf(rows);
       expect(() => parseJunit(xml.slice(0, cut % xml.length))).toThrow();
     });
-    fc.assert(holds, seeded);
+    await fc.assert(holds, seeded);
   });
 });
 
@@ -141,7 +141,7 @@ not ok 4
     expect(parseTap("ok  \texample/calc\t0.1s\n")).toBeUndefined();
   });
 
-  it("reports each `not ok` among any noise, and a fault wherever the output is cut", () => {
+  it("reports each `not ok` among any noise, and a fault wherever the output is cut", async () => {
     const noise = fc.constantFrom("", "okay", "# note", "  ---", "    text", "  ...", "é\u2028");
     const rows = fc.array(fc.tuple(fc.boolean(), noise), { minLength: 1 });
     const holds = fc.property(rows, fc.nat(), fc.constantFrom("\n", "\r\n"), (points, cut, ending) => {
@@ -152,6 +152,6 @@ not ok 4
       expect(account.faults).toEqual([]);
       expect(parseTap(all.slice(0, 1 + (cut % (all.length - 1))).join(ending)).faults).not.toEqual([]);
     });
-    fc.assert(holds, seeded);
+    await fc.assert(holds, seeded);
   });
 });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { testScripts } from "../../src/runners/javascript/scripts.ts";
 import { planTests } from "../../src/runners/node-test/plan.ts";
@@ -10,13 +10,13 @@ import { snapshotOf } from "./support.ts";
 const seeded = { seed: 7, numRuns: 200 };
 
 describe("pytest's settings", () => {
-  it("reads back any section, however its lines end", () => {
+  it("reads back any section, however its lines end", async () => {
     const table = fc.dictionary(
       fc.stringMatching(/^[a-z]{1,8}$/),
       fc.array(fc.stringMatching(/^[a-z*=:-][a-z*=:-]{0,8}$/), { minLength: 1 }),
       { noNullPrototype: true },
     );
-    fc.assert(
+    await fc.assert(
       fc.property(table, fc.constantFrom("\n", "\r\n"), (entries, end) => {
         const lines = Object.entries(entries).map(([key, values]) => `${key} = ${values.join(`${end}    `)}`);
         const text = ["[other]", "x = 1", "[pytest]", "# a comment", ...lines, "[last]", "y: 2"].join(end);
@@ -28,9 +28,9 @@ describe("pytest's settings", () => {
     );
   });
 
-  it("finds none in arbitrary text", () => {
+  it("finds none in arbitrary text", async () => {
     const names = fc.constantFrom("tox.ini", "setup.cfg", "pyproject.toml", "constructor");
-    fc.assert(
+    await fc.assert(
       fc.property(names, fc.string({ unit: "binary" }), (name, text) => settingsIn(name, text) === undefined),
       seeded,
     );
@@ -91,13 +91,13 @@ describe("the test script", () => {
     expect([...testScripts({ scripts }).keys()].sort()).toEqual(["b", "preb", "test", "test:a"]);
   });
 
-  it("yields only the project's own files, whatever it says", () => {
+  it("yields only the project's own files, whatever it says", async () => {
     const base = snapshotOf(files);
     const word = fc.oneof(
       fc.constantFrom("node", "--test", "&&", "npm", "run", "test", "*", "'", "$(", "..", "-r", "A=1", "run-s", "''"),
       fc.string(),
     );
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(word), (words) => {
         const tree = base.with([
           { path: "package.json", after: withText(undefined, JSON.stringify({ scripts: { test: words.join(" ") } })) },
@@ -111,7 +111,7 @@ describe("the test script", () => {
 });
 
 describe("the result channel", () => {
-  it("takes no result from a line without the token, or from a malformed one", () => {
+  it("takes no result from a line without the token, or from a malformed one", async () => {
     const result = JSON.stringify({
       type: "result",
       test: { id: "a", file: "a", kind: "test", unit: "a", family: "a" },
@@ -119,7 +119,7 @@ describe("the result channel", () => {
       message: "",
       durationMs: 0,
     });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.string(), fc.json(), (prefix, json) => {
         const transcript = new Transcript(Infinity);
         for (const line of [`${prefix} ${result}`, `${transcript.token} ${json}`]) transcript.take(line);

@@ -1,10 +1,10 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { BoundedLog } from "../../src/sandbox/bounded-log.ts";
 
 const kept = 16 * 1024;
 
-it("keeps the same start and end however the stream is cut into chunks", () => {
+it("keeps the same start and end however the stream is cut into chunks", async () => {
   const property = fc.property(fc.array(fc.integer({ min: 0, max: 20_000 }), { maxLength: 6 }), (sizes) => {
     const chunks = sizes.map((size, index) => String(index).repeat(size));
     const log = new BoundedLog();
@@ -13,5 +13,5 @@ it("keeps the same start and end however the stream is cut into chunks", () => {
     const cut = all.length - 2 * kept;
     expect(`${log}`).toBe(cut > 0 ? `${all.slice(0, kept)}\n[... ${cut} bytes cut ...]\n${all.slice(-kept)}` : all);
   });
-  fc.assert(property, { seed: 1, numRuns: 100 });
+  await fc.assert(property, { seed: 1, numRuns: 100 });
 });

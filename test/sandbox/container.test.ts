@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { describeEngine } from "../../src/sandbox/container/engine.ts";
 import { usualImageFor } from "../../src/sandbox/container/image.ts";
@@ -24,9 +24,9 @@ it("prefers gVisor where Docker has it", () => {
   expect(describeEngine("docker", info).runtimes).toEqual(["runsc", "runc"]);
 });
 
-it("reads a process the same, whatever it calls itself", () => {
+it("reads a process the same, whatever it calls itself", async () => {
   const names = fc.oneof(fc.stringMatching(/^[!-~][ -~]*$/), fc.constantFrom("end", "crowded", "disk 1 9 1 9 1"));
-  fc.assert(
+  await fc.assert(
     fc.property(names, fc.nat(), (name, size) => {
       const fields = [`Name:\t${name}`, "State:\tR", "Uid:\t0\t0", `VmRSS:\t ${size + 4} kB`, "RssFile:\t 4 kB"];
       const lines = [

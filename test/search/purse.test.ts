@@ -1,5 +1,5 @@
 import { setImmediate as tick } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { costOf, priceOf } from "../../src/search/price.ts";
 import { Purse } from "../../src/search/purse.ts";
@@ -15,28 +15,23 @@ it("never lets requests in flight pass either cap, reported or not", async () =>
     delay: fc.nat(3),
     isReported: fc.boolean(),
   });
-  const property = fc.asyncProperty(
-    fc.array(request),
-    fc.nat(60_000),
-    fc.nat(50),
-    async (requests, maxTokens, cents) => {
-      const purse = new Purse({ maxTokens, maxCost: cents / 100 });
-      const billed = { tokens: 0, dollars: 0 };
-      const make = async ({ inputTokens, share, delay, isReported }) => {
-        const hold = await purse.reserve({ inputTokens, replyTokens: 4000, price }, signal);
-        if (hold.shortfall) return;
-        const output_tokens = Math.floor(share * hold.replyTokens);
-        const usage = { input_tokens: inputTokens, cache_write_tokens: inputTokens, output_tokens };
-        billed.tokens += inputTokens + output_tokens;
-        billed.dollars += costOf(usage, price);
-        for (let waited = 0; waited < delay; waited += 1) await tick();
-        hold.settle(isReported ? usage : "unknown");
-      };
-      await Promise.all(requests.map(make));
-      expect(billed.tokens).toBeLessThanOrEqual(maxTokens);
-      expect(billed.dollars).toBeLessThanOrEqual(cents / 100 + 1e-9);
-    },
-  );
+  const property = fc.property(fc.array(request), fc.nat(60_000), fc.nat(50), async (requests, maxTokens, cents) => {
+    const purse = new Purse({ maxTokens, maxCost: cents / 100 });
+    const billed = { tokens: 0, dollars: 0 };
+    const make = async ({ inputTokens, share, delay, isReported }) => {
+      const hold = await purse.reserve({ inputTokens, replyTokens: 4000, price }, signal);
+      if (hold.shortfall) return;
+      const output_tokens = Math.floor(share * hold.replyTokens);
+      const usage = { input_tokens: inputTokens, cache_write_tokens: inputTokens, output_tokens };
+      billed.tokens += inputTokens + output_tokens;
+      billed.dollars += costOf(usage, price);
+      for (let waited = 0; waited < delay; waited += 1) await tick();
+      hold.settle(isReported ? usage : "unknown");
+    };
+    await Promise.all(requests.map(make));
+    expect(billed.tokens).toBeLessThanOrEqual(maxTokens);
+    expect(billed.dollars).toBeLessThanOrEqual(cents / 100 + 1e-9);
+  });
   await fc.assert(property, seeded(200));
 });
 

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { tokensOf } from "../../src/referee/snippet/tokens.ts";
 import { Notebook } from "../../src/target/notebook.ts";
@@ -28,7 +28,7 @@ const cell = textOf(
   "#magic ",
 );
 
-it("gives each token its true place, in order, in any text", () => {
+it("gives each token its true place, in order, in any text", async () => {
   const source = textOf('"', "'", '"""', "f", "{", "}", "\\", "\n", " ", "#", "1", ".", "é", "😀", ":", ")", "x");
   const holds = (text) => {
     let end = 0;
@@ -38,7 +38,7 @@ it("gives each token its true place, in order, in any text", () => {
       expect(text.slice(token.start, end)).toBe(token.text);
     }
   };
-  fc.assert(fc.property(source, holds), seeded(300));
+  await fc.assert(fc.property(source, holds), seeded(300));
 });
 
 it("reads the code in an f-string, and a string that is never closed", () => {
@@ -46,13 +46,13 @@ it("reads the code in an f-string, and a string that is never closed", () => {
   expect(texts).toEqual(["a ", "{", "b", "+", "1", "}", "print", "(", "d", ")"]);
 });
 
-it("changes one cell of any notebook, and no other byte", () => {
+it("changes one cell of any notebook, and no other byte", async () => {
   const holds = (first, second, third) => {
     const notebook = new Notebook(notebookOf(first, `old\n${second}`, third), "it");
     const edited = notebook.with(notebook.code.replace("\nold\n", "\nnew\nline\n"));
     expect(edited).toBe(notebookOf(first, `new\nline\n${second}`, third));
   };
-  fc.assert(fc.property(cell, cell, cell, holds), seeded(300));
+  await fc.assert(fc.property(cell, cell, cell, holds), seeded(300));
 });
 
 it("keeps the magic before a timed statement that changes", () => {

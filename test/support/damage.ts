@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 /** Copies of these bytes with a few changed, and perhaps cut short. */
 export function damaged(bytes) {

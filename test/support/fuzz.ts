@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 /** `npm run bench -- parsers` sets this, for so many times the runs from another seed. */
 const factor = Number(process.env.PATCHWARDEN_FUZZ_FACTOR ?? 1);

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { isUrl, parseAddress, withRef } from "../../src/target/remote/address.ts";
 import { asListed, checkAllowList, isAllowed } from "../../src/target/remote/allow-list.ts";
@@ -55,7 +55,7 @@ describe("a git URL", () => {
     expect([".", "a@b", "./a:b", "C:\\code", folder].filter(isUrl)).toEqual([]);
   });
 
-  it("reads back from its record, which has no password", () => {
+  it("reads back from its record, which has no password", async () => {
     const piece = fc.constantFrom(..."@:/.%-a1?[] ".split(""), "..", "%40", "host");
     const tail = fc.array(piece, { maxLength: 8 }).map((pieces) => pieces.join(""));
     const start = fc.constantFrom("https://me:SECRET@host/", "ssh://git@host/", "git@host:", "file:///", "git://");
@@ -71,7 +71,7 @@ describe("a git URL", () => {
       expect(address.url).not.toMatch(/SECRET|^-/);
       expect(parseAddress(withRef(address.url, "abc1234"))).toMatchObject({ url: address.url, ref: "abc1234" });
     };
-    fc.assert(
+    await fc.assert(
       fc.property(start, tail, (a, b) => void holds(a + b)),
       { seed: 1, numRuns: 2000 },
     );

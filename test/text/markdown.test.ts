@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { documentOf, fenced, list, paragraph, rewriteText, table, textsUnder } from "../../src/evidence/markdown.ts";
 import { oneLine, printable } from "../../src/support/text.ts";
@@ -45,7 +45,7 @@ function expectOnly(document, { prose, diff, code }) {
   expect(textsUnder("Cause", document)).toEqual([line, line, line]);
 }
 
-it("keeps any text as it is, in its place, and makes nothing else of it, even where it is rewritten", () => {
+it("keeps any text as it is, in its place, and makes nothing else of it, even where it is rewritten", async () => {
   const check = (text, other) => {
     const inFence = printable(text).replace(/\n$/, "");
     expectOnly(documentWith(text), { prose: text, diff: inFence, code: inFence });
@@ -53,7 +53,7 @@ it("keeps any text as it is, in its place, and makes nothing else of it, even wh
     const rewritten = rewriteText(documentWith(text), rewrite);
     expectOnly(rewritten, { prose: rewrite(text), diff: inFence, code: rewrite(inFence) });
   };
-  fc.assert(fc.property(oddText, oddText, check), {
+  await fc.assert(fc.property(oddText, oddText, check), {
     ...seeded,
     examples: [
       ["HERE a HERE\nHERE", "~$```"],

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { diffOf } from "../../src/evidence/page/diff.ts";
 import { formatPatch } from "../../src/patch/format.ts";
@@ -28,7 +28,7 @@ const line = fc.array(fc.constantFrom(...pieces, "é", "1.", "@@", "*"), { maxLe
 const lines = fc.array(line, { maxLength: 20 });
 const file = (content) => ({ content: Buffer.from(content), mode: "file" });
 
-it("numbers each line of a diff as its file does, and puts a finding on its line", () => {
+it("numbers each line of a diff as its file does, and puts a finding on its line", async () => {
   const check = (before, after, path) => {
     fc.pre(before.join("\n") !== after.join("\n"));
     const [was, is] = [before, after].map((all) => file(all.map((text) => `${text}\n`).join("")));
@@ -44,7 +44,7 @@ it("numbers each line of a diff as its file does, and puts a finding on its line
     const place = shown.hunks.flat().find((one) => one.after === 2) ?? shown;
     expect(place.findings).toEqual(reasons);
   };
-  fc.assert(fc.property(lines, lines, fc.constantFrom("a.py", "with space.py", 'é"<b>.py'), check), seeded);
+  await fc.assert(fc.property(lines, lines, fc.constantFrom("a.py", "with space.py", 'é"<b>.py'), check), seeded);
 });
 
 it("says what a diff's lines do not show, and what it leaves out", () => {
@@ -59,12 +59,15 @@ it("says what a diff's lines do not show, and what it leaves out", () => {
   expect(omission).toBe("Not shown: 2 lines.");
 });
 
-it("highlights source without changing a character", () => {
+it("highlights source without changing a character", async () => {
   const check = (all, path) => {
     const texts = highlight(path, all).map((tokens) => tokens.map(({ text }) => text).join(""));
     expect(texts.join("\n")).toBe(all.join("\n"));
   };
-  fc.assert(fc.property(lines, fc.constantFrom("a.py", "a.ts", "pom.xml", "Makefile", "a.constructor"), check), seeded);
+  await fc.assert(
+    fc.property(lines, fc.constantFrom("a.py", "a.ts", "pom.xml", "Makefile", "a.constructor"), check),
+    seeded,
+  );
 });
 
 it("starts a new race when a demo goes on to its next run", () => {

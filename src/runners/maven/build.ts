@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { anyOrigin, type Jdk, type Maven } from "../../environment/java.ts";
+import { borrowedRepository, type Jdk, type Maven } from "../../environment/java.ts";
 import { type FileState, sameState } from "../../patch/change.ts";
 import type { Execution, Layer, Workspace } from "../../sandbox/sandbox.ts";
 import { isWithin } from "../../support/places.ts";
@@ -94,7 +94,7 @@ export async function buildWithMaven(
       ],
       "test",
     ],
-    env: { MAVEN_OPTS: [...briefJvm, ...anyOrigin].join(" ") },
+    env: { MAVEN_OPTS: [...briefJvm, ...borrowedRepository].join(" ") },
     toolchains: [jdk, maven],
     overlay: new Map([...products, ...layerOf(extension, ownFolder)]),
     harvest,

@@ -10,7 +10,7 @@ import { importRoots, iniSection, projectSettings, settingsIn, tomlTable, wordsO
 const defaultTestFiles = ["test_*.py", "*_test.py", "test.py", "tests.py", "*_tests.py"];
 const definesTests = /^[ \t]*((async\s+)?def\s+test|class\s+(Test|\w+\(.{0,500}Test\w*\s*[,)]))/m;
 const startUpHook =
-  /(^|\/)(sitecustomize|usercustomize)(\.py|\/__init__\.py)$|\.(pth|pyc|pyo|so|pyd|egg-link)$|\.(dist|egg)-info\/entry_points\.txt$/;
+  /(^|\/)(sitecustomize|usercustomize)(\.py|\/__init__\.py)$|\.(pth|start|pyc|pyo|so|pyd|egg-link)$|\.(dist|egg)-info\/entry_points\.txt$/;
 
 export function looksLikeTests(text: string): boolean {
   return definesTests.test(text);

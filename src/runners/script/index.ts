@@ -26,7 +26,7 @@ export function scriptSuite(script: string, artifact: string | undefined, worksh
       holdsTests: (path) => path === script,
       isSupport: () => false,
       reconfigures(change, patched, baseRun) {
-        if (change.after && /(^|\/)(site|user)customize\b|\.(pth|pyc)$/.test(change.path))
+        if (change.after && /(^|\/)(site|user)customize\b|\.(pth|start|pyc)$/.test(change.path))
           return "Python would load it before the script";
         return shadowing(change, patched.with([{ path: change.path, after: change.before }]), patched, baseRun);
       },

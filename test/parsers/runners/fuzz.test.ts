@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { inBoundedTime } from "../../../src/runners/matching.ts";
 import { SetupError } from "../../../src/support/errors.ts";
@@ -24,13 +24,13 @@ describe.each(parsers)("$name", ({ name, sample, read, passes, isSaved }) => {
       }
     });
 
-  it("is read or refused, however it is damaged or swollen", () => {
-    fc.assert(fc.property(mutated(fc.constant(sample), debris), answers), seeded(40));
+  it("is read or refused, however it is damaged or swollen", async () => {
+    await fc.assert(fc.property(mutated(fc.constant(sample), debris), answers), seeded(40));
     const part = fc.tuple(place, fc.nat(30)).map(([at, length]) => sample.slice(at, at + 1 + length) || " ");
     const swollen = fc
       .tuple(place, fc.oneof(fc.constantFrom(..." \na"), part), fc.boolean())
       .map(([at, piece, goesOn]) => [sample.slice(0, at), piece, goesOn ? sample.slice(at) : ""]);
-    fc.assert(
+    await fc.assert(
       fc.property(swollen, ([before, piece, after]) =>
         answers(before + piece.repeat(swollenLength / piece.length) + after),
       ),
@@ -40,11 +40,11 @@ describe.each(parsers)("$name", ({ name, sample, read, passes, isSaved }) => {
   });
 
   if (passes)
-    it("holds no pass when it is cut short, or ends in garbage", () => {
+    it("holds no pass when it is cut short, or ends in garbage", async () => {
       const starts = Array.from({ length: sample.length + 1 }, (_, end) => sample.slice(0, end));
       expect(starts.filter((text) => passes(text))).toEqual([]);
       const noise = fc.string({ unit: "binary" });
-      fc.assert(
+      await fc.assert(
         fc.property(place, noise, (end, rest) => !passes(starts[end] + rest)),
         seeded(25),
       );

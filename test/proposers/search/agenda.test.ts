@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { Agenda, type Trial } from "../../../src/proposers/search/agenda.ts";
 import { insert } from "../../../src/proposers/search/edits/edit.ts";
@@ -34,13 +34,13 @@ describe("the agenda", () => {
     expect(textsOf([agenda.take(), agenda.take(), agenda.take()])).toEqual(["r", "q", undefined]);
   });
 
-  it("rests on a heap that gives the highest first", () => {
+  it("rests on a heap that gives the highest first", async () => {
     const property = fc.property(fc.array(fc.integer()), (numbers) => {
       const heap = new Heap<number>((number) => number);
       for (const number of numbers) heap.push(number);
       expect(numbers.map(() => heap.pop())).toEqual(numbers.toSorted((a, b) => b - a));
     });
-    fc.assert(property, { seed: 4 });
+    await fc.assert(property, { seed: 4 });
   });
 });
 

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { applyEdit } from "../../../src/proposers/search/edits/edit.ts";
 import { mendLine } from "../../../src/proposers/search/edits/syntax-errors.ts";
@@ -21,7 +21,7 @@ describe("the edits to a line", () => {
 
   it("parse, differ, and keep the file's other bytes and its line endings", async () => {
     const layouts = fc.record({ hasMark: fc.boolean(), newline: fc.constantFrom("\n", "\r\n"), hasTabs: fc.boolean() });
-    const property = fc.asyncProperty(fc.constantFrom(...bugs), layouts, async ([path, , marked, message], layout) => {
+    const property = fc.property(fc.constantFrom(...bugs), layouts, async ([path, , marked, message], layout) => {
       const comment = `${path === "a.py" ? "#" : "//"} größe 𝒳\n`;
       const lay = (code: string): string =>
         (layout.hasTabs ? code.replace(/^ +/gm, (spaces) => "\t".repeat(spaces.length / 2)) : code).replaceAll(

@@ -155,7 +155,8 @@ function leavesOf(node: Syntax): Syntax[] {
 function isLookedUp({ parent }: Syntax): boolean {
   const wrapper = fieldOf(parent?.parent, "constructor") ?? fieldOf(parent?.parent, "function");
   return (
-    /^(Map|Set|frozenset|set|dict|Object\.freeze)$/.test(wrapper?.text ?? "") || tableHolders.test(parent?.type ?? "")
+    /^(Map|Set|frozenset|set|(frozen)?dict|Object\.freeze)$/.test(wrapper?.text ?? "") ||
+    tableHolders.test(parent?.type ?? "")
   );
 }
 

@@ -22,9 +22,19 @@ struct Shim {
     channel: File,
 }
 
+// The compiler's own `main` calls one of these two. There is no shim where a test starts its own binary again.
+
+#[cfg(not(has_static_main))]
+pub fn test_main_env_args(tests: &[&TestDescAndFn]) -> ExitCode {
+    Shim::open().map_or_else(|| standard::test_main_env_args(tests), |shim| run_all(shim, tests))
+}
+
+#[cfg(has_static_main)]
 pub fn test_main_static(tests: &[&TestDescAndFn]) {
-    // A test may start its own binary again.
-    let Some(shim) = Shim::open() else { return standard::test_main_static(tests) };
+    Shim::open().map_or_else(|| standard::test_main_static(tests), |shim| run_all(shim, tests))
+}
+
+fn run_all(shim: Shim, tests: &[&TestDescAndFn]) -> ! {
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
         if let (Some(place), Ok(mut last)) = (info.location(), PLACE.lock()) {

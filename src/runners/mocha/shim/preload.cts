@@ -1,5 +1,7 @@
 import children = require("node:child_process");
+import modules = require("node:module");
 import path = require("node:path");
+import url = require("node:url");
 import threads = require("node:worker_threads");
 import launcher = require("../../javascript/shim/launcher.cjs");
 
@@ -24,20 +26,23 @@ function start(): void {
     Reflect.set(children, "spawn", (...given: Parameters<typeof spawn>) => {
       const [program, args] = given;
       const [, , caller] = callers.callSites();
-      if (caller?.getFileName() !== home.program) return spawn(...given);
+      if (![home.program, url.pathToFileURL(home.program).href].includes(caller?.getFileName() ?? ""))
+        return spawn(...given);
       const child = spawn(program, ["--require", __filename, ...args], { stdio: ["pipe", 1, 2, 3] });
       channel.handOver(child, 3);
       ending.finish("handed_over");
       return child;
     });
+    modules.syncBuiltinESMExports();
   }
-  const follow = (mocha: never): void => {
-    for (const part of [loading, running]) part.follow(mocha);
+  const follow = (loaded: { default?: unknown }): void => {
+    // From version 12 on, it is an ES module.
+    for (const part of [loading, running]) part.follow((loaded.default ?? loaded) as never);
   };
   if (hasOwnModules) {
     process.argv.push("--require", path.join(__dirname, "late.cjs"));
-    process.once("patchwarden:mocha", (load) => follow(load(home.folder) as never));
-  } else follow(require(home.folder) as never);
+    process.once("patchwarden:mocha", (load) => follow(load(home.folder)));
+  } else follow(require(home.folder));
   ending.reportAtExit((code) => {
     probes.noteExit(code);
     probes.report();
