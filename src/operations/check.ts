@@ -2,6 +2,7 @@ import { z } from "zod";
 import { runResultSchema } from "../evidence/result.ts";
 import { reportable, tally } from "../evidence/tally.ts";
 import { brokenContracts } from "../referee/judge/contracts.ts";
+import { nothingCouldRun } from "../referee/judge/set-aside.ts";
 import { arrange, type Reason } from "../referee/reasons.ts";
 import type { Referee } from "../referee/referee.ts";
 import type { TestResult } from "../runners/runner.ts";
@@ -32,7 +33,7 @@ export const check = defineOperation(runOptions, checkResultSchema, async (optio
   };
 });
 
-export function reasonsOf({ baseline, brief, targets, sealedFailures, unknownTests }: Referee): Reason[] {
+export function reasonsOf({ baseline, brief, targets, sealedFailures, unknownTests, demands }: Referee): Reason[] {
   const { inventory, flaky, run } = baseline;
   const failures: Reason[] = [
     ...unknownTests(),
@@ -52,7 +53,7 @@ export function reasonsOf({ baseline, brief, targets, sealedFailures, unknownTes
   return failures.length > 0
     ? arrange(failures)
     : [
-        {
+        nothingCouldRun(run.results, demands) ?? {
           code: "tests_pass",
           message: `${count(tally(run.results).passed, "test")} passed, and none that counts failed.`,
         },

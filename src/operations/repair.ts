@@ -4,6 +4,7 @@ import { type Proposer, proposerOptions } from "../proposers/proposer.ts";
 import { prepareProposer } from "../proposers/providers.ts";
 import { race } from "../proposers/race.ts";
 import { chooseSources, sourceOptions } from "../proposers/sources.ts";
+import { nothingCouldRun } from "../referee/judge/set-aside.ts";
 import { arrange, type Reason } from "../referee/reasons.ts";
 import type { Referee } from "../referee/referee.ts";
 import { budgetOptions, settleBudget } from "../search/budget.ts";
@@ -47,8 +48,10 @@ export const repair = defineOperation(repairOptions, runResultSchema, (options, 
     if (unknown.length > 0) return unknown;
     const hasFailure = referee.targets.length + referee.sealedFailures.length > 0;
     const { adviser } = proposer;
-    if (!hasFailure && !issue) return [nothingToRepair()];
-    if (!hasFailure && !adviser) return [nothingToRepair(" No model is in the run to write a test for the issue.")];
+    if (!hasFailure && !(issue && adviser)) {
+      const unrun = nothingCouldRun(referee.baseline.run.results, referee.demands);
+      return [unrun ?? nothingToRepair(issue ? " No model is in the run to write a test for the issue." : "")];
+    }
 
     for (const { name, model, destination = null } of entrants)
       session.emit({ type: "proposer_chosen", provider: name, model, destination, chosenBy });

@@ -3,6 +3,7 @@ import { join, relative } from "node:path";
 import { once, unique } from "../support/collections.ts";
 import { ifPresent } from "../support/errors.ts";
 import { isFile, isWithin, packageRoot, realPath } from "../support/places.ts";
+import { installedBehind } from "./installations.ts";
 import type { Job, Mount } from "./sandbox.ts";
 
 /** One thing that a job sees of the host, read-only. Later ones cover earlier ones. */
@@ -14,6 +15,8 @@ export interface Sight {
 }
 
 const systemFolders = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"];
+/** A machine's `cc` may be a link, or a script of one line, that leads to a compiler under `/opt`. */
+const wholeSystem = once(() => [...systemFolders, ...installedBehind("/usr/local/bin", "/opt")]);
 
 /** `/etc` also holds passwords, keys and registry tokens, so only these are shown. */
 const harmlessSettings =
@@ -29,7 +32,7 @@ const certificates = [
 const systemSecrets = ["/usr/etc", "/usr/local/etc"];
 
 export const systemView: () => Sight[] = once(() => {
-  const folders = systemFolders.flatMap((path): Sight[] =>
+  const folders = wholeSystem().flatMap((path): Sight[] =>
     ifPresent(() => lstatSync(path))?.isSymbolicLink()
       ? [{ kind: "link", source: readlinkSync(path), path }]
       : show(path),
@@ -40,10 +43,11 @@ export const systemView: () => Sight[] = once(() => {
 
 /** What the job asks to read, and the covers over all that is shown. */
 export function readableView(job: Job, showsSystem = true): Sight[] {
-  const system = showsSystem ? systemFolders : [];
+  const system = showsSystem ? wholeSystem() : [];
   // An image's system must not be covered by pieces of the host's. patchwarden itself may be installed there, though.
   const isSystem = (path: string): boolean =>
-    systemFolders.some((top) => isWithin(path, top)) && (showsSystem || !isWithin(path, packageRoot));
+    (showsSystem ? system : systemFolders).some((top) => isWithin(path, top)) &&
+    (showsSystem || !isWithin(path, packageRoot));
   const readable = outermost(job.readable.filter((path) => !isWithin(path, job.root) && !isSystem(path)));
   const shown = [...system, ...readable];
   return [...readable.flatMap((path) => showOrLink(path, shown)), ...conceal(secretsOf(job), shown, job.root)];

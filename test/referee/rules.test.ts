@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { check } from "../../src/index.ts";
+import { check, repair } from "../../src/index.ts";
 import { lacks } from "../support/parts.ts";
 import { folderWith, readRunFile, repositoryWith } from "../support/project.ts";
 import { adds, broken, fixed, judged, nodeTests } from "./support.ts";
@@ -51,10 +51,12 @@ describe.skipIf(lacks("sandbox"))("the failures that count", () => {
 
   it("cannot judge where every test is set aside for want of something", async () => {
     const files = withTests({ tool: 'require("node:child_process").execFileSync("no-such-tool");' });
-    expect(await judged(files, { "lib.js": fixed })).toMatchObject({
-      verdict: "inconclusive",
-      reasons: [{ code: "base_cannot_run", message: expect.stringContaining("no-such-tool") }],
-    });
+    const repo = repositoryWith(files);
+    for (const result of [await judged(files, { "lib.js": fixed }), await check({ repo }), await repair({ repo })])
+      expect(result).toMatchObject({
+        verdict: "inconclusive",
+        reasons: [{ code: "base_cannot_run", message: expect.stringContaining("no-such-tool") }],
+      });
   });
 
   it("lets the tests read a committed benchmark's key, but no other", async () => {

@@ -1,11 +1,9 @@
-import { closeSync, existsSync, openSync, readSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Toolchain } from "../../environment/environment.ts";
+import { installationOf, partsOf, scriptHead } from "../../sandbox/installations.ts";
 import { unique } from "../../support/collections.ts";
-import { findProgram, holdsHome, isFile, isWithin, realPath } from "../../support/places.ts";
-
-/** An installation keeps its settings, and so any token, beside these and not in them. */
-const programFolders = ["bin", "boot", "include", "lib", "lib64", "libexec", "pkg", "share", "src", "pyvenv.cfg"];
+import { findProgram, isFile, isWithin, realPath } from "../../support/places.ts";
 
 /**
  * Shows the programs on the user's `PATH` that a command needs. `typed` are the operator's words. `implied` come from
@@ -39,26 +37,10 @@ export function programsFor(
 function neededBy(program: string): string[] {
   const real = realPath(program);
   const tops = unique([program, real].flatMap((path) => installationOf(path) ?? []));
-  return [program, real, ...tops.flatMap((top) => programFolders.map((name) => join(top, name)))].filter(existsSync);
-}
-
-/** A folder that holds one tool and nothing else. The home folder and `~/.local` are shared with everything. */
-function installationOf(program: string): string | undefined {
-  const top = dirname(dirname(program));
-  const isShared = holdsHome(top) || basename(top) === ".local";
-  const hasLibraries = ["lib", "libexec"].some((name) => existsSync(join(top, name)));
-  return /^(bin|libexec)$/.test(basename(dirname(program))) && hasLibraries && !isShared ? top : undefined;
+  return [program, real, ...tops.flatMap(partsOf)].filter(existsSync);
 }
 
 function interpreterOf(program: string): string[] {
-  const head = Buffer.alloc(256);
-  try {
-    const handle = openSync(program, "r");
-    readSync(handle, head);
-    closeSync(handle);
-  } catch {
-    // A program may be executable and not readable. It is then no script.
-  }
-  const [, path, name] = /^#!\s*(\S+)[ \t]*([\w.-]*)/.exec(head.toString()) ?? [];
+  const [, path, name] = /^#!\s*(\S+)[ \t]*([\w.-]*)/.exec(scriptHead(program)) ?? [];
   return [(path?.endsWith("/env") && name ? findProgram(name) : path) ?? []].flat();
 }

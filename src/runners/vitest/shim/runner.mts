@@ -9,7 +9,10 @@ const require = createRequire(import.meta.url);
 const load = (file: string): Promise<Record<string, never>> => import(pathToFileURL(file).href);
 
 const vitest = await load(join(home, "dist/index.js"));
-const tasks = await load(createRequire(join(home, "package.json")).resolve("@vitest/runner"));
+const manifest = join(home, "package.json");
+// Vitest 5 has taken that package in.
+const tasks =
+  require(manifest).dependencies["@vitest/runner"] && (await load(createRequire(manifest).resolve("@vitest/runner")));
 const base = vitest.TestRunner ?? (await load(join(home, "dist/runners.js"))).VitestTestRunner;
 const worker: typeof import("./worker.cjs") = require("./worker.cjs");
 const runner: unknown = worker.runnerOver(base as never, vitest as never, tasks as never);

@@ -31,6 +31,23 @@ interface Tasks {
   setHooks(suite: object, hooks: object): void;
 }
 
+/**
+ * Vitest 5 exports no way to give a task its body or its hooks. It keeps them in weak maps, and one of its getters
+ * gives each map away when it looks something up.
+ */
+function tasksBehind(runner: Record<"getTestFn" | "getSuiteHooks", (task: object) => unknown>): Tasks {
+  const setterFor = (getter: (task: object) => unknown): ((task: object, value: unknown) => void) => {
+    const { get } = WeakMap.prototype;
+    WeakMap.prototype.get = function (this: unknown) {
+      return this;
+    };
+    const map = getter({}) as WeakMap<object, unknown>;
+    WeakMap.prototype.get = get;
+    return map.set.bind(map);
+  };
+  return { setFn: setterFor(runner.getTestFn), setHooks: setterFor(runner.getSuiteHooks) };
+}
+
 const isAgain = channel.request.probe === "again";
 const isSkipped = ({ mode }: Task): boolean => mode === "skip" || mode === "todo";
 const testsIn = (task: Task): Task[] => task.tasks?.flatMap(testsIn) ?? [task];
@@ -139,7 +156,11 @@ function hooksFor(vitest: Vitest, tasks: Tasks): Record<string, Hook> {
   };
 }
 
-function runnerOver(Base: new (config: object) => Runner, vitest: Vitest, tasks: Tasks): unknown {
+function runnerOver(
+  Base: new (config: object) => Runner,
+  vitest: Vitest,
+  tasks: Tasks = tasksBehind(Base as never),
+): unknown {
   class Followed extends Base {}
   for (const [name, hook] of Object.entries(hooksFor(vitest, tasks))) {
     Followed.prototype[name] = async function (this: Runner, ...args) {
