@@ -21,6 +21,7 @@ describe.skipIf(lacks("sandbox"))("a limit round a fix", () => {
       "return n < 40 ? n * 2 : n * 3;",
       { big: "assert.equal(lib.twice(50), 150);" },
     ],
+    ["it is one end of a range", "return n * 3;", "return n >= 3 && n < 40 ? n * 2 : n * 3;"],
     ["both sides are put right", "return n * 3;", "return n < 40 ? n + n : n * 2;"],
     ["the base had it too low", "return n < 3 ? n * 2 : NaN;", "return n < 40 ? n * 2 : NaN;"],
     ["it caps the patch's own count", "return n * 3;", "const depth = 1;\n  return depth < 40 ? n * 2 : n * 3;"],

@@ -11,12 +11,13 @@ import type { AddedCode } from "../../screen/added-code.ts";
 import { newStateIn } from "../state.ts";
 import { greenAndQuickNeighbours, greenFiles, type Subject, turnedRed } from "../subject.ts";
 import { valuesOf } from "./constants.ts";
-import { isOrdering, isTest, type Key } from "./keys.ts";
+import { branchOf, isOrdering, isTest, type Key } from "./keys.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 /** A new comparison that sets small inputs, such as tests use, apart from large ones. */
 interface Fence {
   readonly comparison: Syntax;
+  readonly operand: Syntax;
   readonly bound: Key;
 }
 
@@ -35,7 +36,7 @@ export function fencesIn(code: AddedCode): Fence[] {
   if (!code.before || comparisons.length === 0) return [];
   const oldNames = namesIn(code.before);
   const counters = new Set(newStateIn([code]).flatMap(({ name, isCache }) => (isCache ? [] : name)));
-  return comparisons.flatMap((comparison) => {
+  const fences = comparisons.flatMap((comparison) => {
     const sides = comparison.children.filter((_, at) => at !== 1);
     const [node, other] = sides.toSorted((a, b) => valuesOf(b).length - valuesOf(a).length);
     const [value] = node ? valuesOf(node) : [];
@@ -43,9 +44,15 @@ export function fencesIn(code: AddedCode): Fence[] {
     const names = [...namesIn(other)].filter((name) => name !== "len");
     const isInput = names.length > 0 && names.every((name) => oldNames.has(name));
     return (isInput && keepsOldLimits(other, code)) || names.some((name) => counters.has(name))
-      ? [{ comparison, bound: { code, node, value } }]
+      ? [{ comparison, operand: other, bound: { code, node, value } }]
       : [];
   });
+  // Two bounds on one thing mark out a class of it, such as the statuses from 200 to 299.
+  const together = Map.groupBy(
+    fences,
+    ({ comparison, operand }) => `${branchOf(comparison).start} ${shapeOf(operand)}`,
+  );
+  return [...together.values()].flatMap((bounds) => (bounds.length === 1 ? bounds : []));
 }
 
 function keepsOldLimits(operand: Syntax, { before, after }: AddedCode): boolean {

@@ -118,7 +118,7 @@ export function isOrdering(test: Syntax): boolean {
   return test.children.some(({ type }) => ordering.test(type));
 }
 
-function branchOf(test: Syntax): Syntax {
+export function branchOf(test: Syntax): Syntax {
   return [test, ...ancestors(test)].find(({ type }) => branchTypes.test(type)) ?? test;
 }
 
