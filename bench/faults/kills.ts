@@ -1,7 +1,7 @@
 import { existsSync, type FSWatcher, watch } from "node:fs";
 import { sha256 } from "../../src/support/digest.ts";
 import { ifPresent } from "../../src/support/errors.ts";
-import { listFolder } from "../../src/target/survey.ts";
+import { listFolder } from "../../src/support/places.ts";
 import { type Ended, type Site, saidBy } from "./site.ts";
 
 /** The apply and the evidence take milliseconds, so those kills are set off by the files that they change. */

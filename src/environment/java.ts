@@ -2,8 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import { ifPresent, SetupError } from "../support/errors.ts";
-import { findProgram, holdsHome, isFile, realPath } from "../support/places.ts";
-import { listFolder } from "../target/survey.ts";
+import { findProgram, holdsHome, isFile, listFolder, realPath } from "../support/places.ts";
 import type { Toolchain } from "./environment.ts";
 
 export interface Jdk extends Toolchain {

@@ -1,8 +1,7 @@
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { unique } from "../support/collections.ts";
-import { holdsHome, isWithin, realPath } from "../support/places.ts";
-import { listFolder } from "../target/survey.ts";
+import { holdsHome, isWithin, listFolder, realPath } from "../support/places.ts";
 
 /** An installation keeps its settings, and so any token, beside these and not in them. The last is a compiler's target. */
 const programParts = /^(bin|boot|include|lib|lib64|libexec|pkg|share|src|pyvenv\.cfg|\w+-(\w+-)?linux-\w+)$/;

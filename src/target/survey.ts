@@ -1,6 +1,7 @@
-import { type Dirent, lstatSync, readdirSync, readFileSync } from "node:fs";
+import { type Dirent, lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SetupError } from "../support/errors.ts";
+import { listFolder } from "../support/places.ts";
 import { mebibyte } from "../support/units.ts";
 import { isSecretFile, isSecretFolder, isTestFixture } from "./secrets.ts";
 
@@ -78,14 +79,5 @@ export function holdsSecret(path: string): boolean {
   } catch {
     // It has the name of a key, and is locked away like one.
     return true;
-  }
-}
-
-/** What we may not list, a test may not list either: a database's volume, say. */
-export function listFolder(path: string): Dirent[] {
-  try {
-    return readdirSync(path, { withFileTypes: true });
-  } catch {
-    return [];
   }
 }

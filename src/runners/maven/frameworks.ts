@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { SetupError } from "../../support/errors.ts";
-import { listFolder } from "../../target/survey.ts";
+import { listFolder } from "../../support/places.ts";
 
 export interface Framework {
   /** The shim's class for it. */

@@ -1,10 +1,10 @@
 import { basename, dirname, join } from "node:path";
 import type { FileState } from "../../patch/change.ts";
 import type { Layer, Workspace } from "../../sandbox/sandbox.ts";
+import { listFolder } from "../../support/places.ts";
 import { mebibyte } from "../../support/units.ts";
 import { readState } from "../../target/disk.ts";
 import type { Snapshot } from "../../target/snapshot.ts";
-import { listFolder } from "../../target/survey.ts";
 
 const mostBytes = 32 * mebibyte;
 

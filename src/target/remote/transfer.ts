@@ -4,11 +4,11 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { BoundedLog } from "../../sandbox/bounded-log.ts";
 import { ifPresent, SetupError } from "../../support/errors.ts";
+import { listFolder } from "../../support/places.ts";
 import { stateStore, troubleWith } from "../../support/storage.ts";
 import { lastLines } from "../../support/text.ts";
 import { gibibyte, mebibyte } from "../../support/units.ts";
 import { gitProgram } from "../git.ts";
-import { listFolder } from "../survey.ts";
 import type { Access } from "./access.ts";
 import { environmentFor } from "./git-settings.ts";
 

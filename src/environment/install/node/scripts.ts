@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isRealFolder } from "../../../support/places.ts";
+import { isRealFolder, listFolder } from "../../../support/places.ts";
 import { readState } from "../../../target/disk.ts";
 import { textOf } from "../../../target/snapshot.ts";
-import { listFolder } from "../../../target/survey.ts";
 import { fromJson, stringAt } from "../../manifests/data.ts";
 import { projectNode } from "../../node.ts";
 import { succeeded } from "../failure.ts";

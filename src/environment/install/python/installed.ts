@@ -3,8 +3,7 @@ import { homedir } from "node:os";
 import { basename, delimiter, isAbsolute, join } from "node:path";
 import { coerce } from "semver";
 import { remembered } from "../../../support/collections.ts";
-import { isFile, realPath } from "../../../support/places.ts";
-import { listFolder } from "../../../target/survey.ts";
+import { isFile, listFolder, realPath } from "../../../support/places.ts";
 
 /** Those on `PATH`, then those of pyenv, uv, mise and asdf. */
 export function installedPythons(): string[] {

@@ -1,8 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import { coerce, satisfies } from "semver";
-import { findProgram, isWithin, realPath } from "../../../support/places.ts";
-import { listFolder } from "../../../target/survey.ts";
+import { findProgram, isWithin, listFolder, realPath } from "../../../support/places.ts";
 import type { Toolchain } from "../../environment.ts";
 import { prefixOf } from "../../python-layout.ts";
 import { demand, InstallError } from "../failure.ts";
