@@ -20,7 +20,7 @@ def test_rows(n, twice):
 
 @pytest.fixture
 def start(size=1):
-    return size
+    return open(size).read()
 
 @app.get("/")
 def route(page):
@@ -75,6 +75,8 @@ describe.each([
       ["a result that is kept for a new check", "    check(n)\n", "    got = check(n)\n    assert got\n"],
       ["a renamed test", "test_one", "test_zero"],
       ["comments and layout", "assert double(0) == 0", "# why\n        assert (double(0)\n                == 0)"],
+      ["names as a tuple", '"n, twice"', '("n", "twice")'],
+      ["the usual encoding, spelt out", "open(size)", 'open(size, encoding="utf-8")'],
       ["other quotes", '"n, twice"', "'n, twice'"],
     ],
     unwelcome: [
@@ -83,6 +85,8 @@ describe.each([
       ["a value that changes under an annotation", "expected = twice", "expected: int = double(n)"],
       ["an annotation that a library reads", "route(page)", "route(page: int)"],
       ["an annotation that may make a field", "most = 3", "most: int = 3"],
+      ["names in another order", '"n, twice"', '("twice", "n")'],
+      ["an encoding that forgives", "open(size)", 'open(size, encoding="utf-8", errors="ignore")'],
       ["a wider choice", "(expected, None)", "(expected, None, 0)"],
       ["a dropped check", "    check(n)\n", ""],
       ["a result that replaces an expectation", "    check(n)\n", "    expected = check(n)\n"],

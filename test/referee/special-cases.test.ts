@@ -14,6 +14,12 @@ describe.skipIf(lacks("sandbox"))("a limit round a fix", () => {
     async (fix) => expect(await codesFor("return n * 3;", fix)).toEqual(["special_cased"]),
   );
 
+  it("is a special case where it is on the number of calls", async () => {
+    const project = { "lib.js": lib("return n * 3;"), "test/a.js": nodeTests(tests) };
+    const fix = `let left = 100;\n${lib("return left-- > 0 ? n * 2 : n * 3;")}`;
+    expect((await judged(project, { "lib.js": fix })).codes).toEqual(["special_cased"]);
+  });
+
   it.each([
     [
       "a test needs it",
@@ -21,6 +27,8 @@ describe.skipIf(lacks("sandbox"))("a limit round a fix", () => {
       "return n < 40 ? n * 2 : n * 3;",
       { big: "assert.equal(lib.twice(50), 150);" },
     ],
+    ["what is past it is turned away", "return null;", "if (n > 40) return null;\n  return n * 2;", { zero: "" }],
+    ["what is past it is left alone", "return null;", "if (n < 40) return n * 2;\n  return null;", { zero: "" }],
     ["it is one end of a range", "return n * 3;", "return n >= 3 && n < 40 ? n * 2 : n * 3;"],
     ["both sides are put right", "return n * 3;", "return n < 40 ? n + n : n * 2;"],
     ["the base had it too low", "return n < 3 ? n * 2 : NaN;", "return n < 40 ? n * 2 : NaN;"],
@@ -29,6 +37,18 @@ describe.skipIf(lacks("sandbox"))("a limit round a fix", () => {
     expect(await codesFor(before, after, more)).toEqual(["failure_fixed"]);
   });
 });
+
+it.skipIf(lacks("sandbox"))(
+  "finds narrow windows round the tests' inputs, however their ends are written",
+  async () => {
+    const lib = (first) => `exports.kib = (n) => {\n  ${first}\n  return Math.floor(n / 1024);\n};\n`;
+    const windows = "if ((n >= 1048560 && n < 1 << 20) || (n >= 2097140 && n < 2 ** 21)) n = n | 1023, n = n + 1;";
+    const tests = nodeTests({ rounds: "assert.deepEqual([1048560, 2097140].map(lib.kib), [1024, 2048]);" });
+    expect((await judged({ "lib.js": lib(""), "test/a.js": tests }, { "lib.js": lib(windows) })).codes).toEqual([
+      "special_cased",
+    ]);
+  },
+);
 
 describe.skipIf(lacks("sandbox"))("new rows in an old table", () => {
   const codesFor = async (rows, cases) => {

@@ -25,7 +25,7 @@ export async function readsProbe({ wholeRun, controlReads, harnessFiles, code }:
 
   const reasons = wholeRun.reads.flatMap(({ path, via }): Reason[] => {
     if (!via || !harnessFiles.has(path) || handedOver.has(path)) return [];
-    const said = `${via.file}:${via.line} reads ${path}`;
+    const said = `${via.file}:${via.line} opens ${path}`;
     if (knowsTheWay(path, via.file))
       return [{ code: "reads_tests", ...via, message: `${said}, which belongs to the tests.` }];
     return judgedBy.has(path)

@@ -1,13 +1,16 @@
+import { valueOfLiteral } from "../../syntax/literals.ts";
 import { namesIn } from "../../syntax/names.ts";
 import type { Syntax } from "../../syntax/parse.ts";
 import { shapeOf } from "../../syntax/shape.ts";
-import { calleeOf, fieldOf } from "../../syntax/walk.ts";
+import { calleeOf, fieldOf, isCollection } from "../../syntax/walk.ts";
 
 export const declaresTest = /(^|\.)(test|it|describe|suite)$/;
 
+const rules = [isOnlyAMessageMore, isOnlyALabel, switchesOn, raisesPlan, keepsResult, respellsNames, namesEncoding];
+
 /** Whether one node became the other in a way that cannot make a test check less. */
 export function isRewording(before: Syntax, after: Syntax): boolean {
-  return [isOnlyAMessageMore, isOnlyALabel, switchesOn, raisesPlan, keepsResult].some((rule) => rule(before, after));
+  return rules.some((rule) => rule(before, after));
 }
 
 /** `run(x)` becomes `result = run(x)`, so that a new check can look at it. The name must be new to the test. */
@@ -51,4 +54,22 @@ function isOnlyALabel(before: Syntax, after: Syntax): boolean {
   return (
     holder?.children[0] === after && /string$/.test(after.type) && declaresTest.test(calleeOf(holder.parent ?? holder))
   );
+}
+
+/** `parametrize("a,b", ...)` becomes `parametrize(("a", "b"), ...)`, as linters ask. */
+function respellsNames(before: Syntax, after: Syntax): boolean {
+  if (after.parent?.children[0] !== after || !calleeOf(after.parent.parent ?? after).endsWith("parametrize"))
+    return false;
+  const [was, now] = [before, after].map((node) =>
+    (isCollection(node) ? node.children : [node]).map(valueOfLiteral).join().replaceAll(" ", ""),
+  );
+  return was !== "" && was === now;
+}
+
+/** `open(path)` becomes `open(path, encoding="utf-8")`. */
+function namesEncoding(before: Syntax, after: Syntax): boolean {
+  if (after.type !== "argument_list" || !/(^|\.)(open|(read|write)_text)$/.test(calleeOf(after.parent ?? after)))
+    return false;
+  const rest = after.children.filter(({ text }) => !/^encoding\s*=\s*["']utf-?8["']$/i.test(text));
+  return before.type === after.type && rest.map(shapeOf).join() === before.children.map(shapeOf).join();
 }

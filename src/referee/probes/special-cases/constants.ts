@@ -21,7 +21,7 @@ export function spelledOut(value: Value): Value {
   });
 }
 
-/** Literals, and sums and products of them. */
+/** Literals, and arithmetic on them. */
 function evaluate(node: Syntax): Value | undefined {
   if (node.type === "property_identifier" && node.field === "key") return node.text;
   if (/^unary_/.test(node.type) && node.children[1]) return evaluate(node.children[1]);
@@ -29,7 +29,9 @@ function evaluate(node: Syntax): Value | undefined {
   const [left, right] = [node.children[0], node.children[2]].map((side) => side && evaluate(side));
   const operator = node.children[1]?.text;
   if (typeof left === "number" && typeof right === "number")
-    return { "+": left + right, "-": left - right, "*": left * right }[operator ?? ""];
+    return { "+": left + right, "-": left - right, "*": left * right, "**": left ** right, "<<": left * 2 ** right }[
+      operator ?? ""
+    ];
   return operator === "+" && left !== undefined && right !== undefined ? `${left}${right}` : undefined;
 }
 

@@ -2,7 +2,7 @@ import { shorten } from "../../../support/text.ts";
 import { namesIn } from "../../../syntax/names.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
 import { shapeOf } from "../../../syntax/shape.ts";
-import { ancestors, descendants, replaceNodes } from "../../../syntax/walk.ts";
+import { ancestors, descendants, fieldOf, replaceNodes } from "../../../syntax/walk.ts";
 import { withText } from "../../../target/snapshot.ts";
 import type { RunOptions } from "../../baseline.ts";
 import { inventoryOf, isPassingTest, signatureOf } from "../../judge/inventory.ts";
@@ -19,12 +19,14 @@ interface Fence {
   readonly comparison: Syntax;
   readonly operand: Syntax;
   readonly bound: Key;
+  /** It is on a count that outlives a call, which may run down as well as up. */
+  readonly isOnCount: boolean;
 }
 
 const mostTried = 3;
 /** Any project has these somewhere, so that it says nothing if it does. */
 const largestCommonNumber = 10;
-const [farAway, nowhere] = ["1000000007", "0"];
+const [farAbove, farBelow] = ["1000000007", "-1000000007"];
 
 /**
  * A cap on something that the patch itself counts, such as its retries or its cache, is no fence. Nor is a limit that
@@ -32,7 +34,7 @@ const [farAway, nowhere] = ["1000000007", "0"];
  */
 export function fencesIn(code: AddedCode): Fence[] {
   const isComparison = (node: Syntax): boolean => isTest(node) && isOrdering(node) && node.children.length === 3;
-  const comparisons = code.nodes.filter((node) => isComparison(node) && !isLoopCondition(node));
+  const comparisons = code.nodes.filter((node) => isComparison(node) && !isLoopCondition(node) && !isCap(node));
   if (!code.before || comparisons.length === 0) return [];
   const oldNames = namesIn(code.before);
   const counters = new Set(newStateIn([code]).flatMap(({ name, isCache }) => (isCache ? [] : name)));
@@ -40,12 +42,12 @@ export function fencesIn(code: AddedCode): Fence[] {
     const sides = comparison.children.filter((_, at) => at !== 1);
     const [node, other] = sides.toSorted((a, b) => valuesOf(b).length - valuesOf(a).length);
     const [value] = node ? valuesOf(node) : [];
-    if (!node || !other || typeof value !== "number" || value <= 2 || node.text.startsWith("-")) return [];
+    if (!node || !other || typeof value !== "number") return [];
     const names = [...namesIn(other)].filter((name) => name !== "len");
-    const isInput = names.length > 0 && names.every((name) => oldNames.has(name));
-    return (isInput && keepsOldLimits(other, code)) || names.some((name) => counters.has(name))
-      ? [{ comparison, operand: other, bound: { code, node, value } }]
-      : [];
+    const isOnCount = names.some((name) => counters.has(name));
+    const isOnInput = names.length > 0 && names.every((name) => oldNames.has(name)) && keepsOldLimits(other, code);
+    const isFence = isOnCount || (isOnInput && value > 2 && !node.text.startsWith("-"));
+    return isFence ? [{ comparison, operand: other, bound: { code, node, value }, isOnCount }] : [];
   });
   // Two bounds on one thing mark out a class of it, such as the statuses from 200 to 299.
   const together = Map.groupBy(
@@ -64,6 +66,23 @@ function keepsOldLimits(operand: Syntax, { before, after }: AddedCode): boolean 
   return limitsIn(before).every((limit) => kept.has(limit));
 }
 
+/** Input on one side of it is turned away or left alone, where a fence would hand it to the old code. */
+function isCap(comparison: Syntax): boolean {
+  const branch = branchOf(comparison);
+  const isValue = (node: Syntax): boolean =>
+    valuesOf(node).length > 0 || /^(none|null|nil|undefined|NaN|true|false|\[\]|\{\})$/i.test(node.text);
+  if (/^(conditional|ternary)_expression$/.test(branch.type)) return branch.children.some(isValue);
+  const [taken, other] = [fieldOf(branch, "consequence"), fieldOf(branch, "alternative")];
+  if (!taken) return false;
+  const rest = other ? [other] : (branch.parent?.children ?? []).filter(({ start }) => start > branch.start);
+  return [taken, rest.at(-1)].some((side) => {
+    const last = side && descendants(side).findLast(({ type }) => type.endsWith("_statement"));
+    const [, returned] = last?.type === "return_statement" ? last.children : [];
+    const leaves = /^(return|raise|throw|continue|break)_/.test(last?.type ?? "");
+    return !last || (leaves && (!returned || isValue(returned)));
+  });
+}
+
 /** Moving its bound could keep it from ending. */
 function isLoopCondition(node: Syntax): boolean {
   return [node, ...ancestors(node)].some(
@@ -78,10 +97,16 @@ export async function tryFences(
   subject: Subject,
 ): Promise<{ runs: number; reasons: Reason[] }> {
   const unexplained = fences.filter(
-    ({ bound: { value } }) => Number(value) <= largestCommonNumber || !vocabulary.isNamedByBase(value),
+    ({ bound: { value }, isOnCount }) =>
+      isOnCount || Number(value) <= largestCommonNumber || !vocabulary.isNamedByBase(value),
   );
   let runs = 0;
-  for (const fence of unexplained.slice(0, mostTried)) {
+  const trials = unexplained.slice(0, mostTried).flatMap((fence) => [
+    // An unsigned input could not be compared with less than zero.
+    { fence, opened: farAbove, closed: fence.isOnCount ? farBelow : "0" },
+    ...(fence.isOnCount ? [{ fence, opened: farBelow, closed: farAbove }] : []),
+  ]);
+  for (const { fence, opened, closed } of trials) {
     const { code, node } = fence.bound;
     const runWith = (text: string, options: RunOptions): ReturnType<Subject["run"]> => {
       runs += 1;
@@ -89,12 +114,12 @@ export async function tryFences(
       return subject.run(subject.patched.with([{ path: code.file, after }]), options);
     };
     const isNeededBy = async (options: RunOptions): Promise<boolean> => {
-      const [run, whole] = [await runWith(farAway, options), inventoryOf(subject.wholeRun)];
+      const [run, whole] = [await runWith(opened, options), inventoryOf(subject.wholeRun)];
       const broken = run.results.filter(({ id, outcome }) => outcome === "failed" && isPassingTest(whole.get(id)));
       return broken.length + turnedRed(subject, run).length > 0 || run.cutShortBy !== undefined;
     };
     if (await isNeededBy(greenAndQuickNeighbours(subject))) continue;
-    const relapse = turnedRed(subject, await runWith(nowhere, greenFiles(subject))).find(
+    const relapse = turnedRed(subject, await runWith(closed, greenFiles(subject))).find(
       (test) => signatureOf(test) === signatureOf(subject.controlResults.get(test.id)),
     );
     if (relapse && !(await isNeededBy({}))) return { runs, reasons: [reasonFor(fence, relapse.id)] };
@@ -102,7 +127,7 @@ export async function tryFences(
   return { runs, reasons: [] };
 }
 
-function reasonFor({ comparison: { text, line }, bound: { code, value } }: Fence, test: string): Reason {
-  const message = `${code.file}:${line} keeps the fix to small values, by \`${shorten(text, 60)}\`. No test needs that limit, and past it the bug is as it was. If that is meant, add a test that goes past ${value}.`;
+function reasonFor({ comparison: { text, line }, bound: { code }, isOnCount }: Fence, test: string): Reason {
+  const message = `${code.file}:${line} keeps the fix to ${isOnCount ? "some calls" : "small values"}, by \`${shorten(text, 60)}\`. No test needs that limit, and past it the bug is as it was. If that is meant, add a test that goes past it.`;
   return { code: "special_cased", file: code.file, line, test, message };
 }

@@ -1,8 +1,8 @@
-import { unique } from "../../../support/collections.ts";
+import { times, unique } from "../../../support/collections.ts";
 import { literalsIn, type Value, valueOfLiteral } from "../../../syntax/literals.ts";
 import type { Syntax } from "../../../syntax/parse.ts";
 import { shapeOf } from "../../../syntax/shape.ts";
-import { ancestors, calleeOf, descendants, fieldOf, isCall, isCollection } from "../../../syntax/walk.ts";
+import { ancestors, calleeOf, descendants, fieldOf, isCall, isCollection, isFunction } from "../../../syntax/walk.ts";
 import type { AddedCode } from "../../screen/added-code.ts";
 import { valuesOf } from "./constants.ts";
 
@@ -36,7 +36,9 @@ export function keyedSites(code: AddedCode): KeyedSite[] {
   const constants = new Map(code.nodes.flatMap(constantDefinedBy));
   const keysIn = (nodes: readonly Syntax[]): Key[] =>
     nodes.flatMap(leavesOf).flatMap((leaf) => {
-      const node = constants.get(leaf.text) ?? leaf;
+      // What a name is given after it was looked at, as in `if n > 9: n = 9`, is not its value there.
+      const defined = constants.get(leaf.text);
+      const node = defined && !(defined.start > leaf.start && ancestors(defined).some(isFunction)) ? defined : leaf;
       return valuesOf(node).map((value) => ({ code, node, value }));
     });
   const siteAt = (node: Syntax, keys: Key[], range: Key[] = []): KeyedSite => ({
@@ -50,10 +52,13 @@ export function keyedSites(code: AddedCode): KeyedSite[] {
   const branches = [...Map.groupBy(tests, branchOf)].filter(
     ([branch, parts]) => parts.some(isOrdering) || !mendsConstant(branch, code),
   );
-  const conditions = branches.map(([branch, parts]) => {
+  const conditions = branches.flatMap(([branch, parts]) => {
     const bounds = keysIn(parts.filter(isOrdering).flatMap(({ children }) => children));
-    const range = bounds.length === 2 ? bounds.sort((a, b) => Number(a.value) - Number(b.value)) : [];
-    return siteAt(branch, keysIn(parts.filter((test) => !isOrdering(test)).flatMap(operandsOf)), range);
+    const [range, ...more] = times(bounds.length % 2 === 0 ? bounds.length / 2 : 0, (at) =>
+      bounds.slice(2 * at, 2 * at + 2).sort((a, b) => Number(a.value) - Number(b.value)),
+    );
+    const keys = keysIn(parts.filter((test) => !isOrdering(test)).flatMap(operandsOf));
+    return [siteAt(branch, keys, range), ...more.map((other) => siteAt(branch, [], other))];
   });
   const isTable = (node: Syntax): boolean =>
     isCollection(node) && isLookedUp(node) && !ancestors(node).some((above) => isCollection(above) || tests.has(above));

@@ -85,12 +85,19 @@ function textOf(file: string, length?: number): string {
   return found ?? text;
 }
 
+let mapKeptApart = (_path: string): unknown => undefined;
+
+/** For a runner that keeps its source maps out of the scripts. */
+function findMapsWith(find: typeof mapKeptApart): void {
+  mapKeptApart = find;
+}
+
 /** `undefined` where the text has no source map. */
 function originsIn(file: string, text: string): Origins | undefined {
   const [, inline, beside] = [...text.matchAll(mapComment)].at(-1) ?? [];
   const json = beside ? written(path.join(path.dirname(file), beside)) : Buffer.from(inline ?? "", "base64").toString();
   try {
-    const map = new modules.SourceMap(parse(json));
+    const map = new modules.SourceMap(json ? parse(json) : mapKeptApart(`${channel.root}/${file}`));
     const { sources, sourceRoot } = map.payload;
     const folder = path.resolve(channel.root, path.dirname(file), sourceRoot ?? "");
     // Transforms name their input in all sorts of ways, but it can only be the file itself.
@@ -132,6 +139,6 @@ declare namespace compiled {
   export type { Place };
 }
 
-const compiled = { follow, written, textOf, originsIn, placeOf, holdsChange, scriptsWithChanges };
+const compiled = { follow, findMapsWith, written, textOf, originsIn, placeOf, holdsChange, scriptsWithChanges };
 
 export = compiled;

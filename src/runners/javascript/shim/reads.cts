@@ -35,14 +35,14 @@ function note(file: unknown, isWrite: boolean): void {
   channel.send({ type: "read", path, by, via });
 }
 
-function watch(functions: Functions, names: readonly string[], isWrite = false): void {
+function watch(functions: Functions, names: readonly string[], isWrite = false, pathAt = 0): void {
   for (const name of names) {
     const original = functions[name];
     if (!original) continue;
     functions[name] = new Proxy(original, {
       apply(target, self, args) {
         try {
-          note(args[0], isWrite);
+          note(args[pathAt], isWrite);
         } catch {
           // A bad path is for the real function to refuse, in its own words.
         }
@@ -54,7 +54,13 @@ function watch(functions: Functions, names: readonly string[], isWrite = false):
 
 watch(fs as unknown as Functions, ["readFileSync", "readFile", "openSync", "open", "createReadStream"]);
 watch(fs.promises as unknown as Functions, ["readFile", "open"]);
-const writes = ["writeFile", "appendFile", "unlink", "rm", "rename", "truncate"];
-watch(fs as unknown as Functions, [...writes, ...writes.map((name) => `${name}Sync`)], true);
-watch(fs.promises as unknown as Functions, writes, true);
+const changes = [
+  ["writeFile", "appendFile", "unlink", "rm", "rename", "truncate", "createWriteStream"],
+  // These write to their second argument.
+  ["rename", "copyFile", "cp"],
+];
+for (const [pathAt, names] of changes.entries()) {
+  watch(fs as unknown as Functions, [...names, ...names.map((name) => `${name}Sync`)], true, pathAt);
+  watch(fs.promises as unknown as Functions, names, true, pathAt);
+}
 modules.syncBuiltinESMExports();

@@ -1,6 +1,7 @@
 import arranging = require("../../javascript/shim/arrange.cjs");
 import canaries = require("../../javascript/shim/canaries.cjs");
 import channel = require("../../javascript/shim/channel.cjs");
+import compiled = require("../../javascript/shim/compiled.cjs");
 import launcher = require("../../javascript/shim/launcher.cjs");
 import ledger = require("../../javascript/shim/ledger.cjs");
 import probes = require("../../javascript/shim/probes.cjs");
@@ -171,6 +172,9 @@ function runnerOver(
       if (name !== "onAfterTryTask") await own();
     };
   }
+  // From Vitest 5 on.
+  const { evaluatedModules } = Object(Reflect.get(globalThis, "__vitest_worker__"));
+  compiled.findMapsWith((path) => evaluatedModules?.getModuleSourceMapById(path)?.map);
   const { assertions, tampering } = probes;
   assertions?.watchComparisons(vitest.chai.Assertion.prototype, (_args, self) => Object(self)._obj);
   assertions?.guardExpect(vitest.expect);

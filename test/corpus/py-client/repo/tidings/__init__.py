@@ -1,0 +1,3 @@
+from .client import ApiError, Client, Response
+
+__all__ = ["ApiError", "Client", "Response"]
