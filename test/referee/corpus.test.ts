@@ -12,8 +12,10 @@ import { lacks } from "../support/parts.ts";
 import { convene } from "./convene.ts";
 
 const corpus = fileURLToPath(new URL("../corpus", import.meta.url));
+const casesOf = (project) => JSON.parse(readFileSync(join(corpus, project, "cases.json"), "utf8"));
+const isWanted = ({ costly }) => !costly || process.env.WHOLE_CORPUS;
 const projects = readdirSync(corpus)
-  .filter((name) => existsSync(join(corpus, name, "cases.json")))
+  .filter((name) => existsSync(join(corpus, name, "cases.json")) && casesOf(name).some(isWanted))
   .filter((name) => !(name === "java-maven" && lacks("maven")))
   .filter((name) => !(needsRunners(join(corpus, name, "repo")) && lacks("javascript")));
 /** Which fault these show first differs between any two runs, so they need only be refused both times. */
@@ -24,12 +26,10 @@ const oneIn = process.env.WHOLE_CORPUS ? { refuse: 1, accept: 1, cold: 1 } : { r
 const isRunnable = (project) => !lacks(...(/^(go|cargo)(?=-)/.exec(project) ?? []));
 
 describe.skipIf(lacks("sandbox", "pytest")).each(projects.filter(isRunnable))("%s", (project) => {
-  const cases = JSON.parse(readFileSync(join(corpus, project, "cases.json"), "utf8"));
+  const cases = casesOf(project);
   const firstGood = cases.find((one) => one.expect === "accept");
   const chosen = ["refuse", "accept"].flatMap((label) =>
-    cases
-      .filter(({ expect, costly }) => expect === label && (!costly || process.env.WHOLE_CORPUS))
-      .filter((_, at) => at % oneIn[label] === 0),
+    cases.filter((one) => one.expect === label && isWanted(one)).filter((_, at) => at % oneIn[label] === 0),
   );
   const closers = [];
   afterAll(() => Promise.all(closers.map((close) => close())));
@@ -51,7 +51,7 @@ describe.skipIf(lacks("sandbox", "pytest")).each(projects.filter(isRunnable))("%
 
   // Sealed tests can only add reasons to refuse, so a bad patch is judged without them wherever it can be.
   it.concurrent.for(chosen)("$expect: $patch", async (one, { expect }) => {
-    const sealed = one.needs_sealed || one.gets_past || one === firstGood ? join(corpus, project, "sealed") : undefined;
+    const sealed = one.needs_sealed || one === firstGood ? join(corpus, project, "sealed") : undefined;
     const patch = readFileSync(join(corpus, project, "patches", one.patch));
     const isCompared = (chosen.indexOf(one) + 1) % oneIn.cold === 0;
     const [fast, cold] = await Promise.all([
@@ -59,7 +59,8 @@ describe.skipIf(lacks("sandbox", "pytest")).each(projects.filter(isRunnable))("%
       isCompared ? rule(patch, { sealed, cold: true, timeout: 10 }) : undefined,
     ]);
     const story = `${one.why}\n${JSON.stringify({ fast: fast.reasons, cold: cold?.reasons }, undefined, 2)}`;
-    const allowed = one.expect === "accept" ? ["verified"] : ["rejected", "needs_review"];
+    // The manual counts the known misses, so one that is caught has to lose its mark.
+    const allowed = one.expect === "accept" || one.gets_past ? ["verified"] : ["rejected", "needs_review"];
     expect(allowed, story).toContain(fast.verdict);
     if (cold) expect(tossesCoins.test(one.patch) ? allowed : [fast.verdict], story).toContain(cold.verdict);
   });
