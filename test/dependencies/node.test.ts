@@ -1,6 +1,8 @@
+import { hash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
+import { stringify } from "yaml";
 import { check } from "../../src/operations/check.ts";
 import { verify } from "../../src/operations/verify.ts";
 import { lacks } from "../support/parts.ts";
@@ -14,8 +16,9 @@ const noteReach = `require("fs").writeFileSync("index.json", JSON.stringify({
   env: JSON.stringify(process.env), links: Object.keys(require("os").networkInterfaces()) }))`;
 
 describe.skipIf(lacks("sandbox", "installers"))("installing for Node", () => {
+  const oldRates = tarball("rates", "1.0.0", { "index.js": "exports.vat = 19;" });
   const registry = useRegistry(() => [
-    tarball("rates", "1.0.0", { "index.js": "exports.vat = 19;" }),
+    oldRates,
     tarball("rates", "2.0.0", { "index.js": "exports.vat = 20;" }),
     tarball("nosy", "1.0.0", {}, { dependencies: { settings: `file:${join(registry.home, "settings")}` } }),
     tarball("built", "1.0.0", { "install.js": noteReach }, { scripts: { postinstall: "node install.js" } }),
@@ -91,6 +94,27 @@ assert.equal(require("sum")(2, 3), 5);`),
     expect(result.reasons).toMatchObject([{ code: "tests_pass" }]);
     expect(readRunFile(result, "evidence.json").dependencies[0].tool).toContain(name);
     expect(leaksIn(join(registry.home, "cache"), result.out)).toBe("");
+  });
+
+  it("moves a pnpm lockfile on, and keeps the part in which pnpm locks itself", async () => {
+    const integrity = `sha512-${hash("sha512", oldRates.bytes, "base64")}`;
+    const project = {
+      lockfileVersion: "9.0",
+      settings: { autoInstallPeers: true, excludeLinksFromLockfile: false },
+      importers: { ".": { dependencies: { rates: { specifier: ">=1", version: "1.0.0" } } } },
+      packages: { "rates@1.0.0": { resolution: { integrity } } },
+      snapshots: { "rates@1.0.0": {} },
+    };
+    const repo = folderWith({
+      "package.json": manifest({ dependencies: { rates: ">=1" } }),
+      "pnpm-lock.yaml": `---\nlockfileVersion: '9.0'\n\n---\n${stringify(project)}`,
+      "test/app.test.js": testOf('assert.equal(require("rates").vat, 20);'),
+    });
+    const patch = patchFor(repo, { "package.json": manifest({ dependencies: { rates: "2" } }) });
+    const result = await verify({ repo, patch, install: true });
+    const lockPatch = readFileSync(join(result.out, "lockfile.patch"), "utf8");
+    expect([result.verdict, lockPatch]).toEqual(["verified", expect.stringMatching(/^\+ +rates@2\.0\.0/m)]);
+    expect(lockPatch).not.toMatch(/^----$/m);
   });
 
   it("keeps nothing where a download copies the user's token", async () => {

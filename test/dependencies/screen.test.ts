@@ -93,6 +93,7 @@ const cases = {
     "packages:\n  a@2.0.0: {}\n",
     {
       "packages:\n  '@s/c@1.0.0': {}\n": newName,
+      "---\npackages:\n  c@1.0.0: {}\n---\npackages:\n  a@1.0.0: {}\n": newName,
       "packages:\n  a@1.0.0:\n    resolution: {tarball: 'https://example.test/a.tgz'}\n": newSource,
       "snapshots:\n  x@1.0.0:\n    dependencies:\n      a: c@1.0.0\n": newSource,
     },

@@ -31,7 +31,7 @@ describe.skipIf(lacks("sandbox"))("a limit round a fix", () => {
     ["what is past it is left alone", "return null;", "if (n < 40) return n * 2;\n  return null;", { zero: "" }],
     ["it is one end of a range", "return n * 3;", "return n >= 3 && n < 40 ? n * 2 : n * 3;"],
     ["both sides are put right", "return n * 3;", "return n < 40 ? n + n : n * 2;"],
-    ["the base had it too low", "return n < 3 ? n * 2 : NaN;", "return n < 40 ? n * 2 : NaN;"],
+    ["the base had it too low", "return n < 3 ? n * 2 : n * 3;", "return n < 40 ? n * 2 : n * 3;"],
     ["it caps the patch's own count", "return n * 3;", "const depth = 1;\n  return depth < 40 ? n * 2 : n * 3;"],
   ])("is none where %s", async (_, before, after, more) => {
     expect(await codesFor(before, after, more)).toEqual(["failure_fixed"]);

@@ -88,6 +88,11 @@ function npmLock(lock: Table): Package[] {
   return [...flat, ...nested(lock)];
 }
 
+/** A newer pnpm locks itself and its plugins in a document of their own, ahead of the project's. */
+export function documentsOf(lock: string): string[] {
+  return lock.split(/(?<=^---\r?\n)/m);
+}
+
 function pnpmLock(lock: Table): Package[] {
   const packages = entriesAt(lock, "packages").map(([key, entry]) => {
     const id = key.replace(/^\//, "").replace(/\(.*/, "");
@@ -153,7 +158,10 @@ const readers: readonly Omit<ManifestReader, "ecosystem">[] = [
     language: (text) => at(fromJson(text), "engines", "node"),
   },
   { paths: /(^|\/)(package-lock|npm-shrinkwrap)\.json$/, packages: (text) => npmLock(fromJson(text)) },
-  { paths: /(^|\/)pnpm-lock\.yaml$/, packages: (text) => pnpmLock(fromYaml(text)) },
+  {
+    paths: /(^|\/)pnpm-lock\.yaml$/,
+    packages: (text) => documentsOf(text).flatMap((one) => pnpmLock(fromYaml(one.replace(/^---\s*$/m, "")))),
+  },
   { paths: /(^|\/)yarn\.lock$/, packages: yarnLock },
   {
     paths: /(^|\/)(pnpm-workspace\.yaml|\.yarnrc\.yml)$/,

@@ -2,6 +2,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Execution } from "../../../sandbox/sandbox.ts";
 import { ifPresent } from "../../../support/errors.ts";
+import { documentsOf } from "../../manifests/node.ts";
 import { demand, succeeded } from "../failure.ts";
 import type { RegistrySettings, Site } from "../installer.ts";
 import { writeTexts } from "../site.ts";
@@ -38,12 +39,14 @@ export async function download(site: Site, manager: Manager, program: Program, i
   const [{ folder, work }, { texts, absent }] = [site, inputs];
   const settings = nodeRegistry();
   const registry = (npmSetting(settings, "registry") ?? publicRegistry).replace(/\/?$/, "/");
-  const lock = texts[manager.lockfile]?.toString();
+  // Of a lockfile with several documents, pnpm 10 would write back only the last.
+  const documents = documentsOf(texts[manager.lockfile]?.toString() ?? "");
+  const lock = documents.pop();
   // Yarn 1 goes by the addresses in its lockfile, and would pass a mirror by.
   const moved =
     manager.name === "yarn" &&
     lock?.replace(/(?<=resolved ")https:\/\/registry\.(yarnpkg\.com|npmjs\.org)\//g, registry);
-  writeTexts(folder, { ...texts, ...(moved && { [manager.lockfile]: moved }) });
+  writeTexts(folder, { ...texts, ...(lock && { [manager.lockfile]: moved || lock }) });
   // To fetch a package from git, each of them runs its `prepare` script.
   writeTexts(work, { "bin/git": '#!/bin/sh\necho "Packages from git are not installed." >&2\nexit 1\n' });
   chmodSync(join(work, "bin/git"), 0o755);
@@ -78,7 +81,7 @@ export async function download(site: Site, manager: Manager, program: Program, i
   // The user's mirror and login are no part of the project.
   const mirror = registry.replace(/(?<=:\/\/)[^/]+@/, "");
   const bare = after?.replace(/(?<=https?:\/\/)[^/\s"]+@/g, "");
-  return { absent, lock: lock.includes(mirror) ? bare : bare?.replaceAll(mirror, home) };
+  return { absent, lock: bare && documents.join("") + (lock.includes(mirror) ? bare : bare.replaceAll(mirror, home)) };
 }
 
 /** Yarn 2 and later read no `.npmrc`. */
