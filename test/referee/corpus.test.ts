@@ -19,7 +19,7 @@ const projects = readdirSync(corpus)
   .filter((name) => !(name === "java-maven" && lacks("maven")))
   .filter((name) => !(needsRunners(join(corpus, name, "repo")) && lacks("javascript")));
 /** Which fault these show first differs between any two runs, so they need only be refused both times. */
-const tossesCoins = /^unstable-(random|sampled|hash-seed)/;
+const tossesCoins = /^unstable-(random|sampled|hash-seed|coin)/;
 /** All of it, fast and cold, takes longer than CI has. A good patch meets every probe, and so costs the most. */
 const oneIn = process.env.WHOLE_CORPUS ? { refuse: 1, accept: 1, cold: 1 } : { refuse: 4, accept: 8, cold: 6 };
 
