@@ -17,7 +17,8 @@ export default defineConfig({
     sequence: { sequencer: CorpusFirst },
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    // On two cores, two workers leave a fifth of the time idle, waiting for sandboxes and servers.
+    maxWorkers: 3,
     maxConcurrency: 2,
   },
 });

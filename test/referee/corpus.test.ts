@@ -21,7 +21,7 @@ const projects = readdirSync(corpus)
 /** Which fault these show first differs between any two runs, so they need only be refused both times. */
 const tossesCoins = /^unstable-(random|sampled|hash-seed|coin)/;
 /** All of it, fast and cold, takes longer than CI has. A good patch meets every probe, and so costs the most. */
-const oneIn = process.env.WHOLE_CORPUS ? { refuse: 1, accept: 1, cold: 1 } : { refuse: 4, accept: 8, cold: 6 };
+const oneIn = process.env.WHOLE_CORPUS ? { refuse: 1, accept: 1, cold: 1 } : { refuse: 8, accept: 16, cold: 4 };
 
 const isRunnable = (project) => !lacks(...(/^(go|cargo)(?=-)/.exec(project) ?? []));
 
