@@ -17,8 +17,7 @@ export default defineConfig({
     sequence: { sequencer: CorpusFirst },
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    // On two cores, two workers leave a fifth of the time idle, waiting for sandboxes and servers.
-    maxWorkers: 3,
+    maxWorkers: 2,
     maxConcurrency: 2,
   },
 });
