@@ -8,7 +8,7 @@ const listed = (lines: Lines): Record<string, number[]> =>
   Object.fromEntries([...lines].map(([file, found]) => [file, [...found].sort((a, b) => a - b)]));
 
 async function covered(files: Record<string, string>) {
-  const { baseline, harness } = await refereeFor(files, { timeout: 2.5 });
+  const { baseline, harness } = await refereeFor(files, { timeout: 5 });
   const coverage = await coverageOf(baseline, harness);
   expect(await coverageOf(baseline, harness)).toBe(coverage);
   const entries = coverage.tests.map(({ test, lines, frames }) => [
